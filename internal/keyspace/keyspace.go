@@ -1,0 +1,25 @@
+// Package keyspace assigns the first byte of every metadata key. The prefixes
+// are part of the disk format, and are listed together so that none collide.
+package keyspace
+
+// Prefixes owned by blobstore.
+const (
+	IDs         = "i" // the next block of ids
+	Bucket      = "b" // + name
+	BucketUsage = "n" // + bucket id + counter
+	Object      = "o" // + bucket id + key
+	Upload      = "u" // + bucket id + key + upload id
+	Part        = "p" // + upload id + part number
+	Blob        = "l" // + blob id
+	Segment     = "s" // + segment id
+	SegmentLive = "t" // + segment id
+	SegmentBlob = "x" // + segment id + blob id
+)
+
+// Prefixes owned by the layers above.
+const (
+	AccessKey  = "K" // + access key
+	Script     = "F" // + script name
+	ScriptCode = "G" // + script version + chunk
+	Usage      = "U" // request counters
+)

@@ -1,0 +1,65 @@
+// Package web holds the HTTP request and response that pass between ledge's
+// layers, so that none of them depends on the server library.
+package web
+
+import (
+	"io"
+	"net/netip"
+)
+
+// UnknownLength is the length of a body that ends when its stream does.
+const UnknownLength = -1
+
+// Request is an HTTP request. It owns its strings, so they may be kept.
+type Request struct {
+	Method string
+	Scheme string // "http" or "https"
+	Host   string // as sent, with any port
+	Path   string // as sent: not decoded, not cleaned
+	Query  string // as sent, without the "?"
+	Header Header // as sent, duplicates included
+	Client netip.Addr
+
+	// Body is nil when there is none. A body that is cut short fails with
+	// io.ErrUnexpectedEOF; it never ends in a clean io.EOF.
+	Body   io.ReadCloser
+	Length int64 // bytes in Body, or UnknownLength
+}
+
+// URL returns the absolute URL of the request.
+func (r *Request) URL() string {
+	url := r.Scheme + "://" + r.Host + r.Path
+	if r.Query != "" {
+		url += "?" + r.Query
+	}
+	return url
+}
+
+// Response is an HTTP response. Whoever receives one must close it.
+type Response struct {
+	Status int
+	Header Header // without Content-Length, which comes from Length
+
+	// Body is nil when there is none. Large bodies also implement io.WriterTo,
+	// which a wrapper must forward to keep the send path fast.
+	Body   io.ReadCloser
+	Length int64 // bytes in Body, or UnknownLength; for HEAD, what GET would send
+}
+
+// NewResponse returns a response whose body is already in memory.
+func NewResponse(status int, contentType string, body []byte) *Response {
+	return &Response{
+		Status: status,
+		Header: Header{{Name: "content-type", Value: contentType}},
+		Body:   NewBuffer(body),
+		Length: int64(len(body)),
+	}
+}
+
+// Close releases the body, if there is one.
+func (r *Response) Close() error {
+	if r.Body == nil {
+		return nil
+	}
+	return r.Body.Close()
+}
