@@ -1,0 +1,32 @@
+package report_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ledgestore/ledge/bench/internal/report"
+	"github.com/ledgestore/ledge/bench/internal/workload"
+)
+
+func TestTableShowsMediansSpreadAndRatio(t *testing.T) {
+	round := func(requests int, p50 time.Duration) workload.Round {
+		return workload.Round{Requests: requests, Elapsed: 2 * time.Second, P50: p50 * time.Millisecond, P99: 10 * p50 * time.Millisecond}
+	}
+	r := report.New()
+	r.Add(workload.Workload{Name: "get-2m", ObjectBytes: 2 << 20}, []string{"fast", "slow"}, [][]workload.Round{
+		{round(1200, 1), round(400, 9), round(800, 2)},
+		{round(150, 4), round(250, 6)},
+	})
+	var table strings.Builder
+	if err := r.WriteTable(&table); err != nil {
+		t.Fatal(err)
+	}
+	const want = "" +
+		"  workload  target  requests/s  MiB/s  spread  p50 ms  p99 ms  fast/target\n" +
+		"    get-2m    fast       400.0  800.0    100%    2.00   20.00         1.00\n" +
+		"    get-2m    slow       100.0  200.0     50%    5.00   50.00         4.00\n"
+	if table.String() != want {
+		t.Errorf("got\n%swant\n%s", &table, want)
+	}
+}
