@@ -1,0 +1,225 @@
+package edge
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// The states of a connection. Shutdown closes only those that are idle.
+const (
+	idle int32 = iota
+	busy
+	closed
+)
+
+// conn is a client's connection and the request in progress on it.
+//
+// fasthttp writes a response after the handler has returned, so a request ends
+// in finish, not in a defer. Only closeIfIdle and abort are called from other
+// goroutines.
+type conn struct {
+	net.Conn // the socket, or TLS over it
+	socket   *socket
+	server   *Server
+	scheme   string
+	client   netip.Addr
+	ctx      context.Context
+	cancel   context.CancelFunc
+	state    atomic.Int32
+	scratch  []byte // for building a request's strings
+
+	request  *web.Request
+	exchange Exchange
+	body     *requestBody
+	response *web.Response // until it is closed
+	buffer   *buffer       // holds a small response body until it is written
+	admitted bool          // counted in Server.inFlight
+	status   int
+	started  time.Time // set only when requests are logged
+}
+
+func newConn(s *Server, tcp *net.TCPConn) *conn {
+	c := &conn{server: s, scheme: "http"}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.socket = newSocket(tcp, s.Limits, c.abort)
+	c.Conn = c.socket
+	if s.tls != nil {
+		c.Conn, c.scheme = tls.Server(c.socket, s.tls), "https"
+	}
+	if addr, ok := tcp.RemoteAddr().(*net.TCPAddr); ok {
+		c.client = addr.AddrPort().Addr().Unmap()
+	}
+	return c
+}
+
+// run serves requests until the connection ends.
+func (c *conn) run() {
+	defer c.finish()
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.logPanic(cause)
+		}
+	}()
+	if c.handshake() {
+		_ = c.server.http.ServeConn(c) // its errors are the client's, and were answered
+	}
+}
+
+func (c *conn) handshake() bool {
+	secure, ok := c.Conn.(*tls.Conn)
+	if !ok {
+		return true
+	}
+	_ = c.SetReadDeadline(time.Now().Add(c.server.Limits.Head))
+	err := secure.HandshakeContext(c.ctx)
+	if err == nil {
+		return true
+	}
+	c.server.Log.Debug("TLS handshake failed", "client", c.client, "error", err)
+	if plain := (tls.RecordHeaderError{}); errors.As(err, &plain) && plain.Conn != nil {
+		_, _ = io.WriteString(c.socket, "HTTP/1.0 400 Bad Request\r\n\r\nThis port speaks HTTPS: use an https:// address.\n")
+		c.socket.linger = true
+		_ = c.socket.Close()
+	}
+	return false
+}
+
+// begin admits a request and shows its head to the handler. It returns a final
+// response, or nil once c.exchange is set.
+func (c *conn) begin(ctx *fasthttp.RequestCtx) (refusal *web.Response) {
+	defer c.survive(&refusal)
+	handler := c.server.Handler
+	if !c.state.CompareAndSwap(idle, busy) {
+		return handler.Refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "The server is shutting down.")
+	}
+	c.socket.linger = true
+	c.socket.watch()
+	if c.server.Log.Enabled(c.ctx, slog.LevelDebug) {
+		c.started = time.Now()
+	}
+	c.request = c.readRequest(&ctx.Request.Header)
+
+	c.admitted = true
+	switch {
+	case c.server.inFlight.Add(1) > int64(c.server.Limits.InFlight):
+		c.leave()
+		refusal = handler.Refuse(http.StatusServiceUnavailable, "SlowDown", "Too many requests are in flight. Retry shortly.")
+		refusal.Header.Set("retry-after", "1")
+	case !knownMethod(ctx.Method()):
+		refusal = handler.Refuse(http.StatusNotImplemented, "NotImplemented", "The request's method is not supported.")
+	case c.request.Path[0] != '/':
+		refusal = handler.Refuse(http.StatusBadRequest, "InvalidURI", "The request's path must start with a slash.")
+	default:
+		c.exchange, refusal = handler.Begin(c.ctx, c.request)
+	}
+	return refusal
+}
+
+// respond hands the body to the accepted request and serves it.
+func (c *conn) respond(ctx *fasthttp.RequestCtx) (response *web.Response) {
+	defer c.survive(&response)
+	if c.request.Length != 0 {
+		c.body = &requestBody{socket: c.socket, stream: ctx.RequestBodyStream(), left: c.request.Length}
+		c.request.Body = c.body
+	}
+	return c.exchange.Serve(c.ctx)
+}
+
+// survive, when deferred, turns a panic into a 500.
+func (c *conn) survive(response **web.Response) {
+	if cause := recover(); cause != nil {
+		c.logPanic(cause)
+		*response = c.internalError()
+	}
+}
+
+func (c *conn) logPanic(cause any) {
+	c.logger().Error("panic while serving a request", "panic", cause, "stack", string(debug.Stack()))
+}
+
+func (c *conn) internalError() *web.Response {
+	return c.server.Handler.Refuse(http.StatusInternalServerError, "InternalError", "The server failed. Its log has the cause.")
+}
+
+// logger names the request but not its query, which may hold a signature.
+func (c *conn) logger() *slog.Logger {
+	log := c.server.Log.With("client", c.client)
+	if r := c.request; r != nil {
+		log = log.With("method", r.Method, "host", r.Host, "path", r.Path)
+	}
+	return log
+}
+
+// closeBodies closes the response and then the request's body, which the
+// response may have been reading. After it, only fasthttp reads the socket.
+func (c *conn) closeBodies() {
+	if c.body != nil {
+		defer c.body.Close()
+	}
+	if response := c.response; response != nil {
+		c.response = nil
+		_ = response.Close() // what it had to say was said by Read
+	}
+}
+
+func (c *conn) leave() {
+	if c.admitted {
+		c.admitted = false
+		c.server.inFlight.Add(-1)
+	}
+}
+
+// finish releases all that a request held, however it ended.
+func (c *conn) finish() {
+	c.leave()
+	c.closeBodies()
+	c.socket.unwatch()
+	if c.buffer != nil {
+		buffers.Put(c.buffer)
+	}
+	if !c.started.IsZero() {
+		c.logger().Debug("request", "status", c.status, "took", time.Since(c.started))
+	}
+	c.request, c.exchange, c.body, c.buffer, c.started = nil, nil, nil, nil, time.Time{}
+}
+
+// rest is called between requests.
+func (c *conn) rest() {
+	c.finish()
+	c.socket.linger = false
+	c.state.CompareAndSwap(busy, idle)
+	if c.server.draining.Load() {
+		c.closeIfIdle()
+	}
+}
+
+// Close ends the request first, so that lingering holds nothing but a socket.
+func (c *conn) Close() error {
+	c.finish()
+	return c.Conn.Close()
+}
+
+func (c *conn) closeIfIdle() {
+	if c.state.CompareAndSwap(idle, closed) {
+		c.abort()
+	}
+}
+
+// abort fails the connection's reads and writes and cancels its handler.
+func (c *conn) abort() {
+	_ = c.socket.tcp.Close()
+	c.cancel()
+}

@@ -1,0 +1,115 @@
+package edge
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+// acceptPause is how long to wait after a failed accept, which usually means
+// that the process is out of file descriptors for now.
+const acceptPause = 100 * time.Millisecond
+
+// Server serves HTTP/1.1 on one listener.
+//
+// It accepts and tracks connections itself. fasthttp's own shutdown gives up
+// on handlers that are still running, and the store must outlive them all.
+type Server struct {
+	Config
+	listener *net.TCPListener
+	http     *fasthttp.Server
+	tls      *tls.Config
+
+	inFlight atomic.Int64
+	draining atomic.Bool
+	running  sync.WaitGroup // the accept loop and every connection
+
+	mu    sync.Mutex
+	conns map[*conn]struct{}
+}
+
+// Listen binds HOST:PORT, over IPv4 or IPv6; an empty host means both. It is
+// apart from Serve so that a taken port is found before any other work is done.
+func Listen(address string) (*net.TCPListener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return net.ListenTCP("tcp", resolved)
+}
+
+// Serve starts a server, which takes over the listener.
+func Serve(listener *net.TCPListener, config Config) *Server {
+	config.Limits = config.Limits.withDefaults()
+	s := &Server{Config: config, listener: listener, conns: map[*conn]struct{}{}}
+	s.http = newEngine(config.Limits)
+	if config.Certificate != nil {
+		s.tls = &tls.Config{
+			Certificates: []tls.Certificate{*config.Certificate},
+			MinVersion:   tls.VersionTLS12,
+			NextProtos:   []string{"http/1.1"},
+		}
+	}
+	s.running.Go(s.accept)
+	return s
+}
+
+func (s *Server) accept() {
+	for {
+		tcp, err := s.listener.AcceptTCP()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			s.Log.Error("cannot accept a connection", "error", err)
+			time.Sleep(acceptPause)
+			continue
+		}
+		s.running.Go(func() { s.serve(newConn(s, tcp)) })
+	}
+}
+
+func (s *Server) serve(c *conn) {
+	s.mu.Lock()
+	s.conns[c] = struct{}{}
+	s.mu.Unlock()
+
+	if !s.draining.Load() {
+		c.run()
+	}
+	c.abort()
+
+	s.mu.Lock()
+	delete(s.conns, c)
+	s.mu.Unlock()
+}
+
+// Shutdown stops accepting and waits for the requests in flight. If ctx ends
+// first it cuts them off and returns the context's error. Either way, no
+// handler is running and every response is closed when it returns.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.draining.Store(true)
+	_ = s.listener.Close()
+	s.eachConn((*conn).closeIfIdle)
+
+	stop := context.AfterFunc(ctx, func() { s.eachConn((*conn).abort) })
+	s.running.Wait()
+	if !stop() {
+		return ctx.Err()
+	}
+	return nil
+}
+
+func (s *Server) eachConn(fn func(*conn)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c := range s.conns {
+		fn(c)
+	}
+}
