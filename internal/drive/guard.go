@@ -1,0 +1,109 @@
+package drive
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"syscall"
+	"time"
+)
+
+const (
+	// defaultPatience is how long one drive may lag before it is left behind.
+	defaultPatience = 5 * time.Second
+
+	// When more drives lag than can be spared, the cause is a shared disk or
+	// controller, and giving up helps nobody. Then the wait is this many times longer.
+	sharedStallFactor = 12
+)
+
+// guard runs op on its own goroutine, so that the caller can leave if the drive
+// hangs. A call that was left goes on using what op captured.
+func guard[T any](d *Drive, op func() (T, error)) (T, error) {
+	var zero T
+	if d.hung.Load() > 0 {
+		return zero, fmt.Errorf("drive %s: %w", d.Path, errHung)
+	}
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		value, err := op()
+		done <- result{value, err}
+	}()
+
+	tick := time.NewTicker(d.set.patience / 2)
+	defer tick.Stop()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-tick.C:
+	}
+	d.stalled.Add(1)
+	defer d.stalled.Add(-1)
+	for range 2*sharedStallFactor - 1 {
+		select {
+		case r := <-done:
+			return r.value, r.err
+		case <-tick.C:
+		}
+		if d.set.canSpareLaggards() {
+			break
+		}
+	}
+
+	d.hung.Add(1)
+	d.fail(errHung)
+	go func() {
+		if late, ok := any((<-done).value).(io.Closer); ok {
+			_ = late.Close() // nobody is left to use it
+		}
+		d.hung.Add(-1)
+	}()
+	return zero, fmt.Errorf("drive %s: %w", d.Path, errHung)
+}
+
+// read guards a call that changes nothing. Its failure leaves the drive online:
+// one bad sector says little about the rest.
+func read[T any](d *Drive, op func() (T, error)) (T, error) {
+	if !d.verified.Load() {
+		var zero T
+		return zero, fmt.Errorf("drive %s: %w", d.Path, errAbsent)
+	}
+	return guard(d, op)
+}
+
+// write guards a call that changes the drive. Its failure takes the drive
+// offline, unless the cause is a shortage that says nothing of its health.
+func write[T any](d *Drive, op func() (T, error)) (T, error) {
+	value, err := read(d, op)
+	switch {
+	case err == nil, errors.Is(err, ErrNoSpace):
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		err = fmt.Errorf("%w: %w", ErrNoSpace, err)
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+	default:
+		d.fail(err)
+	}
+	return value, err
+}
+
+// change is write for a call with no result.
+func (d *Drive) change(op func() error) error {
+	_, err := write(d, func() (struct{}, error) { return struct{}{}, op() })
+	return err
+}
+
+// canSpareLaggards reports whether the store would still work without every
+// drive that is offline or slow.
+func (s *Set) canSpareLaggards() bool {
+	out := 0
+	for _, d := range s.Drives() {
+		if !d.Online() || d.stalled.Load() > 0 {
+			out++
+		}
+	}
+	return out <= s.parity
+}

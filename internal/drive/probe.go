@@ -1,0 +1,87 @@
+package drive
+
+import (
+	"errors"
+	"io"
+	"syscall"
+	"time"
+)
+
+const probeInterval = time.Second
+
+func (s *Set) watch() {
+	tick := time.NewTicker(probeInterval)
+	defer tick.Stop()
+	for {
+		select {
+		case <-s.stop:
+			return
+		case <-tick.C:
+			s.Probe()
+		}
+	}
+}
+
+// Probe looks at every drive. It takes one that has vanished offline, and
+// brings one that works again back.
+func (s *Set) Probe() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = All(s.Drives(), func(d *Drive) error { // each drive keeps its own fault
+		if d.Online() {
+			d.check()
+		} else {
+			d.revive(s.roster)
+		}
+		return nil
+	})
+}
+
+// identify checks that the folder is still this drive.
+func (d *Drive) identify() error {
+	l, err := guard(d, func() (label, error) { return readLabel(d.set.fs, d.Path) })
+	if err == nil && (l.Store != d.set.store || l.Drive != d.ID) {
+		err = errForeign
+	}
+	if errors.Is(err, errAbsent) || errors.Is(err, errForeign) {
+		d.hold(nil)
+	}
+	return err
+}
+
+func (d *Drive) check() {
+	err := d.identify()
+	if err == nil {
+		_, err = d.measure()
+	}
+	if err != nil && !errors.Is(err, syscall.EMFILE) && !errors.Is(err, syscall.ENFILE) {
+		d.fail(err)
+	}
+}
+
+// revive brings a drive back if it is itself, and takes a synced write. A
+// drive that we have held all along needs only the write, which mends its label.
+func (d *Drive) revive(r roster) {
+	err := d.identify()
+	if errors.Is(err, ErrCorrupt) && d.verified.Load() {
+		err = nil
+	}
+	if err == nil && !d.verified.Load() {
+		var lock io.Closer
+		lock, err = guard(d, func() (io.Closer, error) { return d.set.fs.Lock(d.Path) })
+		d.hold(lock)
+	}
+	if err == nil {
+		err = d.change(func() error { return furnish(d.set.fs, d.Path, d.ID, r) })
+	}
+	if err == nil {
+		_, err = d.measure()
+	}
+	if err != nil {
+		d.fail(err)
+		return
+	}
+	d.fault.Store(nil)
+	d.set.changes.Add(1)
+	d.set.log.Info("drive is back online", "drive", d.Path)
+}

@@ -1,0 +1,124 @@
+// Package secret encrypts secrets at rest under the store key, which lives on
+// every drive and is itself encrypted if the operator sets a master key.
+package secret
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/ledgestore/ledge/internal/drive"
+)
+
+const (
+	keyBytes = 32
+	idBytes  = 4
+
+	// A master key may be a passphrase, so guesses are made costly.
+	stretchRounds = 600_000
+)
+
+// Box seals and unseals with AES-256-GCM. Sealed text starts with the id of
+// its key, so keys can be added without rewriting anything.
+type Box struct {
+	keys    map[uint32]cipher.AEAD
+	current uint32
+}
+
+// Open loads the store keys, making the first if there is none. Given a
+// masterKey, it wraps any key that is still bare.
+func Open(drives *drive.Set, masterKey string) (*Box, error) {
+	master, err := stretch(masterKey, drives.Store())
+	if err != nil {
+		return nil, err
+	}
+	keys := drives.Keys()
+	changed := len(keys) == 0
+	if changed {
+		keys = []drive.Key{newKey()}
+	}
+	box := &Box{keys: map[uint32]cipher.AEAD{}}
+	for i, key := range keys {
+		material, err := unwrap(key, master)
+		if err != nil {
+			return nil, err
+		}
+		if box.keys[key.ID], err = newCipher(material); err != nil {
+			return nil, err
+		}
+		box.current = key.ID
+		if master != nil && !key.Wrapped {
+			keys[i].Wrapped, keys[i].Material = true, master.Seal(nil, nil, material, nil)
+			changed = true
+		}
+	}
+	if changed {
+		if err := drives.SaveKeys(keys); err != nil {
+			return nil, fmt.Errorf("save the store key: %w", err)
+		}
+	}
+	return box, nil
+}
+
+// Seal encrypts plain. The context says what the secret is for, and Unseal
+// needs the same one, so a sealed value cannot be moved to another record.
+func (b *Box) Seal(plain []byte, context string) []byte {
+	return b.keys[b.current].Seal(binary.BigEndian.AppendUint32(nil, b.current), nil, plain, []byte(context))
+}
+
+// Unseal decrypts what Seal returned.
+func (b *Box) Unseal(sealed []byte, context string) ([]byte, error) {
+	if len(sealed) >= idBytes {
+		if key, ok := b.keys[binary.BigEndian.Uint32(sealed)]; ok {
+			if plain, err := key.Open(nil, nil, sealed[idBytes:], []byte(context)); err == nil {
+				return plain, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%w: a secret does not decrypt under the store key", drive.ErrCorrupt)
+}
+
+func newKey() drive.Key {
+	random := make([]byte, idBytes+keyBytes)
+	rand.Read(random)
+	return drive.Key{ID: binary.BigEndian.Uint32(random), Material: random[idBytes:]}
+}
+
+func unwrap(key drive.Key, master cipher.AEAD) ([]byte, error) {
+	if !key.Wrapped {
+		return key.Material, nil
+	}
+	if master == nil {
+		return nil, errors.New("the store is locked with a master key: set LEDGE_MASTER_KEY")
+	}
+	material, err := master.Open(nil, nil, key.Material, nil)
+	if err != nil {
+		return nil, errors.New("LEDGE_MASTER_KEY is not the key that this store is locked with")
+	}
+	return material, nil
+}
+
+// stretch turns a master key into a cipher, or into nil if there is none.
+func stretch(masterKey, store string) (cipher.AEAD, error) {
+	if masterKey == "" {
+		return nil, nil
+	}
+	key, err := pbkdf2.Key(sha256.New, masterKey, []byte(store), stretchRounds, keyBytes)
+	if err != nil {
+		return nil, err
+	}
+	return newCipher(key)
+}
+
+func newCipher(key []byte) (cipher.AEAD, error) {
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}

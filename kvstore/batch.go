@@ -1,0 +1,129 @@
+package kvstore
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/ledgestore/ledge/kvstore/internal/index"
+)
+
+// batch folds transactions into one revision. Each sees those before it.
+type batch struct {
+	index    *index.Index
+	revision uint64
+	digest   index.Digest
+	slots    map[string]*slot
+	written  []*slot // in order of first write, so that a record is reproducible
+}
+
+// slot is a key that the batch has looked at. A zero Revision means absent.
+type slot struct {
+	before, after index.Pair
+	written       bool
+}
+
+func newBatch(x *index.Index, digest index.Digest, txns int) *batch {
+	const usualKeys = 4 // that one transaction brings
+	return &batch{index: x, revision: x.Published() + 1, digest: digest, slots: make(map[string]*slot, usualKeys*txns)}
+}
+
+// fold applies txn whole or not at all.
+func (b *batch) fold(txn *Txn) error {
+	for _, c := range txn.conditions {
+		if err := b.check(c); err != nil {
+			return err
+		}
+	}
+	for _, m := range txn.mutations {
+		s, err := b.slot(m.key)
+		if err != nil {
+			return err
+		}
+		if m.action == add && s.after.Revision != 0 && len(s.after.Value) != counterBytes {
+			return fmt.Errorf("add to %q: it is not a counter", m.key)
+		}
+	}
+	for _, m := range txn.mutations {
+		b.mutate(b.slots[m.key], m)
+	}
+	return nil
+}
+
+func (b *batch) slot(key string) (*slot, error) {
+	if s, ok := b.slots[key]; ok {
+		return s, nil
+	}
+	raw := []byte(key)
+	p, _, err := b.index.Get(raw)
+	if err != nil {
+		return nil, err
+	}
+	p.Key = raw
+	s := &slot{before: p, after: p}
+	b.slots[key] = s
+	return s, nil
+}
+
+func (b *batch) check(c condition) error {
+	if c.test == prefixIsEmpty {
+		return b.checkEmpty(c.key)
+	}
+	s, err := b.slot(c.key)
+	if err != nil {
+		return err
+	}
+	if revision := Revision(s.after.Revision); c.test == exists && revision == 0 || c.test == hasRevision && revision != c.revision {
+		return ErrConflict
+	}
+	return nil
+}
+
+func (b *batch) checkEmpty(prefix string) error {
+	for key, s := range b.slots {
+		if s.after.Revision != 0 && strings.HasPrefix(key, prefix) {
+			return ErrConflict
+		}
+	}
+	c := b.index.Scan([]byte(prefix))
+	defer c.Close()
+	for ok := c.Seek(nil); ok; ok = c.Next() {
+		if _, deleted := b.slots[string(c.Pair().Key)]; !deleted {
+			return ErrConflict
+		}
+	}
+	return c.Err()
+}
+
+func (b *batch) mutate(s *slot, m mutation) {
+	switch m.action {
+	case put:
+		s.after.Value, s.after.Revision = m.value, b.revision
+	case add:
+		sum := Counter(s.after.Value) + m.delta
+		s.after.Value, s.after.Revision = binary.BigEndian.AppendUint64(nil, uint64(sum)), b.revision
+	case remove:
+		s.after.Value, s.after.Revision = nil, 0
+	}
+	if !s.written {
+		s.written, b.written = true, append(b.written, s)
+	}
+}
+
+// record returns the batch's net effect.
+func (b *batch) record() record {
+	r := record{digest: b.digest, changes: make([]change, 0, len(b.written))}
+	for _, s := range b.written {
+		existed, exists := s.before.Revision != 0, s.after.Revision != 0
+		if existed {
+			r.digest.Remove(s.before)
+		}
+		if exists {
+			r.digest.Add(s.after)
+		}
+		if existed || exists {
+			r.changes = append(r.changes, change{key: s.after.Key, value: s.after.Value, deleted: !exists})
+		}
+	}
+	return r
+}

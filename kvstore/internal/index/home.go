@@ -1,0 +1,151 @@
+package index
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+const (
+	sealName  = "seal.json"
+	dirPrefix = "badger-"
+)
+
+// Home is the folder that indexes live in, each in a subfolder, so that a new
+// one can be built while readers finish with the old.
+//
+// Badger may exit the process over a damaged file, or open it and quietly lose
+// keys. So an index is reopened only under a seal: the hash of each of its
+// files, written after a clean close.
+type Home struct {
+	Dir string // "" keeps indexes in memory
+	Log *slog.Logger
+}
+
+type seal struct {
+	Dir      string            `json:"dir"`
+	State    string            `json:"state"`
+	Revision uint64            `json:"revision"`
+	Digest   Digest            `json:"digest"`
+	Files    map[string]uint64 `json:"files"`
+}
+
+// Reopen returns the index that was sealed with state, and its digest. The
+// error says why there is none to trust.
+func (h Home) Reopen(state string) (*Index, Digest, error) {
+	s, err := h.breakSeal()
+	if err != nil {
+		return nil, Digest{}, err
+	}
+	if s.State != state {
+		return nil, Digest{}, errors.New("it does not match the journal")
+	}
+	dir := filepath.Join(h.Dir, filepath.Base(s.Dir))
+	if files, err := hashFiles(dir); err != nil || !maps.Equal(files, s.Files) {
+		return nil, Digest{}, errors.New("its files are damaged")
+	}
+	x, err := open(dir, h.Log)
+	if err != nil {
+		return nil, Digest{}, err
+	}
+	x.Publish(s.Revision)
+	return x, s.Digest, nil
+}
+
+func (h Home) breakSeal() (s seal, err error) {
+	if h.Dir == "" {
+		return s, errors.New("it is kept in memory")
+	}
+	name := filepath.Join(h.Dir, sealName)
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return s, errors.New("it is missing, or was not closed cleanly")
+	}
+	line, sum, _ := strings.Cut(string(data), "\n")
+	if sum != sumLine(line) || json.Unmarshal([]byte(line), &s) != nil {
+		return s, errors.New("its seal is damaged")
+	}
+	return s, os.Remove(name)
+}
+
+// Clear removes every index. None may be open.
+func (h Home) Clear() error {
+	if h.Dir == "" {
+		return nil
+	}
+	dirs, _ := os.ReadDir(h.Dir) // Create reports a home that is unusable
+	for _, dir := range dirs {
+		if strings.HasPrefix(dir.Name(), dirPrefix) {
+			if err := os.RemoveAll(filepath.Join(h.Dir, dir.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Create returns a new, empty index.
+func (h Home) Create() (*Index, error) {
+	if h.Dir == "" {
+		return open("", h.Log)
+	}
+	if err := os.MkdirAll(h.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(h.Dir, dirPrefix)
+	if err != nil {
+		return nil, err
+	}
+	return open(dir, h.Log)
+}
+
+// Seal closes x so that Reopen with the same state finds it. Nothing is synced:
+// if a power cut follows, the hashes tell.
+func (x *Index) Seal(state string, digest Digest) error {
+	if err := x.db.Close(); err != nil || x.dir == "" {
+		return err
+	}
+	files, err := hashFiles(x.dir)
+	if err != nil {
+		return err
+	}
+	line, err := json.Marshal(seal{Dir: filepath.Base(x.dir), State: state, Revision: x.Published(), Digest: digest, Files: files})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(filepath.Dir(x.dir), sealName), fmt.Appendf(line, "\n%s", sumLine(string(line))), 0o600)
+}
+
+// Discard closes x and removes its files.
+func (x *Index) Discard() error { return errors.Join(x.db.Close(), os.RemoveAll(x.dir)) }
+
+func sumLine(line string) string { return fmt.Sprintf("%016x\n", xxh3.HashString(line)) }
+
+func hashFiles(dir string) (map[string]uint64, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	sums, window := map[string]uint64{}, make([]byte, 256<<10)
+	for _, entry := range entries {
+		f, err := os.Open(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		h := xxh3.New()
+		_, err = io.CopyBuffer(h, struct{ io.Reader }{f}, window)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return nil, err
+		}
+		sums[entry.Name()] = h.Sum64()
+	}
+	return sums, nil
+}

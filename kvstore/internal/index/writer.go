@@ -1,0 +1,30 @@
+package index
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/dgraph-io/badger/v4"
+)
+
+// Writer adds changes to the index. They stay unseen until Publish.
+type Writer struct {
+	batch *badger.WriteBatch
+	err   error
+}
+
+// NewWriter returns a Writer, which must be flushed.
+func (x *Index) NewWriter() *Writer { return &Writer{batch: x.db.NewManagedWriteBatch()} }
+
+// Put writes a copy of p.
+func (w *Writer) Put(p Pair) {
+	w.err = cmp.Or(w.err, w.batch.SetEntryAt(badger.NewEntry(bytes.Clone(p.Key), p.encode()), p.Revision))
+}
+
+// Delete removes key as of revision.
+func (w *Writer) Delete(key []byte, revision uint64) {
+	w.err = cmp.Or(w.err, w.batch.DeleteAt(bytes.Clone(key), revision))
+}
+
+// Flush waits for the changes, and returns the first error among them.
+func (w *Writer) Flush() error { return cmp.Or(w.err, w.batch.Flush()) }
