@@ -10,8 +10,9 @@ import (
 )
 
 func TestTableShowsMediansSpreadAndRatio(t *testing.T) {
-	round := func(requests int, p50 time.Duration) workload.Round {
-		return workload.Round{Requests: requests, Elapsed: 2 * time.Second, P50: p50 * time.Millisecond, P99: 10 * p50 * time.Millisecond}
+	round := func(requests, milliseconds int) workload.Round {
+		p50 := time.Duration(milliseconds) * time.Millisecond
+		return workload.Round{Requests: requests, Elapsed: 2 * time.Second, P50: p50, P99: 10 * p50}
 	}
 	r := report.New()
 	r.Add(workload.Workload{Name: "get-2m", ObjectBytes: 2 << 20}, []string{"fast", "slow"}, [][]workload.Round{
