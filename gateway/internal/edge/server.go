@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -37,6 +38,9 @@ type Server struct {
 // Listen binds HOST:PORT, over IPv4 or IPv6; an empty host means both. It is
 // apart from Serve so that a taken port is found before any other work is done.
 func Listen(address string) (*net.TCPListener, error) {
+	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
+		return nil, fmt.Errorf("the address %q must be HOST:PORT, such as 127.0.0.1:9000", address)
+	}
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, err

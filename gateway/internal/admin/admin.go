@@ -1,0 +1,115 @@
+// Package admin serves the admin port: /healthz, and ledge's own API.
+package admin
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/usage"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// Config is what the API manages.
+type Config struct {
+	Blobs   *blobstore.Store
+	Keys    *access.Keys
+	Meter   *usage.Meter
+	Scripts *functions.Service
+	Public  hosts.Address // of the other port, which has objects, sites and scripts
+	Log     *slog.Logger
+}
+
+// API is the admin port's edge.Handler.
+type API struct {
+	Config
+	routes []route
+
+	// attaching keeps a script from being deleted while it is being attached.
+	// Were that to happen, the bucket would fail closed until it was detached.
+	attaching sync.Mutex
+}
+
+// New returns the API.
+func New(config Config) *API {
+	a := &API{Config: config}
+	a.routes = []route{
+		{http.MethodGet, "/server", a.server},
+		{http.MethodGet, "/usage", a.usage},
+		{http.MethodGet, "/buckets", a.listBuckets},
+		{http.MethodPut, "/buckets/*/public", a.setPublic},
+		{http.MethodPut, "/buckets/*/script", a.attach},
+		{http.MethodDelete, "/buckets/*/script", a.detach},
+		{http.MethodGet, "/scripts", a.listScripts},
+		{http.MethodPut, "/scripts/*", a.deploy},
+		{http.MethodDelete, "/scripts/*", a.deleteScript},
+	}
+	return a
+}
+
+// Begin authenticates a request and finds its route.
+func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
+	if r.Path == "/healthz" {
+		return nil, web.NewResponse(http.StatusOK, "text/plain; charset=utf-8", []byte("ok\n"))
+	}
+	path, ok := strings.CutPrefix(r.Path, adminapi.Prefix)
+	if !ok {
+		return nil, a.failure(r, refuse(http.StatusNotFound,
+			"this is ledge's admin port, which serves /healthz and %s; S3 is at %s", adminapi.Prefix, a.Public.EndpointFrom(r.Host)))
+	}
+	if err := a.requireRoot(ctx, r); err != nil {
+		return nil, a.failure(r, err)
+	}
+	route, names, refusal := a.find(r.Method, path)
+	if refusal != nil {
+		return nil, refusal
+	}
+	query, err := url.ParseQuery(r.Query)
+	if err != nil {
+		return nil, a.failure(r, refuse(http.StatusBadRequest, "read the query: %v", err))
+	}
+	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
+		result, err := route.serve(ctx, call{Request: r, names: names, query: query})
+		if err != nil {
+			return a.failure(r, err)
+		}
+		return reply(http.StatusOK, result)
+	}), nil
+}
+
+// Refuse words the edge's errors like the API's own.
+func (*API) Refuse(status int, _, message string) *web.Response {
+	return errorResponse(&adminapi.Error{Status: status, Message: message})
+}
+
+func (a *API) requireRoot(ctx context.Context, r *web.Request) error {
+	scheme, token, _ := strings.Cut(r.Header.Get("authorization"), " ")
+	accessKey, secretKey, ok := strings.Cut(strings.TrimSpace(token), ":")
+	if !ok || !strings.EqualFold(scheme, "bearer") {
+		return refuse(http.StatusUnauthorized, `send the header "Authorization: Bearer ACCESS_KEY:SECRET_KEY"`)
+	}
+	caller, err := a.Keys.Authenticate(ctx, accessKey, secretKey)
+	switch {
+	case errors.Is(err, access.ErrDenied):
+		return refuse(http.StatusUnauthorized, "the access key or the secret key is wrong")
+	case err != nil:
+		return err
+	case !caller.Root:
+		return refuse(http.StatusForbidden, "only the root key may do this")
+	}
+	return nil
+}
+
+func (a *API) server(_ context.Context, c call) (any, error) {
+	return adminapi.Server{Endpoint: a.Public.EndpointFrom(c.Host), Domain: string(a.Public.Domain)}, nil
+}

@@ -1,0 +1,92 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/usage"
+)
+
+func (a *API) listBuckets(ctx context.Context, _ call) (any, error) {
+	buckets, err := a.Blobs.Buckets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]adminapi.Bucket, len(buckets))
+	for i, b := range buckets {
+		list[i] = a.describeBucket(b, b.Config)
+	}
+	return list, nil
+}
+
+func (a *API) setPublic(ctx context.Context, c call) (any, error) {
+	var v adminapi.Visibility
+	if err := c.decode(&v, maxBodyBytes); err != nil {
+		return nil, err
+	}
+	if v.Public == nil {
+		return nil, refuse(http.StatusBadRequest, `the request body needs "public": true or false`)
+	}
+	return a.configure(ctx, c.names[0], func(config *blobstore.BucketConfig) error {
+		config.Public = *v.Public
+		return nil
+	})
+}
+
+// configure changes a bucket's settings and returns them.
+func (a *API) configure(ctx context.Context, name string, change func(*blobstore.BucketConfig) error) (result adminapi.Bucket, err error) {
+	b, err := a.bucket(ctx, name)
+	if err != nil {
+		return result, err
+	}
+	err = a.Blobs.Configure(ctx, b, func(config *blobstore.BucketConfig) error {
+		err := change(config)
+		result = a.describeBucket(b, *config)
+		return err
+	})
+	if err == nil {
+		a.Log.Info("bucket configured", "bucket", name, "public", result.Public, "script", result.Script, "anonymous", result.Anonymous)
+	}
+	return result, err
+}
+
+func (a *API) bucket(ctx context.Context, name string) (*blobstore.Bucket, error) {
+	b, err := a.Blobs.Bucket(ctx, name)
+	if errors.Is(err, blobstore.ErrNoBucket) {
+		return nil, noBucket(name)
+	}
+	return b, err
+}
+
+func noBucket(name string) error {
+	return refuse(http.StatusNotFound, "there is no bucket named %.80q", name)
+}
+
+func (a *API) describeBucket(b *blobstore.Bucket, config blobstore.BucketConfig) adminapi.Bucket {
+	d := adminapi.Bucket{
+		Name:    b.Name,
+		Owner:   b.Owner,
+		Created: b.Created.UTC(),
+		Public:  config.Public,
+		Website: config.Website != nil,
+		URL:     a.Public.SiteURL(b.Name),
+	}
+	if config.Script != nil {
+		d.Script, d.Anonymous = config.Script.Name, config.Script.Anonymous
+	}
+	return d
+}
+
+func (a *API) usage(ctx context.Context, c call) (any, error) {
+	report, err := a.Meter.Report(ctx, usage.Query{Bucket: c.query.Get("bucket"), Month: c.query.Get("month")})
+	switch {
+	case errors.Is(err, usage.ErrMonth):
+		return nil, refuse(http.StatusBadRequest, "%v", err)
+	case errors.Is(err, blobstore.ErrNoBucket):
+		return nil, noBucket(c.query.Get("bucket"))
+	}
+	return report, err
+}

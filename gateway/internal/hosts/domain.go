@@ -1,0 +1,68 @@
+// Package hosts knows which host name stands for what: it routes a request's
+// Host, and spells the addresses that users are told.
+package hosts
+
+import (
+	"fmt"
+	"strings"
+)
+
+const (
+	siteLabel   = ".web"
+	scriptLabel = ".fn"
+
+	maxDomainBytes = 253
+)
+
+// Kind is what a host serves.
+type Kind int
+
+// The kinds of host.
+const (
+	S3     Kind = iota // named for a bucket, or unnamed if the path has the bucket
+	Site               // named for a bucket
+	Script             // named for a script
+)
+
+// Domain is the name that buckets and scripts are under, in lower case.
+type Domain string
+
+// ParseDomain checks a domain. Since its last label is never a number, no IP
+// address is under it.
+func ParseDomain(name string) (Domain, error) {
+	domain := strings.ToLower(strings.TrimSuffix(name, "."))
+	last := domain[strings.LastIndexByte(domain, '.')+1:]
+	valid := len(domain) <= maxDomainBytes && strings.Trim(last, "0123456789") != ""
+	for label := range strings.SplitSeq(domain, ".") {
+		valid = valid && label != "" && strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+	}
+	if !valid {
+		return "", fmt.Errorf("the domain %q must be a host name such as example.com, not a URL or an IP address, and without a port", name)
+	}
+	return Domain(domain), nil
+}
+
+// Route says what a Host header asks for.
+func (d Domain) Route(host string) (kind Kind, name string) {
+	host = strings.ToLower(strings.TrimSuffix(withoutPort(host), "."))
+	name, under := strings.CutSuffix(host, string(d))
+	name, dotted := strings.CutSuffix(name, ".")
+	if !under || !dotted {
+		return S3, ""
+	}
+	if bucket, ok := strings.CutSuffix(name, siteLabel); ok {
+		return Site, bucket
+	}
+	if script, ok := strings.CutSuffix(name, scriptLabel); ok {
+		return Script, script
+	}
+	return S3, name
+}
+
+// withoutPort keeps the brackets of an IPv6 address.
+func withoutPort(host string) string {
+	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+		return host[:colon]
+	}
+	return host
+}

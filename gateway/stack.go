@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/secret"
+	"github.com/ledgestore/ledge/internal/usage"
+	"github.com/ledgestore/ledge/internal/vfs"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// stack is everything beneath the protocols, in the order that it opens.
+type stack struct {
+	drives  *drive.Set
+	secrets *secret.Box
+	meta    *kvstore.Store
+	blobs   *blobstore.Store
+	keys    *access.Keys
+	root    access.Key
+	meter   *usage.Meter
+	scripts *functions.Service
+
+	closers []func() error
+}
+
+func openStack(ctx context.Context, config Config) (*stack, error) {
+	s := &stack{}
+	for _, open := range []func(context.Context, Config) error{s.openStores, s.openServices} {
+		if err := open(ctx, config); err != nil {
+			return nil, errors.Join(err, s.close())
+		}
+	}
+	return s, nil
+}
+
+func (s *stack) openStores(ctx context.Context, c Config) (err error) {
+	s.drives, err = drive.Open(drive.Config{FS: vfs.OS{}, DataDir: c.DataDir, Paths: c.Drives, Parity: c.Parity, Log: c.Log})
+	if err != nil {
+		return fmt.Errorf("open the drives: %w", err)
+	}
+	s.closers = append(s.closers, s.drives.Close)
+
+	if s.secrets, err = secret.Open(s.drives, c.MasterKey); err != nil {
+		return fmt.Errorf("open the store key: %w", err)
+	}
+
+	s.meta, err = kvstore.Open(kvstore.Config{Drives: s.drives, IndexDir: filepath.Join(c.DataDir, "index"), Log: c.Log})
+	if err != nil {
+		return fmt.Errorf("open the metadata: %w", err)
+	}
+	s.closers = append(s.closers, s.meta.Close)
+
+	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Log: c.Log}); err != nil {
+		return fmt.Errorf("open the objects: %w", err)
+	}
+	s.closers = append(s.closers, s.blobs.Close)
+	return nil
+}
+
+func (s *stack) openServices(ctx context.Context, c Config) (err error) {
+	s.keys = access.NewKeys(s.meta, s.secrets)
+	s.closers = append(s.closers, func() error {
+		s.keys.Close()
+		return nil
+	})
+	if s.root, err = s.keys.EnsureRoot(ctx, c.AccessKey, c.SecretKey); err != nil {
+		return err
+	}
+
+	s.meter = usage.New(usage.Config{Meta: s.meta, Blobs: s.blobs, Log: c.Log})
+	s.closers = append(s.closers, s.meter.Close)
+
+	if s.scripts, err = functions.Open(ctx, functions.Config{Meta: s.meta, Log: c.Log}); err != nil {
+		return fmt.Errorf("start the script runtime: %w", err)
+	}
+	s.closers = append(s.closers, s.scripts.Close)
+	return nil
+}
+
+// close closes each part before those that it uses.
+func (s *stack) close() (err error) {
+	for _, closePart := range slices.Backward(s.closers) {
+		err = errors.Join(err, closePart())
+	}
+	s.closers = nil
+	return err
+}

@@ -1,0 +1,70 @@
+// Package adminapi is ledge's own management API as both ends see it: the JSON
+// that it speaks, a client, and the record by which a local server is found.
+package adminapi
+
+import (
+	"time"
+
+	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/usage"
+)
+
+// Prefix starts the path of every route.
+const Prefix = "/ledge/v1"
+
+// Error is the body of every refusal.
+type Error struct {
+	Status  int    `json:"status"`
+	Message string `json:"error"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Server says where a server's objects, sites and scripts are.
+type Server struct {
+	Endpoint string `json:"endpoint"` // the URL for S3 clients
+	Domain   string `json:"domain"`
+}
+
+// Bucket is a bucket and its settings.
+type Bucket struct {
+	Name      string    `json:"name"`
+	Owner     string    `json:"owner"`
+	Created   time.Time `json:"created"`
+	Public    bool      `json:"public"`
+	Website   bool      `json:"website"` // it has an index document
+	URL       string    `json:"url"`     // of the bucket as a site
+	Script    string    `json:"script,omitempty"`
+	Anonymous bool      `json:"anonymous,omitempty"`
+}
+
+// Visibility says whether anyone may read a bucket's objects.
+type Visibility struct {
+	Public *bool `json:"public"` // required
+}
+
+// Attachment puts a script in front of a bucket.
+type Attachment struct {
+	Script    string `json:"script"`
+	Anonymous bool   `json:"anonymous,omitempty"` // it also gets unsigned requests that would be refused
+}
+
+// Deployment is a new version of a script.
+type Deployment struct {
+	Bundle functions.Bundle `json:"bundle"`
+	functions.DeployOptions
+
+	// Bucket, if set, gets the script attached. Other attachments stay.
+	Bucket    string `json:"bucket,omitempty"`
+	Anonymous bool   `json:"anonymous,omitempty"`
+}
+
+// Script is a deployed script.
+type Script struct {
+	functions.Script
+	URL     string   `json:"url"`
+	Buckets []string `json:"buckets"` // that it is attached to
+}
+
+// Usage is a month's use, in all and by bucket.
+type Usage = usage.Report
