@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ledgestore/ledge/gateway"
+)
+
+// serveFlags is the command line of serve.
+type serveFlags struct {
+	gateway.Config
+	debugListen         string
+	logLevel, logFormat string
+}
+
+func (a *app) serve() *cobra.Command {
+	var f serveFlags
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long: `Run the server, making a new store if there is none.
+
+With no --drive, six folders in the data folder make a 4+2 store. The store
+remembers its drives, so later starts need no --drive.
+
+Every flag is also a variable: --admin-listen is LEDGE_ADMIN_LISTEN, and
+LEDGE_DRIVE takes a list with commas. Secrets are variables only:
+
+  LEDGE_ACCESS_KEY, LEDGE_SECRET_KEY  the root key (default: random, and kept)
+  LEDGE_MASTER_KEY                    encrypts the key that secrets are stored under
+
+The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
+		Example: `  ledge serve
+  ledge serve --data /var/lib/ledge --drive /mnt/a --drive /mnt/b --drive /mnt/c
+  ledge serve --listen :443 --domain example.com --tls-cert cert.pem --tls-key key.pem`,
+		Args: arguments(0, 0),
+		RunE: func(c *cobra.Command, _ []string) error {
+			if err := a.complete(&f, c.Flags()); err != nil {
+				return err
+			}
+			return a.runServer(c.Context(), f)
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&f.Drives, "drive", nil, "a drive's `folder`, best on a disk of its own; repeat for each")
+	flags.IntVar(&f.Parity, "parity", 0, "how many `drives` a new store may lose (default: 0 of one, 1 of two to four, else 2)")
+	flags.StringVar(&f.Listen, "listen", "127.0.0.1:9000", "the `address` of S3, sites and scripts; port 0 picks a free one")
+	flags.StringVar(&f.AdminListen, "admin-listen", "127.0.0.1:9001", "the `address` of the admin API and /healthz")
+	flags.StringVar(&f.Domain, "domain", "localhost", "the `name` in BUCKET.name, BUCKET.web.name and SCRIPT.fn.name")
+	flags.StringVar(&f.TLSCert, "tls-cert", "", "serve HTTPS on both addresses with this PEM certificate `file`")
+	flags.StringVar(&f.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
+	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug (every request), info, warn or error")
+	flags.StringVar(&f.logFormat, "log-format", "text", "the `format` of the log on standard error: text or json")
+	flags.StringVar(&f.debugListen, "debug-listen", "", "serve Go's profiler, without authentication, at this `address`")
+	return command
+}
+
+func (a *app) runServer(ctx context.Context, f serveFlags) error {
+	if f.debugListen != "" {
+		profiler, err := serveProfiler(f.debugListen, f.Log)
+		if err != nil {
+			return err
+		}
+		defer profiler.Close()
+	}
+
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	done := make(chan error, 1)
+	go func() { done <- a.serveUntil(ctx, f.Config) }()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-signals:
+			if ctx.Err() != nil {
+				// As safe as a crash: whatever was acknowledged is on the drives.
+				return errors.New("stopped by a second signal, without waiting for transfers")
+			}
+			stop()
+		}
+	}
+}
+
+// serveUntil runs a server until ctx ends, and then drains it.
+func (a *app) serveUntil(ctx context.Context, config gateway.Config) error {
+	server, err := gateway.Start(ctx, config)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%w\nIs a server already running? --listen and --admin-listen choose other ports", err)
+	}
+	if err != nil {
+		return err
+	}
+	info := server.Info
+	config.Log.Info("serving", "s3", info.Endpoint, "admin", info.AdminURL, "data", config.DataDir)
+	if err := a.report(info, func(w io.Writer) { a.welcome(w, info, config.DataDir) }); err != nil {
+		config.Log.Warn("cannot write to standard output", "error", err)
+	}
+
+	<-ctx.Done()
+	config.Log.Info("stopping once transfers finish; signal again to exit at once")
+	if err := server.Shutdown(context.WithoutCancel(ctx)); err != nil {
+		return fmt.Errorf("shut down: %w", err)
+	}
+	config.Log.Info("stopped")
+	return nil
+}
+
+func (a *app) welcome(w io.Writer, info gateway.Info, dataDir string) {
+	fmt.Fprintf(w, "ledge is ready.\n\n")
+	fmt.Fprintf(w, "  S3\t%s\n  Sites\t%s\n  Scripts\t%s\n  Admin\t%s\n", info.Endpoint, info.SiteURL, info.ScriptURL, info.AdminURL)
+	fmt.Fprintf(w, "  Data\t%s\n  Drives\t%d, written as %d data + %d parity\n\n", dataDir, info.Drives, info.DataShards, info.ParityShards)
+	switch {
+	case info.ParityShards == 0:
+		fmt.Fprint(w, "There is no parity: damage to a drive is detected, but cannot be repaired.\n\n")
+	case info.SharedDisk:
+		fmt.Fprint(w, "The drives are folders on one disk. That guards against bit rot, not against\n"+
+			"losing that disk. For that, give each --drive a disk of its own.\n\n")
+	}
+	fmt.Fprintf(w, `Next, in another terminal (with aws-cli 2.13 or later):
+
+  eval "$(%s)"
+  aws s3 mb s3://site && aws s3 sync FOLDER s3://site
+  %s bucket public site
+  aws s3 website s3://site --index-document index.html
+  curl %s
+
+`, a.commandLine("env"), quote(a.Args[0]), strings.Replace(info.SiteURL, "BUCKET", "site", 1))
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ledgestore/ledge/gateway"
+)
+
+// complete fills in what the command line of serve left out, and checks it.
+func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if err == nil && !flag.Changed && flag.Name != "help" {
+			err = a.setFromEnvironment(flags, flag)
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case f.Parity < 0:
+		return misuseError("--parity cannot be negative")
+	case slices.Contains(f.Drives, ""):
+		return misuseError("--drive cannot be empty")
+	case (f.TLSCert == "") != (f.TLSKey == ""):
+		return misuseError("--tls-cert and --tls-key go together")
+	}
+	if !flags.Changed("parity") {
+		f.Parity = gateway.DefaultParity
+	}
+	f.AccessKey, f.SecretKey, f.MasterKey = a.Getenv(accessKeyVar), a.Getenv(secretKeyVar), a.Getenv(masterKeyVar)
+	if (f.AccessKey == "") != (f.SecretKey == "") {
+		return misuseError(fmt.Sprintf("set both %s and %s, or neither", accessKeyVar, secretKeyVar))
+	}
+	if f.DataDir, err = a.dataDir(); err != nil {
+		return err
+	}
+	f.Log, err = newLogger(a.Stderr, f.logLevel, f.logFormat)
+	return err
+}
+
+// setFromEnvironment gives --flag-name the value of LEDGE_FLAG_NAME, if it has one.
+func (a *app) setFromEnvironment(flags *pflag.FlagSet, flag *pflag.Flag) error {
+	name := "LEDGE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+	values := []string{a.Getenv(name)}
+	if _, repeats := flag.Value.(pflag.SliceValue); repeats {
+		values = strings.Split(values[0], ",")
+	}
+	for _, value := range values {
+		if value = strings.TrimSpace(value); value == "" {
+			continue
+		}
+		if err := flags.Set(flag.Name, value); err != nil {
+			return misuseError(fmt.Sprintf("%s: %v", name, err))
+		}
+	}
+	return nil
+}
+
+func newLogger(w io.Writer, levelName, format string) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(levelName)) != nil {
+		return nil, misuseError(fmt.Sprintf("--log-level must be debug, info, warn or error, not %q", levelName))
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch format {
+	case "text":
+		return slog.New(slog.NewTextHandler(w, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(w, options)), nil
+	}
+	return nil, misuseError(fmt.Sprintf("--log-format must be text or json, not %q", format))
+}
