@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -32,7 +31,7 @@ func (b *requestBody) Read(p []byte) (int, error) {
 		return 0, b.err
 	}
 	// In this order, a Close either is seen here or expires the new deadline.
-	b.socket.renewRead()
+	b.socket.allowRead(b.socket.limits.Stall)
 	if b.closed.Load() {
 		return 0, http.ErrBodyReadAfterClose
 	}
@@ -44,7 +43,7 @@ func (b *requestBody) Read(p []byte) (int, error) {
 	}
 	switch {
 	case err == nil:
-	case err == io.EOF && b.left <= 0: //nolint:errorlint // only the bare value is a clean end
+	case err == io.EOF && b.left <= 0:
 		b.err = io.EOF
 	case isCutShort(err):
 		b.err = io.ErrUnexpectedEOF
@@ -58,12 +57,13 @@ func (b *requestBody) Read(p []byte) (int, error) {
 func (b *requestBody) Close() error {
 	b.closed.Store(true)
 	if !b.mu.TryLock() {
-		_ = b.socket.SetReadDeadline(time.Now())
+		b.socket.allowRead(0)
 		b.mu.Lock()
 	}
 	defer b.mu.Unlock()
 	if b.err == nil {
 		b.err = http.ErrBodyReadAfterClose
+		b.socket.allowRead(lingerTime) // for fasthttp to drain the rest
 	}
 	return nil
 }

@@ -47,6 +47,7 @@ type conn struct {
 	response *web.Response // until it is closed
 	buffer   *buffer       // holds a small response body until it is written
 	admitted bool          // counted in Server.inFlight
+	unasked  bool          // the next write ends in a 100 Continue that the client does not expect
 	status   int
 	started  time.Time // set only when requests are logged
 }
@@ -83,7 +84,7 @@ func (c *conn) handshake() bool {
 	if !ok {
 		return true
 	}
-	_ = c.SetReadDeadline(time.Now().Add(c.server.Limits.Head))
+	c.socket.allowRead(c.server.Limits.Head)
 	err := secure.HandshakeContext(c.ctx)
 	if err == nil {
 		return true

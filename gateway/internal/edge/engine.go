@@ -56,6 +56,7 @@ func newEngine(limits Limits) *fasthttp.Server {
 			handle(ctx) // refused there; Fiber would answer in plain text
 		}
 	}
+	server.HeaderReceived = expectLarge
 	server.ExpectHandler = expect
 	server.ErrorHandler = malformed
 	server.ConnState = func(c net.Conn, state fasthttp.ConnState) {
@@ -73,22 +74,11 @@ func ours(c net.Conn) *conn {
 	return wrapped
 }
 
-// expect decides whether a client that asked may send its body.
-func expect(ctx *fasthttp.RequestCtx) int {
-	c := ours(ctx.Conn())
-	if refusal := c.begin(ctx); refusal != nil {
-		c.send(ctx, refusal)
-		return ctx.Response.StatusCode()
-	}
-	c.socket.renewRead()
-	return http.StatusContinue
-}
-
 func handle(ctx *fasthttp.RequestCtx) {
 	c := ours(ctx.Conn())
 	if c.exchange == nil {
 		if refusal := c.begin(ctx); refusal != nil {
-			c.socket.renewRead() // fasthttp drains a short body to keep the connection
+			c.socket.allowRead(lingerTime) // fasthttp drains a short body to keep the connection
 			c.send(ctx, refusal)
 			return
 		}

@@ -14,7 +14,8 @@ import (
 // signatures cover them and fasthttp's parsed view is cleaned and rewritten.
 func (c *conn) readRequest(h *fasthttp.RequestHeader) *web.Request {
 	method, host, target := h.Method(), h.Host(), h.RequestURI()
-	head := append(c.scratch[:0], method...)
+	head := c.scratch[:0]
+	head = append(head, method...)
 	head = append(head, host...)
 	head = append(head, target...)
 	head, fields := appendFields(head, h.RawHeaders())

@@ -173,6 +173,21 @@ func TestRefusalComesInsteadOfContinue(t *testing.T) {
 		expect(403, refusal("AccessDenied")).expectEnd()
 }
 
+func TestLargeUploadIsRefusedBeforeItStarts(t *testing.T) {
+	dial(t, start(t, echo)).ask("PUT /denied", length(1<<30)).expect(403, refusal("AccessDenied")).expectEnd()
+}
+
+func TestContinueIsSentOnlyWhenAskedFor(t *testing.T) {
+	c, seen := record(t)
+	body := filler(maxDrainBytes + 1)
+	c.send("GET / HTTP/1.1\r\nHost: a\r\n\r\nPUT / HTTP/1.1\r\nHost: a\r\n" + length(len(body)) + "\r\n\r\n")
+	c.expect(200, "").send(body).expect(200, "")
+	if _, r := await(t, seen), await(t, seen); r.Header.Has("expect") {
+		t.Errorf("got %v", r.Header)
+	}
+	c.ask("PUT /", length(len(body)), "Expect: 100-continue").expect(100, "").send(body).expect(200, "")
+}
+
 func TestContinueIsSentEvenForAnEmptyBody(t *testing.T) {
 	c := dial(t, start(t, echo))
 	c.ask("PUT /a", length(0), "Expect: 100-continue").expect(100, "").expect(200, "/a")

@@ -35,8 +35,8 @@ func newSocket(tcp *net.TCPConn, limits Limits, abandon func()) *socket {
 func (s *socket) watch()   { s.watchdog.Reset(s.limits.Silence) }
 func (s *socket) unwatch() { s.watchdog.Stop() }
 
-// renewRead gives the client a fresh allowance to send more of a body.
-func (s *socket) renewRead() { _ = s.tcp.SetReadDeadline(time.Now().Add(s.limits.Stall)) }
+// allowRead gives the client this long, from now, to send more.
+func (s *socket) allowRead(d time.Duration) { _ = s.tcp.SetReadDeadline(time.Now().Add(d)) }
 
 // holdNextWrite joins the next write to the one after it, in a single writev.
 // The caller must know that a second is coming. fasthttp does the same for a
@@ -71,7 +71,7 @@ func (s *socket) Write(p []byte) (int, error) {
 func (s *socket) Close() error {
 	s.unwatch()
 	if s.linger && s.failed == nil && s.tcp.CloseWrite() == nil {
-		_ = s.tcp.SetReadDeadline(time.Now().Add(lingerTime))
+		s.allowRead(lingerTime)
 		_, _ = io.Copy(io.Discard, s.tcp)
 	}
 	return s.tcp.Close()
