@@ -82,7 +82,7 @@ func (c *chunkReader) finish() error {
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
-	return cmp.Or(err, io.ErrUnexpectedEOF)
+	return cmp.Or(err, incomplete())
 }
 
 // startChunk reads a chunk's header. At the last chunk it reads on to the end
@@ -189,12 +189,4 @@ func (c *chunkReader) readLine() (string, error) {
 		return "", cutShort(err)
 	}
 	return strings.TrimRight(string(line), "\r\n"), err
-}
-
-// cutShort turns an end of input where more must follow into a failure.
-func cutShort(err error) error {
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
 }

@@ -8,7 +8,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"io"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -39,13 +38,10 @@ type Payload struct {
 	claimed checksum.Sum
 }
 
-// Open interprets the head of r, and reads nothing yet. proof is the zero
-// Proof if r is not signed.
+// Open interprets the head of r, whose Body need not be set until the first
+// Read. proof is the zero Proof if r is not signed.
 func Open(r *web.Request, proof *sigv4.Proof) (*Payload, error) {
-	p := &Payload{Size: r.Length, body: r.Body}
-	if r.Body == nil {
-		p.body = http.NoBody
-	}
+	p := &Payload{Size: r.Length, body: wire{r}}
 	if err := p.readMD5(r.Header); err != nil {
 		return nil, err
 	}

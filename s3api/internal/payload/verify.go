@@ -72,7 +72,7 @@ func (p *Payload) choose(algorithm checksum.Algorithm) error {
 func decode(algorithm checksum.Algorithm, text string) (checksum.Sum, error) {
 	sum, err := checksum.Decode(algorithm, text)
 	if err != nil {
-		return sum, s3err.New(s3err.InvalidRequest, "The value of %s is invalid: %v.", algorithm.Header(), err)
+		return sum, s3err.New(s3err.BadDigest, "The value of %s is invalid: %v.", algorithm.Header(), err)
 	}
 	return sum, nil
 }

@@ -12,7 +12,6 @@ const (
 	AuthorizationQueryParametersError    Code = "AuthorizationQueryParametersError"
 	BadDigest                            Code = "BadDigest"
 	BucketAlreadyExists                  Code = "BucketAlreadyExists"
-	BucketAlreadyOwnedByYou              Code = "BucketAlreadyOwnedByYou"
 	BucketNotEmpty                       Code = "BucketNotEmpty"
 	ConditionalRequestConflict           Code = "ConditionalRequestConflict"
 	EntityTooLarge                       Code = "EntityTooLarge"
@@ -28,7 +27,6 @@ const (
 	InvalidPartOrder                     Code = "InvalidPartOrder"
 	InvalidRange                         Code = "InvalidRange"
 	InvalidRequest                       Code = "InvalidRequest"
-	InvalidStorageClass                  Code = "InvalidStorageClass"
 	InvalidTag                           Code = "InvalidTag"
 	InvalidURI                           Code = "InvalidURI"
 	KeyTooLongError                      Code = "KeyTooLongError"
@@ -42,8 +40,6 @@ const (
 	NoSuchBucketPolicy                   Code = "NoSuchBucketPolicy"
 	NoSuchCORSConfiguration              Code = "NoSuchCORSConfiguration"
 	NoSuchKey                            Code = "NoSuchKey"
-	NoSuchLifecycleConfiguration         Code = "NoSuchLifecycleConfiguration"
-	NoSuchTagSet                         Code = "NoSuchTagSet"
 	NoSuchUpload                         Code = "NoSuchUpload"
 	NoSuchWebsiteConfiguration           Code = "NoSuchWebsiteConfiguration"
 	NotImplemented                       Code = "NotImplemented"
@@ -58,16 +54,19 @@ const (
 	XAmzContentSHA256Mismatch            Code = "XAmzContentSHA256Mismatch"
 )
 
+// ScriptRefused is ledge's own code, for a script's status that S3 has none for.
+const ScriptRefused Code = "ScriptRefused"
+
 func (c Code) status() int {
 	switch c {
 	case AccessDenied, InvalidAccessKeyID, RequestTimeTooSkewed, SignatureDoesNotMatch:
 		return http.StatusForbidden
-	case NoSuchBucket, NoSuchBucketPolicy, NoSuchCORSConfiguration, NoSuchKey, NoSuchLifecycleConfiguration,
-		NoSuchTagSet, NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError:
+	case NoSuchBucket, NoSuchBucketPolicy, NoSuchCORSConfiguration, NoSuchKey,
+		NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError:
 		return http.StatusNotFound
 	case MethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case BucketAlreadyExists, BucketAlreadyOwnedByYou, BucketNotEmpty, ConditionalRequestConflict:
+	case BucketAlreadyExists, BucketNotEmpty, ConditionalRequestConflict:
 		return http.StatusConflict
 	case MissingContentLength:
 		return http.StatusLengthRequired

@@ -2,9 +2,13 @@
 package uri
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 )
+
+// maxParams leaves room for a presigned URL that carries user metadata.
+const maxParams = 512
 
 // Param is one decoded query parameter.
 type Param struct{ Name, Value string }
@@ -18,7 +22,11 @@ func ParseQuery(raw string) (Query, error) {
 	if raw == "" {
 		return nil, nil
 	}
-	query := make(Query, 0, strings.Count(raw, "&")+1)
+	count := strings.Count(raw, "&") + 1
+	if count > maxParams {
+		return nil, fmt.Errorf("there are more than %d query parameters", maxParams)
+	}
+	query := make(Query, 0, count)
 	for pair := range strings.SplitSeq(raw, "&") {
 		if pair == "" {
 			continue

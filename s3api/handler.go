@@ -1,0 +1,129 @@
+// Package s3api speaks the S3 protocol over the pipeline.
+//
+// A request takes two steps. Begin works from the head alone: it finds the
+// operation in the table, authenticates the caller and has the pipeline admit
+// the call, so a refusal can precede 100 Continue. Serve then runs the
+// operation's handler, which parses, calls the pipeline and renders.
+package s3api
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/s3api/internal/call"
+	"github.com/ledgestore/ledge/s3api/internal/sigv4"
+)
+
+const requestIDHeader = "x-amz-request-id"
+
+// Config is what a Handler needs.
+type Config struct {
+	Pipeline *pipeline.Pipeline
+	Keys     *access.Keys
+	Log      *slog.Logger // optional
+}
+
+// Handler serves S3 requests. It is safe for concurrent use.
+type Handler struct {
+	pipeline   *pipeline.Pipeline
+	keys       *access.Keys
+	log        *slog.Logger
+	operations []operation
+	verifier   sigv4.Verifier
+}
+
+// New returns a Handler.
+func New(c Config) *Handler {
+	return &Handler{pipeline: c.Pipeline, keys: c.Keys, log: cmp.Or(c.Log, slog.Default()), operations: operations()}
+}
+
+// Exchange is a request that has been admitted. It holds no resources, so it
+// may be dropped.
+type Exchange struct {
+	operation *operation
+	call      call.Call
+}
+
+// Begin admits a request, whose Body need not be set yet, or returns the
+// response that refuses it. bucket is the one that a virtual host names, or ""
+// for a path-style request. Begin may add to r.Header.
+func (h *Handler) Begin(ctx context.Context, r *web.Request, bucket string) (*Exchange, *web.Response) {
+	x := &Exchange{call: call.Call{Request: r, Bucket: bucket, ID: newRequestID(), Log: h.log}}
+	if err := h.admit(ctx, x); err != nil {
+		return nil, x.stamp(x.failure(ctx, err))
+	}
+	return x, nil
+}
+
+func (h *Handler) admit(ctx context.Context, x *Exchange) error {
+	c := &x.call
+	path, err := parseTarget(c)
+	if err != nil {
+		return err
+	}
+	if err := h.authenticate(ctx, c, path, time.Now()); err != nil {
+		return err
+	}
+	if err := adoptQueryHeaders(c); err != nil {
+		return err
+	}
+	if x.operation, err = route(h.operations, c); err != nil {
+		return err
+	}
+	if err := refuseUnsupported(c); err != nil {
+		return err
+	}
+	if err := h.authorize(ctx, c, x.operation); err != nil {
+		return err
+	}
+	if x.operation.match.content == uploads {
+		return c.ExpectUpload()
+	}
+	return nil
+}
+
+func (h *Handler) authorize(ctx context.Context, c *call.Call, op *operation) (err error) {
+	c.Session, err = h.pipeline.Admit(ctx, pipeline.Call{
+		Operation: pipeline.Operation{Name: op.name, Action: op.action, Class: op.class},
+		Caller:    c.Caller, Bucket: c.Bucket, Key: c.Key, Request: c.Request,
+	})
+	if err != nil {
+		return err
+	}
+	owner := c.Header.Get("x-amz-expected-bucket-owner")
+	if b := c.Session.Bucket; owner != "" && b != nil && b.Owner != owner {
+		return access.ErrDenied
+	}
+	return nil
+}
+
+// Serve carries out the request, whose Body is set by now. Call it once.
+func (x *Exchange) Serve(ctx context.Context) *web.Response {
+	response, err := x.operation.serve(ctx, &x.call)
+	if err != nil {
+		response = x.failure(ctx, err)
+	}
+	x.call.Session.Settle(response.Status)
+	return x.stamp(response)
+}
+
+func (x *Exchange) stamp(response *web.Response) *web.Response {
+	response.Header.Set(requestIDHeader, x.call.ID)
+	return response
+}
+
+func newRequestID() string {
+	var id [8]byte
+	var text [2 * len(id)]byte
+	binary.BigEndian.PutUint64(id[:], rand.Uint64()) //nolint:gosec // It labels log lines and guards nothing.
+	hex.Encode(text[:], id[:])
+	return string(text[:])
+}

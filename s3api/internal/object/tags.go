@@ -1,0 +1,63 @@
+package object
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/s3api/internal/call"
+	"github.com/ledgestore/ledge/s3api/internal/s3err"
+	"github.com/ledgestore/ledge/s3api/internal/xmlio"
+)
+
+// GetTags serves GetObjectTagging, in the order of the tags' keys.
+func GetTags(ctx context.Context, c *call.Call) (*web.Response, error) {
+	object, err := c.Session.Store().Stat(ctx, c.Session.Bucket, c.Key)
+	if err != nil {
+		return nil, err
+	}
+	byKey := func(a, b blobstore.Tag) int { return strings.Compare(a.Key, b.Key) }
+	w := xmlio.NewWriter("Tagging")
+	w.Open("TagSet")
+	for _, tag := range slices.SortedFunc(slices.Values(object.Tags), byKey) {
+		w.Open("Tag")
+		w.Text("Key", tag.Key)
+		w.Text("Value", tag.Value)
+		w.Close("Tag")
+	}
+	w.Close("TagSet")
+	return w.Response(), nil
+}
+
+// PutTags serves PutObjectTagging.
+func PutTags(ctx context.Context, c *call.Call) (*web.Response, error) {
+	var document struct {
+		TagSet *struct {
+			Tags []blobstore.Tag `xml:"Tag"`
+		}
+	}
+	if err := c.ReadXML("Tagging", call.MaxSettingsBytes, &document); err != nil {
+		return nil, err
+	}
+	if document.TagSet == nil {
+		return nil, s3err.New(s3err.MalformedXML, "Tagging needs a TagSet.")
+	}
+	if err := pipeline.CheckTags(document.TagSet.Tags); err != nil {
+		return nil, err
+	}
+	if err := c.Session.Store().SetTags(ctx, c.Session.Bucket, c.Key, document.TagSet.Tags); err != nil {
+		return nil, err
+	}
+	return call.OK(), nil
+}
+
+// DeleteTags serves DeleteObjectTagging.
+func DeleteTags(ctx context.Context, c *call.Call) (*web.Response, error) {
+	if err := c.Session.Store().SetTags(ctx, c.Session.Bucket, c.Key, nil); err != nil {
+		return nil, err
+	}
+	return call.NoContent(), nil
+}

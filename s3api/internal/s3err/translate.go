@@ -1,0 +1,105 @@
+package s3err
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/pipeline"
+)
+
+// From restates any error in S3's terms. What it does not recognize becomes an
+// InternalError that reveals nothing.
+func From(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	if refusal, ok := errors.AsType[*pipeline.Refusal](err); ok && refusal.Cause == nil {
+		return &Error{Status: refusal.Status, Code: codeOfScript(refusal.Status), Message: refusal.Error()}
+	}
+	if outside, ok := errors.AsType[*pipeline.RangeError](err); ok {
+		return New(InvalidRange, "The requested range is not satisfiable").
+			With("ActualObjectSize", strconv.FormatInt(outside.Size, 10))
+	}
+	for _, t := range translations() {
+		if !errors.Is(err, t.cause) {
+			continue
+		}
+		if t.message == ownWords {
+			return New(t.code, "%v", err)
+		}
+		return New(t.code, "%s", t.message)
+	}
+	return New(InternalError, "The request failed. The server's log has the cause.")
+}
+
+// ownWords marks a cause that comes wrapped with the particulars.
+const ownWords = ""
+
+type translation struct {
+	cause   error
+	code    Code
+	message string
+}
+
+func translations() []translation {
+	return []translation{
+		{blobstore.ErrNoObject, NoSuchKey, "The specified key does not exist."},
+		{blobstore.ErrNoBucket, NoSuchBucket, "The specified bucket does not exist"},
+		{blobstore.ErrNoUpload, NoSuchUpload, "The upload does not exist. It may have been aborted or completed."},
+		{access.ErrDenied, AccessDenied, "Access Denied"},
+		{access.ErrNoKey, InvalidAccessKeyID, "The access key does not exist."},
+		{pipeline.ErrPrecondition, PreconditionFailed, "At least one of the preconditions did not hold."},
+
+		{blobstore.ErrBucketExists, BucketAlreadyExists, "Another user has a bucket with this name."},
+		{blobstore.ErrBucketName, InvalidBucketName, ownWords},
+		{blobstore.ErrBucketNotEmpty, BucketNotEmpty, "The bucket is not empty."},
+		{blobstore.ErrTooManyBuckets, TooManyBuckets, ownWords},
+
+		{blobstore.ErrKey, InvalidArgument, ownWords},
+		{blobstore.ErrKeyTooLong, KeyTooLongError, ownWords},
+		{blobstore.ErrTooLarge, EntityTooLarge, ownWords},
+		{blobstore.ErrIncomplete, IncompleteBody, "The body does not have the length that the request declared."},
+		{blobstore.ErrAttributesTooLarge, MetadataTooLarge, ownWords},
+		{blobstore.ErrPartOrder, InvalidPartOrder, ownWords},
+		{blobstore.ErrInvalidPart, InvalidPart, ownWords},
+		{blobstore.ErrPartTooSmall, EntityTooSmall, ownWords},
+		{pipeline.ErrDotSegment, InvalidArgument, ownWords},
+		{pipeline.ErrInvalidArgument, InvalidArgument, ownWords},
+		{pipeline.ErrInvalidTag, InvalidTag, ownWords},
+		{pipeline.ErrMetadataTooLarge, MetadataTooLarge, ownWords},
+
+		{blobstore.ErrContended, ConditionalRequestConflict, "Other writes to this key kept coming first. Try again."},
+		{blobstore.ErrBusy, SlowDown, "The store is busy. Reduce the rate of requests."},
+		{blobstore.ErrReadOnly, ServiceUnavailable, "The store is read-only, because too few drives can be written."},
+		{blobstore.ErrNoSpace, InsufficientStorage, "The store is full."},
+		{blobstore.ErrCorrupt, InternalError, "The stored data is damaged beyond what parity can repair."},
+		{invoke.ErrBusy, SlowDown, "The bucket's script is busy. Reduce the rate of requests."},
+		{invoke.ErrFailed, InternalError, "The bucket's script failed. The server's log has the cause."},
+	}
+}
+
+// codeOfScript picks the code that clients expect beside a script's status.
+func codeOfScript(status int) Code {
+	switch status {
+	case http.StatusBadRequest:
+		return InvalidRequest
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return AccessDenied
+	case http.StatusNotFound:
+		return NoSuchKey
+	case http.StatusMethodNotAllowed:
+		return MethodNotAllowed
+	case http.StatusPreconditionFailed:
+		return PreconditionFailed
+	case http.StatusRequestEntityTooLarge:
+		return EntityTooLarge
+	case http.StatusTooManyRequests:
+		return SlowDown
+	default:
+		return ScriptRefused
+	}
+}

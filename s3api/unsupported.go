@@ -1,0 +1,68 @@
+package s3api
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/s3api/internal/call"
+	"github.com/ledgestore/ledge/s3api/internal/s3err"
+)
+
+// refuseUnsupported stops a request whose success would be a lie, because it
+// asks an operation for a feature that is not built. Headers that S3 does not
+// define, or that ask for nothing, are ignored.
+func refuseUnsupported(c *call.Call) error {
+	for _, f := range c.Header {
+		if feature := featureOf(f); feature != "" {
+			return s3err.Unsupported(feature).With("Header", f.Name)
+		}
+	}
+	if c.Params.Has("partNumber") && !c.Params.Has("uploadId") {
+		if c.Method == http.MethodGet || c.Method == http.MethodHead {
+			return s3err.Unsupported("reads by part number")
+		}
+		return s3err.New(s3err.InvalidArgument, "partNumber needs an uploadId.")
+	}
+	return call.CheckVersion(c.Params.Get("versionId"))
+}
+
+// featureOf returns the missing feature that a header asks for, or "".
+func featureOf(f web.Field) string {
+	name, ok := strings.CutPrefix(f.Name, "x-amz-")
+	if !ok || f.Value == "" {
+		return ""
+	}
+	starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	switch {
+	case starts("server-side-encryption"), starts("copy-source-server-side-encryption"):
+		return "server-side encryption"
+	case starts("object-lock-"), name == "bucket-object-lock-enabled" && !strings.EqualFold(f.Value, "false"):
+		return "object lock"
+	case starts("grant-"), name == "object-ownership",
+		name == "acl" && f.Value != "private" && f.Value != "bucket-owner-full-control":
+		return "ACLs"
+	case name == "storage-class" && f.Value != call.StorageClass:
+		return "storage classes other than " + call.StorageClass
+	case name == "website-redirect-location":
+		return "website redirects"
+	case name == "write-offset-bytes":
+		return "appending to an object"
+	case starts("if-match-"):
+		return "deletes that depend on a time or a size"
+	case name == "source-expected-bucket-owner":
+		return "checking the owner of a copy's source"
+	case name == "mfa":
+		return "multi-factor authentication"
+	case starts("checksum-") && !isKnownChecksumField(strings.TrimPrefix(name, "checksum-")):
+		return "this checksum algorithm"
+	default:
+		return ""
+	}
+}
+
+func isKnownChecksumField(name string) bool {
+	_, isAlgorithm := checksum.Parse(name)
+	return isAlgorithm || name == "mode" || name == "type" || name == "algorithm"
+}
