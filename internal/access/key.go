@@ -1,0 +1,45 @@
+package access
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"log/slog"
+	"strings"
+	"unicode"
+)
+
+const (
+	minAccessKeyBytes = 3
+	maxAccessKeyBytes = 128
+	minSecretBytes    = 8
+	maxSecretBytes    = 256
+)
+
+// Key is an access key: the caller it stands for, and its secret.
+type Key struct {
+	Caller
+	Secret string
+}
+
+// LogValue keeps the secret out of logs.
+func (k Key) LogValue() slog.Value { return slog.StringValue(k.AccessKey) }
+
+// hasSecret compares digests, so that the time taken hides the length too.
+func (k Key) hasSecret(secret string) bool {
+	want, got := sha256.Sum256([]byte(k.Secret)), sha256.Sum256([]byte(secret))
+	return subtle.ConstantTimeCompare(want[:], got[:]) == 1
+}
+
+// check refuses a key that a signature or a bearer token could not carry.
+func (k Key) check() error {
+	separates := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/:,=", r) }
+	if n := len(k.AccessKey); n < minAccessKeyBytes || n > maxAccessKeyBytes || strings.ContainsFunc(k.AccessKey, separates) {
+		return fmt.Errorf("an access key must be %d to %d ASCII characters, with no spaces and none of / : , =",
+			minAccessKeyBytes, maxAccessKeyBytes)
+	}
+	if n := len(k.Secret); n < minSecretBytes || n > maxSecretBytes || strings.ContainsFunc(k.Secret, unicode.IsControl) {
+		return fmt.Errorf("a secret key must be %d to %d bytes, with no control characters", minSecretBytes, maxSecretBytes)
+	}
+	return nil
+}
