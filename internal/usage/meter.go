@@ -1,0 +1,152 @@
+package usage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const (
+	flushInterval = time.Second // the most that a crash can lose
+	shardCount    = 32
+	rowsPerCommit = 1000 // far below the store's largest transaction
+)
+
+// Config is what a Meter needs.
+type Config struct {
+	Meta  *kvstore.Store
+	Blobs *blobstore.Store
+	Log   *slog.Logger
+	Now   func() time.Time // optional
+}
+
+// Meter counts use in memory and adds it to the store about once a second.
+// A request takes the lock of one shard, picked at random, so even a single
+// busy bucket has no lock that all its requests share.
+type Meter struct {
+	Config
+	shards [shardCount]shard
+
+	// mu is held while counts move from the shards to the store, so that a
+	// report sees each of them exactly once.
+	mu      sync.Mutex
+	unsaved map[row]Counts
+
+	stop    context.CancelFunc
+	stopped chan struct{}
+}
+
+type shard struct {
+	mu     sync.Mutex
+	counts map[row]Counts
+	_      [48]byte // fills the cache line
+}
+
+// New starts a meter. Close it before the stores.
+func New(config Config) *Meter {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	if config.Log == nil {
+		config.Log = slog.Default()
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	m := &Meter{Config: config, unsaved: map[row]Counts{}, stop: stop, stopped: make(chan struct{})}
+	for i := range m.shards {
+		m.shards[i].counts = map[row]Counts{}
+	}
+	go m.run(ctx)
+	return m
+}
+
+// Add records use of a bucket, or of the service itself if bucket is nil.
+func (m *Meter) Add(bucket *blobstore.Bucket, c Counts) {
+	r := row{day: m.Now().Unix() / secondsPerDay}
+	if bucket != nil {
+		r.id, r.name = bucket.ID, bucket.Name
+	}
+	s := &m.shards[rand.N(shardCount)]
+	s.mu.Lock()
+	s.counts[r] = s.counts[r].plus(c)
+	s.mu.Unlock()
+}
+
+// Close stops the meter and stores what it has counted.
+func (m *Meter) Close() error {
+	m.stop()
+	<-m.stopped
+	return m.flush()
+}
+
+func (m *Meter) run(ctx context.Context) {
+	defer close(m.stopped)
+	ticker := time.NewTicker(flushInterval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			err := m.flush()
+			if err != nil && !failing {
+				m.Log.Warn("usage is kept in memory until the store takes writes", "error", err)
+			}
+			failing = err != nil
+		}
+	}
+}
+
+// collect empties the shards into unsaved. The caller holds mu.
+func (m *Meter) collect() {
+	for i := range m.shards {
+		s := &m.shards[i]
+		s.mu.Lock()
+		for r, c := range s.counts {
+			m.unsaved[r] = m.unsaved[r].plus(c)
+		}
+		clear(s.counts)
+		s.mu.Unlock()
+	}
+}
+
+func (m *Meter) flush() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.collect()
+	for rows := range slices.Chunk(slices.Collect(maps.Keys(m.unsaved)), rowsPerCommit) {
+		if err := m.save(rows); err != nil {
+			return fmt.Errorf("store usage: %w", err)
+		}
+	}
+	return nil
+}
+
+// save keeps refused counts for the next flush. It drops those whose fate is
+// unknown, since adding them again could charge twice.
+func (m *Meter) save(rows []row) error {
+	var txn kvstore.Txn
+	for _, r := range rows {
+		c := m.unsaved[r]
+		for field, n := range c.fields() {
+			if *n != 0 {
+				txn.Add(r.key(field), *n)
+			}
+		}
+	}
+	err := m.Meta.Commit(context.Background(), &txn)
+	if err == nil || errors.Is(err, kvstore.ErrUnknown) {
+		for _, r := range rows {
+			delete(m.unsaved, r)
+		}
+	}
+	return err
+}
