@@ -1,0 +1,181 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// maxAnswerBytes bounds a script's answer to anything but a read, and its
+// refusals. The largest page of a listing fits.
+const maxAnswerBytes = 8 << 20
+
+// exchange is one run of a bucket's script.
+//
+// The script gets a plain GET, PUT or DELETE. What its Request cannot carry
+// stays here, and origin puts it back when the script fetches: the client's
+// conditions and checksums, and the parts of an upload. The fetches may be
+// concurrent, and may outlive the answer.
+type exchange struct {
+	*Session
+	key     string
+	request *web.Request
+
+	condition blobstore.Condition // the client's, on a PUT or DELETE
+	algorithm checksum.Algorithm  // the checksum that a PUT stores
+	inbound   *inbound            // set if the body comes from the client
+	assembly  *blobstore.Assembly // set if the body is an upload's parts
+	render    Render              // set for a listing
+
+	// The request's body is only lent. A fetch that stores it holds loan.
+	loan     sync.Mutex
+	returned bool
+
+	mu   sync.Mutex
+	done fetched
+}
+
+// fetched is what the script's fetches have done.
+type fetched struct {
+	count     int
+	failure   error               // the latest
+	missing   bool                // the exchange's own key was not found
+	objects   []*blobstore.Object // those read
+	stored    *blobstore.Object   // what stands for the client's write
+	completed bool                // the assembly became an object
+}
+
+func (s *Session) newExchange(method, key string) *exchange {
+	return &exchange{Session: s, key: key, request: scriptRequest(s.call.Request, method, key)}
+}
+
+func (x *exchange) record(change func(*fetched)) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	change(&x.done)
+}
+
+func (x *exchange) fetched() fetched {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.done
+}
+
+// operation names what the script sees rather than what the client called, so
+// a guard on "PutObject" also holds for copies and multipart uploads.
+func (x *exchange) operation() string {
+	switch {
+	case x.render != nil:
+		return "ListObjects"
+	case x.request.Method == http.MethodPut:
+		return "PutObject"
+	case x.request.Method == http.MethodDelete:
+		return "DeleteObject"
+	default:
+		return "GetObject"
+	}
+}
+
+// run calls the script. An answer of 400 or more comes back as a *Refusal.
+func (x *exchange) run(ctx context.Context) (invoke.Result, error) {
+	name := x.Bucket.Config.Script.Name
+	result, err := invoke.Result{}, invoke.ErrNoScript
+	if x.pipeline.scripts != nil {
+		result, err = x.pipeline.scripts.Run(ctx, invoke.Call{
+			Script: name, Request: x.request, Origin: x.origin,
+			Bucket: &invoke.BucketEvent{Bucket: x.Bucket.Name, Key: x.key, Operation: x.operation(), Caller: x.call.Caller.User},
+		})
+	}
+	if err != nil {
+		return invoke.Result{}, fmt.Errorf("script %q of bucket %q: %w", name, x.Bucket.Name, err)
+	}
+	answer := result.Response
+	answer.Header = slices.DeleteFunc(slices.Clone(answer.Header), isFraming)
+	if answer.Status >= http.StatusBadRequest {
+		return invoke.Result{}, x.refusal(answer)
+	}
+	return result, nil
+}
+
+// runToEnd is run for a short answer, which is read whole so that the script
+// has finished with the request's body when it returns.
+func (x *exchange) runToEnd(ctx context.Context) (*web.Response, error) {
+	defer x.endLoan()
+	result, err := x.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answer := result.Response
+	body, err := drain(answer)
+	if err != nil {
+		return nil, err
+	}
+	answer.Body, answer.Length = nil, int64(len(body))
+	if len(body) > 0 {
+		answer.Body = web.NewBuffer(body)
+	}
+	return answer, nil
+}
+
+// endLoan waits for a fetch that is storing the request's body, and bars later ones.
+func (x *exchange) endLoan() {
+	x.loan.Lock()
+	defer x.loan.Unlock()
+	x.returned = true
+}
+
+func (x *exchange) refusal(answer *web.Response) error {
+	body, err := drain(answer)
+	if err != nil {
+		return err
+	}
+	done := x.fetched()
+	refusal := &Refusal{Status: answer.Status, Header: answer.Header, Body: body}
+	refusal.Missing = done.missing && answer.Status == http.StatusNotFound
+	if done.failure != nil && Status(done.failure) == answer.Status && bytes.Equal(body, failureText(done.failure)) {
+		refusal.Cause = done.failure
+	}
+	return refusal
+}
+
+// drain reads and closes a short answer.
+func drain(answer *web.Response) ([]byte, error) {
+	if answer.Body == nil {
+		return nil, nil
+	}
+	body, err := io.ReadAll(io.LimitReader(answer.Body, maxAnswerBytes+1))
+	if len(body) > maxAnswerBytes {
+		err = fmt.Errorf("%w: only an object may be longer than %d bytes", invoke.ErrFailed, maxAnswerBytes)
+	}
+	return body, errors.Join(err, answer.Close())
+}
+
+// requireSuccess is for operations whose response the protocol writes itself,
+// where nothing but success can be passed on.
+func requireSuccess(answer *web.Response) error {
+	if answer.Status < http.StatusMultipleChoices {
+		return answer.Close()
+	}
+	return notAnObject(answer)
+}
+
+// notAnObject turns an answer that is no error, and no use, into a refusal. It
+// is not passed on, since a client would take it for the operation's success.
+func notAnObject(answer *web.Response) error {
+	text := fmt.Sprintf("the bucket's script answered with status %d, which this operation cannot follow", answer.Status)
+	refusal := &Refusal{
+		Status: http.StatusForbidden, Body: []byte(text),
+		Header: web.Header{{Name: "content-type", Value: plainText}},
+	}
+	return errors.Join(refusal, answer.Close())
+}

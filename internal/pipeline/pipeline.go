@@ -1,0 +1,89 @@
+// Package pipeline is the one way to a bucket's objects, and so the one place
+// that authorizes a caller, runs the bucket's attached script and meters.
+//
+// A protocol admits a call, does one thing on the session, and settles:
+//
+//	session, err := p.Admit(ctx, call)
+//	response, err := session.Get(ctx, pipeline.ReadOf(request))
+//	session.Settle(status)
+//
+// Errors are blobstore's, access.ErrDenied, invoke's and those in errors.go.
+package pipeline
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/pipeline/internal/spool"
+	"github.com/ledgestore/ledge/internal/usage"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// Config is what a Pipeline needs.
+type Config struct {
+	Blobs    *blobstore.Store
+	Scripts  invoke.Scripts // if nil, a bucket with a script fails every request for its objects
+	Meter    *usage.Meter
+	SpoolDir string // for scripts' output; made on demand, and "" is the system's temporary folder
+	Log      *slog.Logger
+}
+
+// Pipeline admits calls.
+type Pipeline struct {
+	blobs   *blobstore.Store
+	scripts invoke.Scripts
+	meter   *usage.Meter
+	spool   *spool.Spool
+	log     *slog.Logger
+}
+
+// New returns a pipeline.
+func New(c Config) *Pipeline {
+	if c.Log == nil {
+		c.Log = slog.Default()
+	}
+	return &Pipeline{
+		blobs: c.Blobs, scripts: c.Scripts, meter: c.Meter, log: c.Log,
+		spool: spool.New(c.SpoolDir, spool.DefaultLimits()),
+	}
+}
+
+// Log returns the logger, for failures that a protocol hides from its caller.
+func (p *Pipeline) Log() *slog.Logger { return p.log }
+
+// Operation is a kind of call.
+type Operation struct {
+	Name   string // as S3 has it, such as "PutObject"
+	Action access.Action
+	Class  usage.Class
+}
+
+// Call is a caller's wish to apply an operation.
+type Call struct {
+	Operation
+	Caller      access.Caller
+	Bucket, Key string       // decoded; either may be empty
+	Request     *web.Request // only its head is used, to show a script
+}
+
+// Admit finds the call's bucket and authorizes the call. It counts nothing and
+// holds nothing, so a session may be dropped.
+func (p *Pipeline) Admit(ctx context.Context, call Call) (*Session, error) {
+	s := &Session{pipeline: p, call: call}
+	if call.Action.NeedsBucket() {
+		var err error
+		if s.Bucket, err = p.blobs.Bucket(ctx, call.Bucket); err != nil {
+			return nil, err
+		}
+	}
+	if !s.Allowed(call.Action, call.Key) && !s.scriptIsGatekeeper() {
+		return nil, access.ErrDenied
+	}
+	if s.scripted() && hasDotSegment(call.Key) && call.Action != access.AbortMultipartUpload {
+		return nil, ErrDotSegment
+	}
+	return s, nil
+}
