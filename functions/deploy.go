@@ -1,0 +1,118 @@
+package functions
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/bundle"
+	"github.com/ledgestore/ledge/functions/internal/catalog"
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/internal/invoke"
+)
+
+// MaxBundleBytes bounds a Bundle's code and source map together, before JSON's escapes.
+const MaxBundleBytes = limits.CodeBytes + limits.SourceMapBytes
+
+// ErrInvalid wraps the reason why a deploy was refused. Nothing has changed.
+var ErrInvalid = errors.New("invalid script")
+
+type (
+	// Bundle is a module and its imports as one program. It travels as JSON.
+	Bundle = bundle.Bundle
+
+	// Script describes the live version of a script. It travels as JSON.
+	Script = catalog.Script
+)
+
+// DeployOptions are the settings of one version.
+type DeployOptions struct {
+	// CPUMillis is the CPU time that a request may use. Zero means one second.
+	CPUMillis int `json:"cpu_ms,omitempty"`
+}
+
+// Build bundles the JavaScript or TypeScript module at path with its imports.
+// Its errors name the file, line and column.
+func Build(path string) (Bundle, error) { return bundle.Build(path) }
+
+// Deploy makes code the live version of the script called name. The code must
+// first start in a runner; until then, and if it does not, the old version
+// serves. Requests in flight finish on the version that they began with.
+func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts DeployOptions) (Script, error) {
+	if err := cmp.Or(checkName(name), opts.check(), code.Check()); err != nil {
+		return Script{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	script := Script{
+		Name:      name,
+		Version:   strings.ToLower(rand.Text()),
+		Deployed:  time.Now().UTC(),
+		Size:      len(code.Code),
+		CPUMillis: cmp.Or(opts.CPUMillis, int(limits.DefaultCPU.Milliseconds())),
+	}
+	err := s.pool.Start(ctx, script.Version, program(&script, code))
+	if failure, ok := errors.AsType[*host.Failure](err); ok {
+		return Script{}, fmt.Errorf("%w: %s does not start: %s", ErrInvalid, name, failure.Reason)
+	}
+	if err == nil {
+		err = s.catalog.Publish(ctx, script, code)
+	}
+	if err != nil {
+		return Script{}, fmt.Errorf("deploy %s: %w", name, err)
+	}
+	s.pool.Retire(name, script.Version)
+	return script, nil
+}
+
+// Get describes one script, or fails with invoke.ErrNoScript.
+func (s *Service) Get(ctx context.Context, name string) (Script, error) {
+	live, err := s.catalog.Live(ctx, name)
+	if err != nil {
+		return Script{}, err
+	}
+	return *live, nil
+}
+
+// List describes every script, in order of name.
+func (s *Service) List(ctx context.Context) ([]Script, error) { return s.catalog.List(ctx) }
+
+// Delete removes a script, or fails with invoke.ErrNoScript.
+func (s *Service) Delete(ctx context.Context, name string) error {
+	if checkName(name) != nil {
+		return fmt.Errorf("%w: %.70q", invoke.ErrNoScript, name)
+	}
+	if err := s.catalog.Delete(ctx, name); err != nil {
+		return err
+	}
+	s.pool.Retire(name, "")
+	return nil
+}
+
+func program(script *Script, code Bundle) host.Program {
+	return host.Program{
+		Script:    script.Name,
+		Code:      code.Code,
+		SourceMap: code.SourceMap,
+		CPU:       time.Duration(script.CPUMillis) * time.Millisecond,
+	}
+}
+
+// checkName accepts DNS labels, since a script's name is part of its host.
+func checkName(name string) error {
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789-"
+	if name == "" || len(name) > limits.NameBytes || strings.Trim(name, alphabet) != "" || strings.Trim(name, "-") != name {
+		return fmt.Errorf("the name %.70q must be 1 to %d lower-case letters, digits and inner hyphens", name, limits.NameBytes)
+	}
+	return nil
+}
+
+func (o DeployOptions) check() error {
+	if most := int(limits.MaxCPU.Milliseconds()); o.CPUMillis < 0 || o.CPUMillis > most {
+		return fmt.Errorf("the CPU limit must be from 1 to %d ms, not %d", most, o.CPUMillis)
+	}
+	return nil
+}

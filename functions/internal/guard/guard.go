@@ -1,0 +1,124 @@
+// Package guard holds a runner's JavaScript to its CPU and memory limits.
+//
+// A process has one isolate and one processor, so the process's own clock and
+// heap are the script's, garbage collection included. A turn that overruns is
+// first interrupted, which costs only its request. Native code (a regular
+// expression, a sort) ignores interrupts; then the whole runner has to go.
+package guard
+
+import (
+	"errors"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/ledgestore/ledge/functions/internal/limits"
+)
+
+const (
+	patrolEvery    = 10 * time.Millisecond
+	interruptGrace = 100 * time.Millisecond // of CPU, for an interrupt to take effect
+	busyAfter      = 50 * time.Millisecond  // of CPU, before the server hears of a long turn
+	busyRepeat     = time.Second
+
+	goStackBytes = 32 << 20 // native recursion, such as a deep JSON.parse, ends here
+)
+
+// ErrCPU is the reason given to a turn that has used up its allowance.
+var ErrCPU = errors.New("exceeded the CPU time limit")
+
+// Hooks are how a Guard acts. They are called from any goroutine.
+type Hooks struct {
+	Interrupt func(reason error)
+	Busy      func(busy bool)
+	Die       func(reason error) // does not return
+}
+
+// Guard watches one turn of JavaScript at a time.
+type Guard struct {
+	hooks Hooks
+	timer *time.Timer
+
+	mu        sync.Mutex
+	memory    memory
+	running   bool
+	patrolled bool // the timer is set
+	began     time.Duration
+	allowance time.Duration
+	saidBusy  time.Time
+}
+
+// New fits the Go runtime to a runner's limits and returns its guard.
+func New(hooks Hooks) *Guard {
+	runtime.GOMAXPROCS(1)
+	debug.SetMaxStack(goStackBytes)
+	debug.SetMemoryLimit(limits.MemoryBytes + 2*slackBytes)
+
+	g := &Guard{hooks: hooks, memory: newMemory(), patrolled: true}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.timer = time.AfterFunc(patrolEvery, g.patrol)
+	return g
+}
+
+// Begin starts a turn that may use allowance of CPU time.
+func (g *Guard) Begin(allowance time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.running, g.began, g.allowance = true, cpuTime(), allowance
+	if !g.patrolled {
+		g.patrolled = true
+		g.timer.Reset(patrolEvery)
+	}
+}
+
+// End finishes a turn and returns what is left of its allowance, which is
+// negative if it overran. No interrupt arrives after it.
+func (g *Guard) End() time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.running = false
+	left := g.allowance - (cpuTime() - g.began)
+	g.checkMemory()
+	if !g.saidBusy.IsZero() {
+		g.saidBusy = time.Time{}
+		g.hooks.Busy(false)
+	}
+	return left
+}
+
+func (g *Guard) patrol() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.patrolled = g.running; !g.running {
+		return // an idle runner sets no timers
+	}
+	g.checkMemory()
+	used := cpuTime() - g.began
+	switch {
+	case used > g.allowance+interruptGrace:
+		g.hooks.Die(ErrCPU)
+	case used > g.allowance:
+		g.hooks.Interrupt(ErrCPU)
+	}
+	if used > busyAfter && time.Since(g.saidBusy) > busyRepeat {
+		g.saidBusy = time.Now()
+		g.hooks.Busy(true)
+	}
+	g.timer.Reset(patrolEvery)
+}
+
+func (g *Guard) checkMemory() {
+	if err := g.memory.check(); err != nil {
+		g.hooks.Die(err)
+	}
+}
+
+func cpuTime() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &now) // fails only for an unknown clock
+	return time.Duration(now.Nano())
+}

@@ -1,0 +1,65 @@
+package host
+
+import (
+	"errors"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+)
+
+// A host call has two halves. The first runs under the exchange's lock, in the
+// order the script made its calls: it checks the arguments and claims what the
+// call needs. It returns the second, a job, which does the I/O in a goroutine.
+// An error from either is thrown in the script, unless it is wire.ErrMalformed.
+type job func() (wire.Message, error)
+
+func (x *Exchange) prepare(f wire.Frame) (job, error) {
+	switch f.Kind {
+	case wire.CallRead:
+		return x.prepareRead(f.Payload)
+	case wire.CallCancel:
+		return x.prepareCancel(f.Payload)
+	case wire.CallFetch:
+		return x.prepareFetch(f.Payload)
+	}
+	return nil, violation("unknown call %d", f.Kind)
+}
+
+func (x *Exchange) beginCall(f wire.Frame) error {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.ended {
+		return nil
+	}
+	// The runner keeps to HostCalls fetches and as many reads. A call still counts
+	// here while its reply is being queued, when the next may already have come.
+	if x.calls >= 4*limits.HostCalls {
+		return violation("too many calls in progress")
+	}
+	work, err := x.prepare(f)
+	if errors.Is(err, wire.ErrMalformed) {
+		return err
+	}
+	if err != nil {
+		work = func() (wire.Message, error) { return nil, err }
+	}
+	x.calls++
+	go x.finishCall(f.ID, work)
+	return nil
+}
+
+func (x *Exchange) finishCall(id uint32, work job) {
+	conn := x.runner.conn
+	result, err := work()
+	if err == nil {
+		err = conn.Send(wire.Return, x.id, id, result)
+	}
+	if err != nil {
+		_ = conn.Send(wire.Throw, x.id, id, &wire.Text{Text: clip(err.Error())}) // fails only if the runner is gone
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.calls--
+	x.lastActive = time.Now()
+}

@@ -1,0 +1,166 @@
+// Package host is the server's side of a runner. It owns the process and does
+// all of the script's I/O. Nothing that a runner sends is trusted: a frame that
+// breaks the protocol kills it, and what it can make the server hold is bounded.
+package host
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/invoke"
+)
+
+const (
+	// A runner enforces the limit on CPU time itself. These are backstops for
+	// one that has stopped working, and allow for a very busy machine.
+	startTimeout   = 20 * time.Second
+	maxMissedPings = 15
+)
+
+// Program is a version of a script, as a runner needs it.
+type Program struct {
+	Script          string
+	Code, SourceMap string
+	CPU             time.Duration
+}
+
+// Runner is one child process, holding at most one script's isolate.
+type Runner struct {
+	process *process
+	conn    *wire.Conn
+	console console
+	ready   chan struct{} // closed once the program has started
+	gone    chan struct{} // closed once the process is reaped and err is set
+
+	mu          sync.Mutex
+	exchanges   map[uint64]*Exchange
+	lastRequest uint64
+	lastUsed    time.Time
+	missedPings int
+	started     bool
+	busy        bool
+	retired     bool
+	err         *Failure
+}
+
+// Status is what the pool needs to know to choose among runners.
+type Status struct {
+	InFlight int
+	LastUsed time.Time
+	Busy     bool // a long computation would delay a new request
+	Retired  bool // it takes no new requests
+}
+
+// Spawn starts a runner that holds no script yet.
+func Spawn(log *slog.Logger) (*Runner, error) {
+	process, socket, err := startProcess()
+	if err != nil {
+		return nil, fmt.Errorf("start a script runner: %w", err)
+	}
+	r := &Runner{
+		process:   process,
+		conn:      wire.NewConn(socket),
+		console:   console{log: log},
+		ready:     make(chan struct{}),
+		gone:      make(chan struct{}),
+		exchanges: map[uint64]*Exchange{},
+	}
+	go r.receive()
+	return r, nil
+}
+
+// Load runs a program's top level. A runner that fails to is dead.
+func (r *Runner) Load(p Program) error {
+	r.console.name(p.Script)
+	timer := time.AfterFunc(startTimeout, func() { r.Stop("took too long to start") })
+	defer timer.Stop()
+
+	// A failed send means that the runner is going, and gone says why.
+	for kind, text := range map[wire.Kind]string{wire.Code: p.Code, wire.SourceMap: p.SourceMap} {
+		for piece := range slices.Chunk([]byte(text), wire.ChunkBytes) {
+			_ = r.conn.Send(kind, 0, 0, &wire.Chunk{Data: piece})
+		}
+	}
+	_ = r.conn.Send(wire.Start, 0, 0, &wire.Settings{CPU: p.CPU})
+	select {
+	case <-r.ready:
+		return nil
+	case <-r.gone:
+		return r.err
+	}
+}
+
+// Admit reserves a place for a call, which the caller must then Run. It
+// returns nil if the runner has retired.
+func (r *Runner) Admit(ctx context.Context, call invoke.Call) *Exchange {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.retired {
+		return nil
+	}
+	r.lastRequest++
+	x := newExchange(ctx, r, r.lastRequest, call)
+	r.exchanges[x.id] = x
+	return x
+}
+
+func (r *Runner) forget(x *Exchange) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.exchanges, x.id)
+	r.lastUsed = time.Now()
+}
+
+// Status returns the runner's present state.
+func (r *Runner) Status() Status {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Status{InFlight: len(r.exchanges), LastUsed: r.lastUsed, Busy: r.busy, Retired: r.retired}
+}
+
+// Retire makes the runner refuse new requests. Those in flight carry on.
+func (r *Runner) Retire() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.retired = true
+}
+
+// Check ends requests that have outstayed their limits, and stops a runner
+// that no longer answers. It is meant to be called once a second.
+func (r *Runner) Check(now time.Time) {
+	r.mu.Lock()
+	exchanges := slices.Collect(maps.Values(r.exchanges))
+	if len(exchanges) > 0 {
+		r.missedPings++
+		r.conn.Signal(wire.Ping, 0, 0)
+	}
+	deaf := r.missedPings > maxMissedPings
+	r.mu.Unlock()
+
+	if deaf {
+		r.Stop("the runner stopped answering")
+	}
+	for _, x := range exchanges {
+		x.expire(now)
+	}
+}
+
+// Stop kills the runner. Requests in flight fail with the first reason given.
+func (r *Runner) Stop(reason string) {
+	r.mu.Lock()
+	if r.err == nil {
+		r.err = failed(reason)
+	}
+	r.retired = true
+	r.mu.Unlock()
+	r.conn.Close()
+}
+
+// Wait returns once the process is gone.
+func (r *Runner) Wait() { <-r.gone }

@@ -1,0 +1,81 @@
+package js
+
+import (
+	"sync"
+
+	"github.com/dop251/goja"
+)
+
+// EachPair calls fn for each entry of an iterable of pairs or of a plain object.
+func (r *Realm) EachPair(init *goja.Object, fn func(name, value string)) {
+	if IsNullish(init.GetSymbol(goja.SymIterator)) {
+		for _, name := range init.Keys() {
+			if value := init.Get(name); value != nil {
+				fn(name, value.String())
+			}
+		}
+		return
+	}
+	r.ForOf(init, func(entry goja.Value) bool {
+		var pair []string
+		if _, ok := entry.(*goja.Object); ok {
+			r.ForOf(entry, func(item goja.Value) bool {
+				pair = append(pair, item.String())
+				return len(pair) <= 2
+			})
+		}
+		if len(pair) != 2 {
+			panic(r.NewTypeError("each entry must be a pair of a name and a value"))
+		}
+		fn(pair[0], pair[1])
+		return true
+	})
+}
+
+type iterator struct{ next func() (goja.Value, bool) }
+
+// Pairs makes the class iterable as Web IDL does for pairs. at is asked afresh
+// at each step, so an iterator sees changes made while it runs.
+func (c *Class[T]) Pairs(iteratorName string, at func(this *T, i int) (name, value string, ok bool)) {
+	r := c.realm
+	iterators := sync.OnceValue(func() *Class[iterator] { return newIteratorClass(r, iteratorName) })
+	view := func(method string, item func(name, value string) goja.Value) {
+		c.Method(method, func(this *T, _ Call) goja.Value {
+			i := 0
+			return iterators().Wrap(&iterator{next: func() (goja.Value, bool) {
+				name, value, ok := at(this, i)
+				if !ok {
+					return goja.Undefined(), false
+				}
+				i++
+				return item(name, value), true
+			}})
+		})
+	}
+	view("entries", func(name, value string) goja.Value { return r.NewStrings(name, value) })
+	view("keys", func(name, _ string) goja.Value { return r.ToValue(name) })
+	view("values", func(_, value string) goja.Value { return r.ToValue(value) })
+	c.Alias(goja.SymIterator, "entries")
+	c.Action("forEach", func(this *T, call Call) {
+		for i := 0; ; i++ {
+			name, value, ok := at(this, i)
+			if !ok {
+				return
+			}
+			r.Invoke(call.Argument(0), call.Argument(1), r.ToValue(value), r.ToValue(name), call.This)
+		}
+	})
+}
+
+func newIteratorClass(r *Realm, name string) *Class[iterator] {
+	c := NewClass[iterator](r, name, nil)
+	Check(c.proto.SetPrototype(r.iterator))
+	c.Method("next", func(it *iterator, _ Call) goja.Value {
+		value, more := it.next()
+		result := r.NewObject()
+		Check(result.Set("value", value))
+		Check(result.Set("done", !more))
+		return result
+	})
+	return c
+}

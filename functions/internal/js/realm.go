@@ -1,0 +1,161 @@
+// Package js is the toolkit for writing native APIs on goja: a locked-down
+// realm, classes with hidden state, promises, bytes and errors.
+//
+// As in goja itself, a native function throws by panicking with a value.
+package js
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/ledgestore/ledge/functions/internal/limits"
+)
+
+// glue is the little that cannot be said from Go. goja runs microtasks whenever
+// a call from Go returns to an empty stack, so native callbacks are entered
+// through these functions, which keep the stack occupied and the order right.
+const glue = `({
+	enter: (call, task) => call(task),
+	watch: async (call, task, promise) => {
+		let value, ok = true;
+		try { value = await promise } catch (error) { value = error; ok = false }
+		call(task, ok, value);
+	},
+	functions: [function () {}, function* () {}, async function () {}],
+	iterator: Object.getPrototypeOf(Object.getPrototypeOf([].values())),
+	isView: ArrayBuffer.isView,
+})`
+
+// Realm is one JavaScript global scope.
+type Realm struct {
+	*goja.Runtime
+
+	state        *goja.Symbol // holds a native object's Go value
+	enter, watch goja.Callable
+	isView       goja.Callable
+	callback     goja.Value
+	iterator     *goja.Object // %IteratorPrototype%
+	sourceMap    sourceMap
+}
+
+// New returns a realm with the standard built-ins, and no way to compile code.
+func New() *Realm {
+	r := &Realm{Runtime: goja.New(), state: goja.NewSymbol("state")}
+	r.SetMaxCallStackSize(limits.CallDepth)
+	r.SetParserOptions(parser.WithDisableSourceMaps) // goja would open the file that a comment names
+
+	value, err := r.RunScript("", glue)
+	Check(err)
+	helpers := value.ToObject(r.Runtime)
+	r.enter, _ = goja.AssertFunction(helpers.Get("enter"))
+	r.watch, _ = goja.AssertFunction(helpers.Get("watch"))
+	r.isView, _ = goja.AssertFunction(helpers.Get("isView"))
+	r.iterator = helpers.Get("iterator").ToObject(r.Runtime)
+	r.callback = r.Function("", func(call Call) goja.Value {
+		unbox(call.Argument(0)).(func(bool, goja.Value))(call.Argument(1).ToBoolean(), call.Argument(2))
+		return goja.Undefined()
+	})
+	r.forbidEval(helpers.Get("functions"))
+	Check(r.GlobalObject().Delete("GoError"))
+	return r
+}
+
+func (r *Realm) forbidEval(functions goja.Value) {
+	refuse := func(Call) goja.Value {
+		panic(r.NewError("EvalError", "Code generation from strings disallowed for this context"))
+	}
+	r.ForOf(functions, func(f goja.Value) bool {
+		proto := f.ToObject(r.Runtime).Prototype()
+		name := proto.Get("constructor").ToObject(r.Runtime).Get("name").String()
+		stub := r.constructor(name, proto, func(goja.ConstructorCall) { refuse(Call{}) })
+		if name == "Function" {
+			Check(r.Set(name, stub))
+		}
+		return true
+	})
+	Check(r.Set("eval", r.Function("eval", refuse)))
+}
+
+// Compile returns the function that source evaluates to. Positions in its
+// errors are translated by sourceMap, which may be empty.
+func (r *Realm) Compile(source string, sourceMap []byte) goja.Value {
+	r.sourceMap.text = sourceMap
+	value, err := r.RunScript(programName, source)
+	Check(err)
+	return value
+}
+
+// Run calls fn and then every microtask. It returns what fn threw, or what
+// stopped the engine: see IsFatal.
+func (r *Realm) Run(fn func()) error {
+	_, err := r.enter(nil, r.callback, r.box(func(bool, goja.Value) { fn() }))
+	return err
+}
+
+// IsFatal reports whether err stopped JavaScript short, without running its
+// finally blocks or its microtasks.
+func IsFatal(err error) bool {
+	_, interrupted := errors.AsType[*goja.InterruptedError](err)
+	_, overflowed := errors.AsType[*goja.StackOverflowError](err)
+	return interrupted || overflowed
+}
+
+// Await calls then in a microtask once value, which need not be a promise, settles.
+func (r *Realm) Await(value goja.Value, then func(ok bool, result goja.Value)) {
+	_, err := r.watch(nil, r.callback, r.box(then), value)
+	Check(err)
+}
+
+// Settle finishes a promise with what result returns, or with what it throws.
+type Settle func(result func() goja.Value)
+
+// Promise returns a promise that begin arranges to settle. If begin throws,
+// the promise is rejected.
+func (r *Realm) Promise(begin func(Settle)) goja.Value {
+	promise, resolve, reject := r.NewPromise()
+	try := func(fn func()) {
+		if thrown := r.Try(fn); thrown != nil {
+			Check(reject(thrown.Value()))
+		}
+	}
+	try(func() {
+		begin(func(result func() goja.Value) { try(func() { Check(resolve(result())) }) })
+	})
+	return r.ToValue(promise)
+}
+
+// Invoke calls a script's function, passing on whatever it throws.
+func (r *Realm) Invoke(fn, this goja.Value, args ...goja.Value) goja.Value {
+	call, ok := goja.AssertFunction(fn)
+	if !ok {
+		panic(r.NewTypeError("a function was expected"))
+	}
+	result, err := call(this, args...)
+	Check(err)
+	return result
+}
+
+// NewError makes an error of a built-in class, such as "RangeError".
+func (r *Realm) NewError(class, format string, args ...any) *goja.Object {
+	thrown, err := r.New(r.Get(class), r.ToValue(fmt.Sprintf(format, args...)))
+	Check(err)
+	return thrown
+}
+
+// Must throws err, if there is one, as a TypeError.
+func (r *Realm) Must(err error) {
+	if err != nil {
+		panic(r.NewTypeError("%s", err))
+	}
+}
+
+// Check passes on an error that goja returned, so that a script sees the same
+// exception, and an interrupt stays uncatchable.
+func Check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

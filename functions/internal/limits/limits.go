@@ -1,0 +1,55 @@
+// Package limits holds every bound that a script's author can meet. They are
+// listed for users in docs/scripts.md.
+package limits
+
+import "time"
+
+// A deployed script.
+const (
+	NameBytes      = 63      // a DNS label
+	CodeBytes      = 5 << 20 // with its source map, a version is one transaction
+	SourceMapBytes = 2 << 20
+)
+
+// CPU time. Waiting is free.
+const (
+	StartCPU   = time.Second
+	DefaultCPU = time.Second // goja is slower than V8, for which 50 ms would do
+	MaxCPU     = 5 * time.Minute
+	CPUPerMiB  = 50 * time.Millisecond // of body read, so that work can grow with input
+)
+
+// An isolate.
+const (
+	MemoryBytes       = 128 << 20
+	CallDepth         = 10_000
+	Requests          = 1024 // in flight
+	LogLinesPerSecond = 2000
+)
+
+// One request.
+const (
+	URLBytes     = 16 << 10
+	HeaderBytes  = 128 << 10 // names and values together
+	Subrequests  = 1000
+	HostCalls    = 64 // in progress at once; more wait their turn
+	Timers       = 10_000
+	LogLines     = 256
+	LogLineBytes = 4 << 10
+
+	// WaitUntil is how long work may go on after the answer.
+	WaitUntil = 30 * time.Second
+
+	// Silence is how long a handler may go without answering or doing any I/O.
+	Silence = 15 * time.Minute
+
+	// SharedWait is how long a handler with no I/O or timer of its own may wait
+	// for another request to settle a promise.
+	SharedWait = 750 * time.Millisecond
+)
+
+// The server's runners.
+const (
+	Runners    = 64
+	RunnerIdle = time.Minute // before an unused runner is given back
+)

@@ -1,0 +1,52 @@
+package webapi
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+)
+
+const asciiSpace = " \t\n\f\r"
+
+func (s *Scope) btoa(call js.Call) goja.Value {
+	text := s.Text(call, 0)
+	data := make([]byte, 0, len(text))
+	for _, r := range text {
+		if r > 0xFF {
+			panic(s.invalidCharacter("btoa() can only encode characters in the Latin1 range"))
+		}
+		data = append(data, byte(r))
+	}
+	return s.ToValue(base64.StdEncoding.EncodeToString(data))
+}
+
+// atob is the forgiving decoding of the Infra Standard.
+func (s *Scope) atob(call js.Call) goja.Value {
+	text := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(asciiSpace, r) {
+			return -1
+		}
+		return r
+	}, s.Text(call, 0))
+	if len(text)%4 == 0 {
+		text = strings.TrimSuffix(strings.TrimSuffix(text, "="), "=")
+	}
+	data, err := base64.RawStdEncoding.DecodeString(text)
+	if err != nil {
+		panic(s.invalidCharacter("atob() was called with invalid base64"))
+	}
+	units := make([]uint16, len(data))
+	for i, b := range data {
+		units[i] = uint16(b)
+	}
+	return goja.StringFromUTF16(units)
+}
+
+func (s *Scope) invalidCharacter(message string) *goja.Object {
+	thrown := s.NewError("Error", "%s", message)
+	js.Check(thrown.Set("name", "InvalidCharacterError"))
+	return thrown
+}

@@ -1,0 +1,84 @@
+package webapi
+
+import (
+	"log/slog"
+	"strings"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+)
+
+func (s *Scope) console() goja.Value {
+	console := s.NewObject()
+	define := func(name string, fn func(args []goja.Value)) {
+		js.Check(console.Set(name, s.Function(name, func(call js.Call) goja.Value {
+			fn(call.Arguments)
+			return goja.Undefined()
+		})))
+	}
+	at := func(level slog.Level, names ...string) {
+		for _, name := range names {
+			define(name, func(args []goja.Value) { s.loop.Log(level, func() string { return s.format(args) }) })
+		}
+	}
+	at(slog.LevelDebug, "debug", "trace")
+	at(slog.LevelInfo, "log", "info", "dir", "table")
+	at(slog.LevelWarn, "warn")
+	at(slog.LevelError, "error")
+	define("assert", func(args []goja.Value) {
+		if len(args) > 0 && !args[0].ToBoolean() {
+			s.loop.Log(slog.LevelError, func() string { return "Assertion failed: " + s.format(args[1:]) })
+		}
+	})
+	// These draw in a browser's developer tools. A log has no use for them.
+	for _, name := range []string{"clear", "count", "countReset", "group", "groupCollapsed", "groupEnd", "time", "timeEnd", "timeLog"} {
+		define(name, func([]goja.Value) {})
+	}
+	return console
+}
+
+// report logs an exception that has no caller to go to.
+func (s *Scope) report(where string, thrown goja.Value) {
+	s.loop.Log(slog.LevelError, func() string { return "uncaught in " + where + ": " + s.Describe(thrown) })
+}
+
+// format joins console's arguments, after filling in any %s, %d, %i, %f, %o or %O.
+func (s *Scope) format(args []goja.Value) string {
+	p := printer{Scope: s}
+	if len(args) > 1 && goja.IsString(args[0]) {
+		args = p.substitute(args[0].String(), args[1:])
+	} else if len(args) > 0 {
+		p.argument(args[0])
+		args = args[1:]
+	}
+	for _, arg := range args {
+		p.write(" ")
+		p.argument(arg)
+	}
+	return p.out.String()
+}
+
+func (p *printer) substitute(format string, args []goja.Value) (unused []goja.Value) {
+	for {
+		before, after, found := strings.Cut(format, "%")
+		if p.write(before); !found {
+			return args
+		}
+		if after == "" || len(args) == 0 || !strings.Contains("sdifoOc", after[:1]) {
+			p.write("%")
+			format = strings.TrimPrefix(after, "%")
+			continue
+		}
+		switch after[0] {
+		case 'd', 'i':
+			p.argument(p.Invoke(p.Get("parseInt"), nil, args[0]))
+		case 'f':
+			p.argument(p.Invoke(p.Get("parseFloat"), nil, args[0]))
+		case 'c': // a style
+		default:
+			p.argument(args[0])
+		}
+		format, args = after[1:], args[1:]
+	}
+}

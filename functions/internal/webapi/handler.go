@@ -1,0 +1,72 @@
+package webapi
+
+import (
+	"errors"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+)
+
+// Adopt takes the fetch handler from a module's exports.
+func (s *Scope) Adopt(exports goja.Value) error {
+	if handler, ok := s.Option(exports, "default").(*goja.Object); ok {
+		if _, ok := goja.AssertFunction(handler.Get("fetch")); ok {
+			s.handler = handler
+			return nil
+		}
+	}
+	return errors.New("the module has no fetch handler: it must `export default { fetch(request, env, ctx) { ... } }`")
+}
+
+// Dispatch calls the fetch handler, and gives the task its answer.
+func (s *Scope) Dispatch(t *loop.Task, m *wire.Request) {
+	incoming := s.requests().Wrap(&request{
+		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newStream(t.Import(m.Body))},
+		method:   m.Method,
+		url:      m.URL,
+		redirect: "manual",
+		bucket:   m.Bucket,
+	})
+	answer := s.Invoke(s.handler.Get("fetch"), s.handler, incoming, s.env, s.contexts().Wrap(&executionContext{t}))
+	s.Await(answer, func(ok bool, result goja.Value) {
+		if !ok {
+			t.Throw(result)
+		} else if thrown := s.Try(func() { s.respond(result) }); thrown != nil {
+			t.Throw(thrown.Value())
+		}
+	})
+}
+
+func (s *Scope) respond(answer goja.Value) {
+	t, r := s.task(), js.As[response](s.Realm, answer)
+	if r == nil {
+		panic(s.NewTypeError("the fetch handler did not return a Response"))
+	}
+	m := &wire.Response{Status: r.status, Header: r.headers.snapshot()}
+	s.Must(m.Check())
+	m.Body = s.export(t, r.body)
+	t.Respond(m)
+}
+
+// executionContext is the handler's third argument.
+type executionContext struct{ task *loop.Task }
+
+func (s *Scope) contextClass() *js.Class[executionContext] {
+	c := js.NewClass[executionContext](s.Realm, "ExecutionContext", nil)
+	c.Action("passThroughOnException", func(ctx *executionContext, _ js.Call) { ctx.task.PassThrough = true })
+	c.Action("waitUntil", func(ctx *executionContext, call js.Call) {
+		if s.task() != ctx.task {
+			panic(s.NewTypeError("waitUntil was called on the context of a different request"))
+		}
+		release := ctx.task.Hold()
+		s.Await(call.Argument(0), func(ok bool, result goja.Value) {
+			if release(); !ok {
+				s.report("waitUntil", result)
+			}
+		})
+	})
+	return c
+}

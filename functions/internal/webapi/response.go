@@ -1,0 +1,111 @@
+package webapi
+
+import (
+	"net/http"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+type response struct {
+	message
+	status          int
+	statusText, url string
+}
+
+func (s *Scope) responseClass(name string) *js.Class[response] {
+	c := js.NewClass(s.Realm, name, func(call js.Call) *response {
+		r := s.newResponse(call.Argument(1))
+		if body := call.Argument(0); !js.IsNullish(body) {
+			s.setBody(&r.message, body)
+		}
+		return s.checkBody(r)
+	})
+	c.Getter("status", func(r *response) any { return r.status })
+	c.Getter("statusText", func(r *response) any { return r.statusText })
+	c.Getter("ok", func(r *response) any { return r.status >= 200 && r.status <= 299 })
+	c.Getter("url", func(r *response) any { return r.url })
+	c.Getter("redirected", func(*response) any { return false })
+	c.Getter("type", func(r *response) any {
+		if r.status == 0 {
+			return "error"
+		}
+		return "default"
+	})
+	c.Method("clone", func(r *response, _ js.Call) goja.Value {
+		twin := *r
+		twin.message = s.cloneMessage(&r.message)
+		return c.Wrap(&twin)
+	})
+	defineMessage(s, c, func(r *response) *message { return &r.message })
+
+	c.Static("json", func(call js.Call) goja.Value { return c.Wrap(s.jsonResponse(call)) })
+	c.Static("redirect", func(call js.Call) goja.Value { return c.Wrap(s.redirectResponse(call)) })
+	c.Static("error", func(js.Call) goja.Value {
+		return c.Wrap(&response{message: message{headers: &headers{immutable: true}}})
+	})
+	return c
+}
+
+// newResponse makes a response with no body from a ResponseInit.
+func (s *Scope) newResponse(init goja.Value) *response {
+	r := &response{status: http.StatusOK}
+	if value := s.Option(init, "status"); value != nil {
+		status := value.ToInteger()
+		if status < 200 || status > 599 {
+			panic(s.NewError("RangeError", "Responses may only be constructed with status codes in the range 200 to 599, inclusive."))
+		}
+		r.status = int(status)
+	}
+	r.statusText = http.StatusText(r.status)
+	if value := s.Option(init, "statusText"); value != nil {
+		if r.statusText = value.String(); !wire.IsFieldValue(r.statusText) {
+			panic(s.NewTypeError("Invalid statusText"))
+		}
+	}
+	r.headers = s.newHeaders(s.Option(init, "headers"))
+	return r
+}
+
+// checkBody forgives an empty body where none is allowed, as Cloudflare does.
+func (s *Scope) checkBody(r *response) *response {
+	if r.body != nil && hasNoBody(r.status) {
+		if !r.body.isEmpty() {
+			panic(s.NewTypeError("Response with null body status (204, 205 or 304) cannot have a body."))
+		}
+		r.body = nil
+	}
+	return r
+}
+
+func hasNoBody(status int) bool {
+	return status == http.StatusNoContent || status == http.StatusResetContent || status == http.StatusNotModified
+}
+
+func (s *Scope) jsonResponse(call js.Call) *response {
+	text := s.JSON("stringify", call.Argument(0))
+	if goja.IsUndefined(text) {
+		panic(s.NewTypeError("the value cannot be written as JSON"))
+	}
+	r := s.newResponse(call.Argument(1))
+	r.setText(text.String(), "application/json")
+	return s.checkBody(r)
+}
+
+func (s *Scope) redirectResponse(call js.Call) *response {
+	target, status := s.parseURL(s.Text(call, 0), goja.Undefined()), int64(http.StatusFound)
+	if value := call.Argument(1); !goja.IsUndefined(value) {
+		status = value.ToInteger()
+	}
+	switch status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+	default:
+		panic(s.NewError("RangeError", "%d is not a redirect status: use 301, 302, 303, 307 or 308", status))
+	}
+	r := &response{status: int(status), statusText: http.StatusText(int(status))}
+	r.headers = &headers{fields: web.Header{{Name: "location", Value: target.Href(false)}}, immutable: true}
+	return r
+}

@@ -1,0 +1,48 @@
+package webapi
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+)
+
+func (s *Scope) setTimeout(call js.Call) goja.Value  { return s.setTimer(call, false) }
+func (s *Scope) setInterval(call js.Call) goja.Value { return s.setTimer(call, true) }
+
+func (s *Scope) setTimer(call js.Call, repeat bool) goja.Value {
+	callback := s.callback(call)
+	delay := time.Duration(min(max(call.Argument(1).ToInteger(), 0), math.MaxInt32)) * time.Millisecond
+	args := slices.Clone(call.Arguments[min(2, len(call.Arguments)):]) // goja reuses the original
+	id, err := s.task().SetTimer(delay, repeat, func() { s.Invoke(callback, nil, args...) })
+	s.Must(err)
+	return s.ToValue(id)
+}
+
+func (s *Scope) clearTimer(call js.Call) goja.Value {
+	id := call.Argument(0).ToInteger()
+	if t, err := s.loop.Current(); err == nil {
+		t.ClearTimer(id)
+	}
+	return goja.Undefined()
+}
+
+func (s *Scope) queueMicrotask(call js.Call) goja.Value {
+	callback := s.callback(call)
+	s.Await(goja.Undefined(), func(bool, goja.Value) {
+		if thrown := s.Try(func() { s.Invoke(callback, nil) }); thrown != nil {
+			s.report("queueMicrotask", thrown.Value())
+		}
+	})
+	return goja.Undefined()
+}
+
+func (s *Scope) callback(call js.Call) goja.Value {
+	if _, ok := goja.AssertFunction(call.Argument(0)); !ok {
+		panic(s.NewTypeError("the callback must be a function"))
+	}
+	return call.Argument(0)
+}

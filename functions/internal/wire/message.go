@@ -1,0 +1,118 @@
+package wire
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// Message is a frame's payload. One method lists its fields for encoding and
+// decoding alike, so that the two cannot disagree.
+type Message interface{ fields(c *codec) }
+
+// Place says where a body's bytes are.
+type Place uint8
+
+// The places of a body.
+const (
+	NoBody   Place = iota
+	Inline         // in Data
+	InServer       // behind the handle ID, which CallRead reads
+	InRunner       // behind the stream ID, which Pull reads
+)
+
+// Body refers to the bytes of a request or a response.
+type Body struct {
+	Place  Place
+	ID     uint32
+	Length int64 // or web.UnknownLength
+	Data   []byte
+}
+
+func (m *Body) fields(c *codec) {
+	number(c, &m.Place)
+	number(c, &m.ID)
+	number(c, &m.Length)
+	c.bytes(&m.Data)
+}
+
+// Request is a request to a script, or one that it makes.
+type Request struct {
+	Method, URL string
+	Header      web.Header
+	Body        Body
+	Bucket      *invoke.BucketEvent
+}
+
+func (m *Request) fields(c *codec) {
+	c.string(&m.Method)
+	c.string(&m.URL)
+	c.header(&m.Header)
+	m.Body.fields(c)
+	if optional(c, &m.Bucket) {
+		c.string(&m.Bucket.Bucket)
+		c.string(&m.Bucket.Key)
+		c.string(&m.Bucket.Operation)
+		c.string(&m.Bucket.Caller)
+	}
+}
+
+// Response is a script's answer, or an answer to it.
+type Response struct {
+	Status int
+	Header web.Header
+	Body   Body
+}
+
+func (m *Response) fields(c *codec) {
+	number(c, &m.Status)
+	c.header(&m.Header)
+	m.Body.fields(c)
+}
+
+// Chunk is a piece of a body or a program.
+type Chunk struct {
+	Data  []byte
+	Last  bool
+	Error string // if set, the body ends here, broken
+}
+
+func (m *Chunk) fields(c *codec) {
+	c.bytes(&m.Data)
+	c.bool(&m.Last)
+	c.string(&m.Error)
+}
+
+// Settings are what a program runs under.
+type Settings struct{ CPU time.Duration }
+
+func (m *Settings) fields(c *codec) { number(c, &m.CPU) }
+
+// Failure says why a request ended badly.
+type Failure struct {
+	Reason      string
+	PassThrough bool // the script asked for its exceptions to be forgiven
+}
+
+func (m *Failure) fields(c *codec) {
+	c.string(&m.Reason)
+	c.bool(&m.PassThrough)
+}
+
+// Line is one call of console.
+type Line struct {
+	Level slog.Level
+	Text  string
+}
+
+func (m *Line) fields(c *codec) {
+	number(c, &m.Level)
+	c.string(&m.Text)
+}
+
+// Text is an error's message.
+type Text struct{ Text string }
+
+func (m *Text) fields(c *codec) { c.string(&m.Text) }

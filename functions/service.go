@@ -1,0 +1,82 @@
+// Package functions deploys and runs scripts in the style of Cloudflare Workers.
+//
+// One line of JavaScript can kill a Go process, so no script runs in the
+// server. Each lives in a runner: a sandboxed child process of the same binary
+// that reaches the world only by asking the server over a socket.
+//
+//	server:  Service -> catalog (versions), pool -> host
+//	                                                  | wire
+//	runner:                       webapi -> loop <- runner, under guard and sandbox
+package functions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/ledgestore/ledge/functions/internal/catalog"
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/pool"
+	"github.com/ledgestore/ledge/functions/internal/runner"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// Config is what a Service needs.
+type Config struct {
+	Meta *kvstore.Store
+	Log  *slog.Logger // also receives the scripts' console output
+
+	// MaxRunners bounds the processes that hold a script. Zero means 64.
+	MaxRunners int
+}
+
+// Service keeps the deployed scripts and runs them.
+type Service struct {
+	catalog *catalog.Catalog
+	pool    *pool.Pool
+}
+
+var _ invoke.Scripts = (*Service)(nil)
+
+// RunnerMain must be the first call of main, and of TestMain, in a program that
+// opens a Service. In a runner it serves and exits; elsewhere it returns at once.
+func RunnerMain() { runner.Main() }
+
+// Open starts a Service. A script costs nothing until it is called.
+func Open(_ context.Context, cfg Config) (*Service, error) {
+	runners, err := pool.New(cmp.Or(cfg.MaxRunners, limits.Runners), cmp.Or(cfg.Log, slog.Default()))
+	if err != nil {
+		return nil, err
+	}
+	return &Service{catalog: catalog.New(cfg.Meta), pool: runners}, nil
+}
+
+// Run sends a request to the live version of a script.
+func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, error) {
+	var replaced string
+	for {
+		live, err := s.catalog.Live(ctx, call.Script)
+		if err != nil {
+			return invoke.Result{}, err
+		}
+		response, err := s.pool.Run(ctx, live.Version, call, func(ctx context.Context) (host.Program, error) {
+			code, err := s.catalog.Code(ctx, live)
+			return program(live, code), err
+		})
+		if errors.Is(err, catalog.ErrNoCode) && live.Version != replaced {
+			replaced = live.Version // by a deploy, just now: run its successor
+			continue
+		}
+		return invoke.Result{Response: response, Version: live.Version}, err
+	}
+}
+
+// Close lets background work finish for a moment, then stops every runner.
+func (s *Service) Close() error {
+	s.pool.Close()
+	s.catalog.Close()
+	return nil
+}
