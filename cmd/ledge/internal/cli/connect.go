@@ -18,7 +18,7 @@ import (
 // The variables that are not flags, since a command line is public.
 const (
 	accessKeyVar = "LEDGE_ACCESS_KEY"
-	secretKeyVar = "LEDGE_SECRET_KEY" //nolint:gosec // a variable's name
+	secretKeyVar = "LEDGE_SECRET_KEY"
 	masterKeyVar = "LEDGE_MASTER_KEY"
 	adminURLVar  = "LEDGE_ADMIN_URL"
 )

@@ -127,7 +127,7 @@ func (a *app) welcome(w io.Writer, info gateway.Info, dataDir string) {
 	case info.ParityShards == 0:
 		fmt.Fprint(w, "There is no parity: damage to a drive is detected, but cannot be repaired.\n\n")
 	case info.SharedDisk:
-		fmt.Fprint(w, "The drives are folders on one disk. That guards against bit rot, not against\n"+
+		fmt.Fprint(w, "Drives share a disk. Folders on one disk guard against bit rot, not against\n"+
 			"losing that disk. For that, give each --drive a disk of its own.\n\n")
 	}
 	fmt.Fprintf(w, `Next, in another terminal (with aws-cli 2.13 or later):
