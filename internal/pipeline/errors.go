@@ -38,7 +38,7 @@ const maxMessageBytes = 1 << 10
 
 // Refusal is an attached script's answer with a status of 400 or more. A
 // redirect becomes a 403 where it answers a copy, a completion or a batch.
-type Refusal struct {
+type Refusal struct { //nolint:errname // It is an answer first, and an error only to end the operation.
 	Status int
 	Header web.Header
 	Body   []byte
@@ -94,7 +94,8 @@ func Status(err error) int {
 	case is(ErrPrecondition):
 		return http.StatusPreconditionFailed
 	case is(ErrDotSegment, ErrMetadataTooLarge, ErrInvalidTag, ErrInvalidArgument, blobstore.ErrKey,
-		blobstore.ErrKeyTooLong, blobstore.ErrTooLarge, blobstore.ErrIncomplete, blobstore.ErrAttributesTooLarge):
+		blobstore.ErrKeyTooLong, blobstore.ErrTooLarge, blobstore.ErrIncomplete, blobstore.ErrAttributesTooLarge,
+		blobstore.ErrInvalidPart):
 		return http.StatusBadRequest
 	case is(errMethod):
 		return http.StatusMethodNotAllowed

@@ -92,9 +92,9 @@ func (f *fixture) attach(s script) {
 }
 
 // seed stores an object behind the pipeline's back.
-func (f *fixture) seed(key, text string) *blobstore.Object {
+func (f *fixture) seed(key, text string) {
 	attributes := blobstore.Attributes{Tags: []blobstore.Tag{{Key: "a b", Value: "c&d"}}}
-	return must(f.blobs.Put(f.Context(), f.bucket(), key, content(text), blobstore.PutOptions{Attributes: attributes}))
+	must(f.blobs.Put(f.Context(), f.bucket(), key, content(text), blobstore.PutOptions{Attributes: attributes}))
 }
 
 // stored reads an object behind the pipeline's back.

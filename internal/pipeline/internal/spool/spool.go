@@ -139,7 +139,8 @@ func (s *Spool) collect(file *File) {
 	}
 	s.used -= file.Size
 	if file.disk != nil {
-		go file.disk.Close() // freeing gigabytes is too slow to do under the lock
+		// Freeing gigabytes is too slow to do under the lock.
+		go func() { _ = file.disk.Close() }()
 	}
 }
 
