@@ -123,7 +123,7 @@ func (x *Exchange) stamp(response *web.Response) *web.Response {
 func newRequestID() string {
 	var id [8]byte
 	var text [2 * len(id)]byte
-	binary.BigEndian.PutUint64(id[:], rand.Uint64()) //nolint:gosec // It labels log lines and guards nothing.
+	binary.BigEndian.PutUint64(id[:], rand.Uint64())
 	hex.Encode(text[:], id[:])
 	return string(text[:])
 }

@@ -1,7 +1,7 @@
 package s3api_test
 
 import (
-	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"crypto/md5"
 	"encoding/base64"
 	"fmt"
 	"hash"
@@ -66,7 +66,7 @@ func inBase64(digest string) string { return base64.StdEncoding.EncodeToString([
 
 func TestPartETagsMayBeQuotedEscapedOrBare(t *testing.T) {
 	b := newBucket(t)
-	want := fmt.Sprintf(`"%x-1"`, digest(md5.New(), digest(md5.New(), "hello"))) //nolint:gosec // See the import.
+	want := fmt.Sprintf(`"%x-1"`, digest(md5.New(), digest(md5.New(), "hello")))
 	for _, quote := range []string{`"`, "&#34;", ""} {
 		u := b.startUpload("k", "")
 		u.completeWith(quote + strings.Trim(*u.part(1, "hello").ETag, `"`) + quote).want(200)

@@ -1,6 +1,7 @@
 package s3api_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,11 +9,28 @@ import (
 )
 
 func TestEveryOperationRefusesAnAnonymousCaller(t *testing.T) {
+	refusesAnonymous(newBucket(t))
+}
+
+func TestPublicBucketAllowsAnonymousReadsAndNothingElse(t *testing.T) {
 	b := newBucket(t)
+	b.makePublic()
+	refusesAnonymous(b, "GetObject", "HeadObject")
+	b.request("GET", "/k").send().want(200, digits)
+	b.request("HEAD", "/k").send().want(200)
+	b.request("GET", "/k?response-content-type=text%2Fhtml").send().wantError(400, "InvalidRequest")
+}
+
+// refusesAnonymous walks the table, and sends each operation unsigned.
+func refusesAnonymous(b *bucket, except ...string) {
+	b.t.Helper()
 	b.put("k", digits)
 	u := b.startUpload("k", "")
 	queries := map[string]string{"": "", "list-type": "?list-type=2", "uploadId": "?partNumber=1&uploadId=" + u.id}
 	for _, route := range s3api.Routes() {
+		if slices.Contains(except, route.Name) {
+			continue
+		}
 		r := b.request(route.Method, "")
 		if route.OnObject {
 			r.target += "/k"
@@ -28,7 +46,7 @@ func TestEveryOperationRefusesAnAnonymousCaller(t *testing.T) {
 			r.header.Set("X-Amz-Copy-Source", b.name+"/k")
 		}
 		if got := r.send(); got.status != 403 || route.Method != "HEAD" && !strings.Contains(got.body, "<Code>AccessDenied<") {
-			t.Errorf("%s: got %d %s", route.Name, got.status, got.body)
+			b.t.Errorf("%s: got %d %s", route.Name, got.status, got.body)
 		}
 	}
 	b.wantObject("k", digits)

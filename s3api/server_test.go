@@ -20,6 +20,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway"
+	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
 const (
@@ -30,8 +31,9 @@ const (
 
 // The tests share one real server, and each has a bucket of its own.
 var (
-	serverAddress string       //nolint:gochecknoglobals // TestMain has no other way to hand it over.
-	bucketsMade   atomic.Int64 //nolint:gochecknoglobals // Likewise.
+	serverAddress string
+	admin         *adminapi.Client
+	bucketsMade   atomic.Int64
 )
 
 func TestMain(m *testing.M) {
@@ -46,7 +48,7 @@ func runWithServer(m *testing.M) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	server, err := gateway.Start(context.Background(), gateway.Config{
 		DataDir: dir, Parity: gateway.DefaultParity,
 		Listen: "127.0.0.1:0", AdminListen: "127.0.0.1:0", Domain: "localhost",
@@ -57,6 +59,7 @@ func runWithServer(m *testing.M) error {
 		return err
 	}
 	serverAddress = "127.0.0.1" + server.Info.Endpoint[strings.LastIndexByte(server.Info.Endpoint, ':'):]
+	admin = adminapi.NewClient(adminapi.Target{AdminURL: server.Info.AdminURL, AccessKey: accessKey, SecretKey: secretKey})
 	m.Run()
 	return server.Shutdown(context.Background())
 }

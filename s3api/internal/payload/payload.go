@@ -3,7 +3,7 @@
 package payload
 
 import (
-	"crypto/md5" //nolint:gosec // Content-MD5 is part of the protocol.
+	"crypto/md5"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"

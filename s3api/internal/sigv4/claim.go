@@ -145,7 +145,7 @@ func checkLifetime(stamp, expires string, now time.Time) error {
 		return s3err.New(malformed, "X-Amz-Date must be a time such as %s.", stampLayout)
 	}
 	seconds, err := strconv.ParseUint(expires, 10, 32)
-	lifetime := time.Duration(seconds) * time.Second //nolint:gosec // 32 bits of seconds fit.
+	lifetime := time.Duration(seconds) * time.Second
 	if err != nil || lifetime > maxLifetime {
 		return s3err.New(malformed, "X-Amz-Expires must be from 0 to %.0f seconds.", maxLifetime.Seconds())
 	}

@@ -12,7 +12,7 @@ import (
 
 // The key, request and signatures are AWS's published example of signed chunks
 // with a trailer, a mode that no Go client sends.
-const exampleSecret = "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY" //nolint:gosec // Not a real key.
+const exampleSecret = "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"
 
 func example(t *testing.T) (Claim, Request) {
 	t.Helper()

@@ -23,7 +23,7 @@ func TestQueryKeepsOrderAndIsBounded(t *testing.T) {
 
 func TestCompareEscapedAgreesWithEscapingFirst(t *testing.T) {
 	const alphabet = "a-0~ /%{\xc3\x01Z"
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Seeded, to be replayed.
+	random := rand.New(rand.NewPCG(1, 2))
 	word := func() string {
 		b := make([]byte, random.IntN(4))
 		for i := range b {
