@@ -2,6 +2,7 @@
 package bundle
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -96,6 +97,7 @@ func options(file string) api.BuildOptions {
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
 		LegalComments:  api.LegalCommentsNone,
+		Plugins:        []api.Plugin{{Name: "shebang", Setup: allowMarkedShebang}},
 		Supported: map[string]bool{
 			"async-generator": false,
 			"dynamic-import":  false,
@@ -103,6 +105,19 @@ func options(file string) api.BuildOptions {
 			"top-level-await": true,
 		},
 	}
+}
+
+// allowMarkedShebang drops a byte order mark that comes before "#!", the one
+// place where esbuild does not take it for white space.
+func allowMarkedShebang(build api.PluginBuild) {
+	const mark = "\uFEFF"
+	build.OnLoad(api.OnLoadOptions{Filter: `\.[cm]?[jt]sx?$`, Namespace: "file"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+		data, _ := os.ReadFile(args.Path) // esbuild reports a file that cannot be read
+		if !bytes.HasPrefix(data, []byte(mark+"#!")) {
+			return api.OnLoadResult{}, nil
+		}
+		return api.OnLoadResult{Contents: new(string(data[len(mark):])), Loader: api.LoaderDefault}, nil
+	})
 }
 
 // describe lists errors as FILE:LINE:COLUMN, with files named as the user would.

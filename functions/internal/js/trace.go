@@ -46,7 +46,10 @@ func (m *sourceMap) trace(stack string) string {
 			continue
 		}
 		position, _, _ = strings.Cut(position, "(")
-		place := m.locate(position)
+		place, authored := m.locate(position)
+		if !authored {
+			continue
+		}
 		if name = strings.TrimSuffix(name[len("\tat "):], " ("); name != "" {
 			place = name + " (" + place + ")"
 		}
@@ -58,18 +61,18 @@ func (m *sourceMap) trace(stack string) string {
 	return out.String()
 }
 
-func (m *sourceMap) locate(position string) string {
+// locate also reports whether the author wrote the code there, or the bundler did.
+func (m *sourceMap) locate(position string) (place string, authored bool) {
 	if len(m.text) > 0 {
 		m.parsed, _ = sourcemap.Parse("", m.text) // without one, positions stay the bundle's
 		m.text = nil
 	}
+	if m.parsed == nil {
+		return programName + ":" + position, true
+	}
 	lineText, columnText, _ := strings.Cut(position, ":")
 	line, _ := strconv.Atoi(lineText)
 	column, _ := strconv.Atoi(columnText)
-	if m.parsed != nil {
-		if file, _, line, column, ok := m.parsed.Source(line, column-1); ok {
-			return fmt.Sprintf("%s:%d:%d", file, line, column+1)
-		}
-	}
-	return programName + ":" + position
+	file, _, line, column, ok := m.parsed.Source(line, column-1)
+	return fmt.Sprintf("%s:%d:%d", file, line, column+1), ok && file != "<stdin>"
 }

@@ -3,7 +3,6 @@ package loop
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/wire"
@@ -143,8 +142,8 @@ func ReadAll(source Source, done func([]byte, error)) {
 			done(nil, fmt.Errorf("the body is larger than the memory limit of %d MB", limits.MemoryBytes>>20))
 			return
 		}
-		if len(all) > 0 && length > int64(cap(all)) { // a length is believed once bytes back it
-			all = slices.Grow(all, int(length)-len(all))
+		if length > int64(cap(all)) && int64(len(all)) >= length/16 { // a length is believed once bytes back it
+			all = append(make([]byte, 0, length), all...)
 		}
 		if all = append(all, chunk.Data...); chunk.Last {
 			done(all, nil)

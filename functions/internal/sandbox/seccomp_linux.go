@@ -11,14 +11,18 @@ import (
 
 // filterSyscalls allows only what the Go runtime needs to compute and to use
 // descriptors that are already open. Anything else fails with EPERM.
-func filterSyscalls() error {
+func filterSyscalls(maxMappingBytes uint64) error {
 	machine, err := arch.GetInfo("")
 	if err != nil || !seccomp.Supported() {
 		return nil //nolint:nilerr // this kernel or processor has no filter to offer
 	}
+	mmap := "mmap"
+	if _, exists := machine.SyscallNames["mmap2"]; exists { // on 32-bit processors
+		mmap = "mmap2"
+	}
 	allowed := slices.DeleteFunc([]string{
 		"read", "write", "close", "exit", "exit_group", "restart_syscall",
-		"mmap", "mmap2", "munmap", "mprotect", "madvise", "brk",
+		"munmap", "mprotect", "madvise", "brk",
 		"futex", "futex_time64", "sched_yield", "sched_getaffinity", "nanosleep", "clock_nanosleep",
 		"epoll_ctl", "epoll_wait", "epoll_pwait", "clock_gettime", "clock_gettime64", "gettimeofday",
 		"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
@@ -37,14 +41,15 @@ func filterSyscalls() error {
 				// A filter cannot read clone3's flags. ENOSYS makes a C library use clone.
 				{Action: seccomp.ActionErrno | seccomp.Action(unix.ENOSYS), Names: []string{"clone3"}},
 				{Action: seccomp.ActionAllow, NamesWithCondtions: []seccomp.NameWithConditions{
-					firstArgument("clone", seccomp.BitsSet, unix.CLONE_THREAD),  // threads, not processes
-					firstArgument("tgkill", seccomp.Equal, uint64(os.Getpid())), // the scheduler preempts by signal
+					when(mmap, 1, seccomp.LessOrEqual, maxMappingBytes),
+					when("clone", 0, seccomp.BitsSet, unix.CLONE_THREAD),  // threads, not processes
+					when("tgkill", 0, seccomp.Equal, uint64(os.Getpid())), // the scheduler preempts by signal
 				}},
 			},
 		},
 	})
 }
 
-func firstArgument(name string, test seccomp.Operation, value uint64) seccomp.NameWithConditions {
-	return seccomp.NameWithConditions{Name: name, Conditions: seccomp.ArgumentConditions{{Operation: test, Value: value}}}
+func when(name string, argument uint32, test seccomp.Operation, value uint64) seccomp.NameWithConditions {
+	return seccomp.NameWithConditions{Name: name, Conditions: seccomp.ArgumentConditions{{Argument: argument, Operation: test, Value: value}}}
 }
