@@ -24,7 +24,7 @@ type request struct {
 // durable. A failed condition is ErrConflict. Once queued, a commit is seen
 // through whatever becomes of ctx, so that its outcome is known.
 func (s *Store) Commit(ctx context.Context, txn *Txn) error {
-	if txn.err != nil {
+	if txn.err != nil || txn.size == 0 {
 		return txn.err
 	}
 	if err := ctx.Err(); err != nil {

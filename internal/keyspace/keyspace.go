@@ -6,6 +6,7 @@ package keyspace
 const (
 	IDs         = "i" // the next block of ids
 	Bucket      = "b" // + name
+	BucketCount = "c" // how many buckets there are
 	BucketUsage = "n" // + bucket id + counter
 	Object      = "o" // + bucket id + key
 	Upload      = "u" // + bucket id + key + upload id

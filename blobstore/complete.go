@@ -1,0 +1,169 @@
+package blobstore
+
+import (
+	"cmp"
+	"context"
+	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ledgestore/ledge/blobstore/internal/blob"
+	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// MinPartBytes is the least that any part but the last may hold.
+const MinPartBytes = 5 << 20
+
+// PartChoice names a part for the finished object.
+type PartChoice struct {
+	Number   int
+	ETag     string       // without quotes
+	Checksum checksum.Sum // optional
+}
+
+// Assembly is the object that an upload's chosen parts would make.
+type Assembly struct {
+	Upload *Upload
+	Object *Object
+	Done   bool // the upload was completed before: Upload is nil, and Object is stored
+
+	parts []blob.Part
+}
+
+// Assemble checks a choice of parts. It changes nothing.
+func (s *Store) Assemble(ctx context.Context, b *Bucket, key, uploadID string, choices []PartChoice) (*Assembly, error) {
+	var set partSet
+	u, err := s.Upload(ctx, b, key, uploadID)
+	if err == nil {
+		set, err = s.loadParts(ctx, u)
+	}
+	if errors.Is(err, ErrNoUpload) {
+		// A client that missed the answer asks again.
+		o, findErr := s.find(ctx, b, key)
+		if o != nil && o.upload != 0 && o.upload == parseUploadID(uploadID) && o.Parts == len(choices) {
+			return &Assembly{Object: o, Done: true}, nil
+		}
+		err = cmp.Or(findErr, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	parts, err := set.choose(choices)
+	if err != nil {
+		return nil, err
+	}
+	return s.assemble(u, parts)
+}
+
+func (set partSet) choose(choices []PartChoice) ([]Part, error) {
+	if len(choices) == 0 {
+		return nil, fmt.Errorf("%w: no part was named", ErrInvalidPart)
+	}
+	for i, choice := range choices[1:] {
+		if choice.Number <= choices[i].Number {
+			return nil, fmt.Errorf("%w: %d follows %d", ErrPartOrder, choice.Number, choices[i].Number)
+		}
+	}
+	parts := make([]Part, len(choices))
+	for i, choice := range choices {
+		part, ok := set.find(choice.Number)
+		switch {
+		case !ok:
+			return nil, fmt.Errorf("%w: part %d was not uploaded", ErrInvalidPart, choice.Number)
+		case part.ETag != choice.ETag:
+			return nil, fmt.Errorf("%w: part %d has another ETag", ErrInvalidPart, choice.Number)
+		case choice.Checksum.Algorithm != checksum.None && choice.Checksum != part.Checksum:
+			return nil, fmt.Errorf("%w: part %d has another checksum", ErrInvalidPart, choice.Number)
+		}
+		parts[i] = part
+	}
+	for _, part := range parts[:len(parts)-1] {
+		if part.Size < MinPartBytes {
+			return nil, fmt.Errorf("%w: part %d has %d bytes, and all but the last need %d", ErrPartTooSmall, part.Number, part.Size, MinPartBytes)
+		}
+	}
+	return parts, nil
+}
+
+func (set partSet) find(number int) (Part, bool) {
+	i, ok := slices.BinarySearchFunc(set.parts, number, func(p Part, number int) int { return cmp.Compare(p.Number, number) })
+	if !ok {
+		return Part{}, false
+	}
+	return set.parts[i], true
+}
+
+func (s *Store) assemble(u *Upload, parts []Part) (*Assembly, error) {
+	o := &Object{Key: u.Key, Modified: s.now(), Parts: len(parts), Owner: u.Owner, Attributes: u.Attributes, upload: u.id}
+	a := &Assembly{Upload: u, Object: o, parts: make([]blob.Part, len(parts))}
+	etag := md5.New() //nolint:gosec // See the import.
+	sums, sizes := make([]checksum.Sum, len(parts)), make([]int64, len(parts))
+	for i, part := range parts {
+		a.parts[i] = blob.Part{Blob: part.blob, Size: part.Size, Number: part.Number}
+		if u.Algorithm != checksum.None {
+			if part.Checksum.Algorithm != u.Algorithm {
+				return nil, fmt.Errorf("%w: part %d has no %s checksum", ErrInvalidPart, part.Number, u.Algorithm)
+			}
+			a.parts[i].Digest = part.Checksum.Digest
+		}
+		etag.Write(part.md5[:])
+		sums[i], sizes[i] = part.Checksum, part.Size
+		o.Size += part.Size
+	}
+	o.ETag = formatETag(etag.Sum(o.md5[:0]), o.Parts)
+	switch {
+	case u.FullObject:
+		o.Checksum = checksum.Join(u.Algorithm, sums, sizes)
+	case u.Algorithm != checksum.None:
+		o.Checksum = checksum.Composite(u.Algorithm, sums)
+	}
+	return a, nil
+}
+
+// OpenAssembly returns a reader of the bytes that a would have.
+func (s *Store) OpenAssembly(ctx context.Context, a *Assembly) (*Reader, error) {
+	var bytes *blob.Reader
+	var err error
+	if a.Done {
+		bytes, err = s.blobs.Open(ctx, a.Object.blob, 0, a.Object.Size)
+	} else {
+		bytes, err = s.blobs.OpenParts(ctx, a.parts, a.Object.Size)
+	}
+	if errors.Is(err, blob.ErrGone) {
+		err = fmt.Errorf("%w: a part was replaced or freed meanwhile", ErrInvalidPart)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{Object: a.Object, bytes: bytes}, nil
+}
+
+// Complete stores a under key and ends its upload, in one commit. No bytes move.
+func (s *Store) Complete(ctx context.Context, b *Bucket, key string, a *Assembly, opts PutOptions) (*Object, error) {
+	if a.Done {
+		return a.Object, nil
+	}
+	if err := s.precheck(ctx, b, key, opts); err != nil {
+		return nil, err
+	}
+	o := *a.Object
+	return s.link(ctx, b, key, &o, opts, func(txn *kvstore.Txn, _ *Object) error {
+		set, err := s.loadParts(ctx, a.Upload)
+		if err != nil {
+			return err
+		}
+		kept := make(map[int]bool, len(a.parts))
+		for _, chosen := range a.parts {
+			if part, ok := set.find(chosen.Number); !ok || part.blob != chosen.Blob {
+				return fmt.Errorf("%w: part %d was replaced meanwhile", ErrInvalidPart, chosen.Number)
+			}
+			kept[chosen.Number] = true
+		}
+		if o.blob, err = s.blobs.Join(ctx, txn, a.parts); err != nil {
+			return err
+		}
+		return s.dissolve(ctx, txn, b, a.Upload, set, kept)
+	})
+}

@@ -1,0 +1,39 @@
+package blobstore
+
+import (
+	"errors"
+
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// Refusals of what the caller asked for. Nothing has changed after any of them.
+var (
+	ErrNoBucket       = errors.New("no such bucket")
+	ErrBucketExists   = errors.New("the bucket already exists")
+	ErrBucketName     = errors.New("invalid bucket name")
+	ErrBucketNotEmpty = errors.New("the bucket is not empty")
+	ErrTooManyBuckets = errors.New("too many buckets")
+
+	ErrNoObject           = errors.New("no such object")
+	ErrKey                = errors.New("invalid key")
+	ErrKeyTooLong         = errors.New("the key is too long")
+	ErrTooLarge           = errors.New("the object is too large")
+	ErrAttributesTooLarge = errors.New("the object's metadata is too large")
+	ErrIncomplete         = errors.New("the body does not have its declared length")
+	ErrRange              = errors.New("the range is outside the object")
+	ErrContended          = errors.New("too many writes to the same object at once")
+
+	ErrNoUpload     = errors.New("no such upload")
+	ErrPartNumber   = errors.New("invalid part number")
+	ErrPartOrder    = errors.New("the parts are not in ascending order")
+	ErrInvalidPart  = errors.New("invalid part")
+	ErrPartTooSmall = errors.New("a part is too small")
+)
+
+// Failures of the store itself.
+var (
+	ErrCorrupt  = kvstore.ErrCorrupt
+	ErrReadOnly = kvstore.ErrReadOnly
+	ErrBusy     = kvstore.ErrBusy
+	ErrNoSpace  = kvstore.ErrNoSpace
+)

@@ -1,0 +1,127 @@
+package blob
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/vfs"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const (
+	maxPackedBytes  = 1 << 20  // a larger blob gets a segment of its own
+	maxStripeBytes  = 4 << 20  // a shared stripe takes no further blob once this full
+	maxSharedBytes  = 64 << 20 // nor a shared segment a further stripe
+	maxWaitingBlobs = 4096
+)
+
+// packer writes the small blobs that arrive together as one stripe of a shared
+// segment, for one sync on each drive.
+type packer struct {
+	store *Store
+	queue chan *packRequest
+
+	mu      sync.Mutex // held through a stripe
+	current *openSegment
+}
+
+type packRequest struct {
+	blobs  [][]byte
+	placed []placement
+	err    error
+	done   chan struct{}
+}
+
+// pack makes blobs durable. The caller becomes a writer of the segment once for each.
+func (p *packer) pack(blobs ...[]byte) ([]placement, error) {
+	r := &packRequest{blobs: blobs, done: make(chan struct{})}
+	select {
+	case p.queue <- r:
+	default:
+		return nil, kvstore.ErrBusy
+	}
+	<-r.done
+	return r.placed, r.err
+}
+
+func (p *packer) run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case first := <-p.queue:
+			requests, blobs := p.gather(first)
+			placed, err := p.write(ctx, blobs)
+			for _, r := range requests {
+				if r.err = err; err == nil {
+					r.placed, placed = placed[:len(r.blobs)], placed[len(r.blobs):]
+				}
+				close(r.done)
+			}
+		}
+	}
+}
+
+func (p *packer) gather(r *packRequest) (requests []*packRequest, blobs [][]byte) {
+	for size := 0; ; r = <-p.queue {
+		requests, blobs = append(requests, r), append(blobs, r.blobs...)
+		for _, blob := range r.blobs {
+			size += len(blob)
+		}
+		if size >= maxStripeBytes || len(p.queue) == 0 {
+			return requests, blobs
+		}
+	}
+}
+
+// write appends one stripe. If a shard fails, the segment is abandoned and the
+// stripe goes whole to a new one.
+func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var extents []segment.Extent
+	err := p.store.despiteFailures(func() (err error) {
+		if p.current != nil && !p.usable() {
+			p.abandon()
+		}
+		if p.current == nil {
+			if p.current, err = p.store.place(ctx, vfs.Cached); err != nil {
+				return err
+			}
+		}
+		if extents, err = p.current.Append(blobs); err != nil {
+			p.abandon()
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	placed := make([]placement, len(extents))
+	for i, extent := range extents {
+		placed[i] = placement{record: p.current.record, extent: extent}
+		p.store.writers.add(p.current.ID)
+	}
+	return placed, nil
+}
+
+func (p *packer) usable() bool {
+	o := p.current
+	return o.changes == p.store.drives.Changes() && o.Rows()*int64(o.K)*segment.BlockBytes < maxSharedBytes
+}
+
+// rotate gives up the current segment, so that it can be sealed.
+func (p *packer) rotate() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.current != nil {
+		p.abandon()
+	}
+}
+
+func (p *packer) abandon() {
+	p.current.Close()
+	p.store.doneWriting(p.current.ID)
+	p.current = nil
+}

@@ -1,0 +1,111 @@
+// Package blob stores immutable byte strings by id, and frees their space.
+//
+// A blob's record says where its bytes are and how many references it has.
+// Callers put those records into their own transactions, so a blob and the
+// object that names it appear and disappear together. The order is always:
+//
+//  1. The segment is recorded as open. No file exists without a record.
+//  2. The bytes are written and synced.
+//  3. The blob is linked, on condition that the segment is still open.
+//
+// A crash between the steps leaves an open segment with no writer, exactly as
+// finishing with one does. The janitor seals it, and condemns it once its count
+// of live bytes is zero. Files go only on the word of a condemned record.
+package blob
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/ledgestore/ledge/blobstore/internal/ids"
+	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/buffer"
+	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const (
+	cachedBlobs    = 32 << 10
+	cachedSegments = 8 << 10
+)
+
+// ErrGone means that a blob's last reference was released.
+var ErrGone = errors.New("the blob has been released")
+
+// ID names a blob. Zero is the empty blob, which has no record.
+type ID uint64
+
+// Config is what a Store is built on.
+type Config struct {
+	Drives *drive.Set
+	Meta   *kvstore.Store
+	IDs    *ids.Source
+	Log    *slog.Logger
+	Manual bool // do upkeep only when Maintain is called
+}
+
+// Store is safe for concurrent use.
+type Store struct {
+	drives  *drive.Set
+	meta    *kvstore.Store
+	ids     *ids.Source
+	log     *slog.Logger
+	shards  *segment.Store
+	buffers buffer.Pool
+	memory  *semaphore.Weighted
+
+	blobs    *kvstore.Cache[*record]
+	segments *kvstore.Cache[*segmentRecord]
+
+	readers tally         // of segments, which keep their files
+	writers tally         // of segments, which stay open
+	placed  atomic.Uint32 // segments so far
+	packer  packer
+	janitor janitor
+	damaged worklist // segments in which a read met a bad shard
+
+	unwatch func()
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Open returns a Store, which must be closed before cfg.Meta is.
+func Open(cfg Config) *Store {
+	s := &Store{
+		drives:   cfg.Drives,
+		meta:     cfg.Meta,
+		ids:      cfg.IDs,
+		log:      cfg.Log,
+		memory:   semaphore.NewWeighted(memoryBudgetBytes),
+		blobs:    kvstore.NewCache(cfg.Meta, keyspace.Blob, cachedBlobs, decodeRecord),
+		segments: kvstore.NewCache(cfg.Meta, keyspace.Segment, cachedSegments, decodeSegment),
+	}
+	s.shards = segment.NewStore(cfg.Drives, &s.buffers, s.damaged.add)
+	s.packer = packer{store: s, queue: make(chan *packRequest, maxWaitingBlobs)}
+	s.unwatch = cfg.Meta.Watch(keyspace.SegmentLive, func(key string) { s.janitor.due.add(ids.Last(key)) })
+
+	var ctx context.Context
+	ctx, s.stop = context.WithCancel(context.Background())
+	s.workers.Go(func() { s.packer.run(ctx) })
+	if !cfg.Manual {
+		s.workers.Go(func() { s.maintainLoop(ctx) })
+	}
+	return s
+}
+
+// Close stops the background work. No write may be in progress.
+func (s *Store) Close() {
+	s.stop()
+	s.workers.Wait()
+	s.packer.rotate()
+	s.unwatch()
+	s.blobs.Close()
+	s.segments.Close()
+	s.shards.Close()
+}

@@ -1,0 +1,116 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"hash"
+	"io"
+
+	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// Pending is a blob whose bytes are durable, and which nothing names yet.
+type Pending struct {
+	ID   ID
+	Size int64
+
+	store *Store
+	placement
+}
+
+// placement is bytes that have been synced to an open segment.
+type placement struct {
+	record *segmentRecord
+	extent segment.Extent
+	alone  bool // the segment holds nothing else, and never will
+}
+
+// Write stores body, which has at most limit bytes, and feeds it to hashes.
+// The caller must close the result, whether or not it links it.
+func (s *Store) Write(ctx context.Context, body io.Reader, limit int64, hashes []hash.Hash) (*Pending, error) {
+	p := &Pending{store: s}
+	var err error
+	if p.placement, err = s.write(ctx, body, limit, hashes); err != nil {
+		return nil, err
+	}
+	if p.Size = p.extent.Length; p.Size == 0 {
+		return p, nil
+	}
+	id, err := s.ids.Next(ctx)
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	p.ID = ID(id)
+	return p, nil
+}
+
+func (s *Store) write(ctx context.Context, body io.Reader, limit int64, hashes []hash.Hash) (placement, error) {
+	// The byte to spare shows whether the body has ended.
+	head, err := s.borrow(ctx, int(min(limit, maxPackedBytes))+1)
+	if err != nil {
+		return placement{}, err
+	}
+	n, ended, err := fill(body, head.B)
+	if err == nil && !ended {
+		return s.stream(ctx, head, body, hashes)
+	}
+	defer s.giveBack(head)
+	if err != nil || n == 0 {
+		return placement{}, err
+	}
+	for _, h := range hashes {
+		h.Write(head.B[:n])
+	}
+	placed, err := s.packer.pack(head.B[:n])
+	if err != nil {
+		return placement{}, err
+	}
+	return placed[0], nil
+}
+
+// fill reads until p is full or r has ended. Unlike io.ReadFull, it never
+// confuses a short body with a reader's own io.ErrUnexpectedEOF.
+func fill(r io.Reader, p []byte) (n int, ended bool, err error) {
+	for n < len(p) && err == nil {
+		var read int
+		read, err = r.Read(p[n:])
+		n += read
+	}
+	if err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure.
+		return n, true, nil
+	}
+	return n, false, err
+}
+
+// Link adds the blob, with one reference, to txn.
+func (p *Pending) Link(txn *kvstore.Txn) {
+	if p.ID != 0 {
+		p.attach(txn, p.ID, 1)
+	}
+}
+
+// Close ends the writer's hold on the segment. Bytes that were not linked are
+// collected with it.
+func (p *Pending) Close() {
+	if p.record != nil {
+		p.store.doneWriting(p.record.ID)
+		p.record = nil
+	}
+}
+
+// errSegmentClosed means that a writer was so slow that its segment was sealed.
+var errSegmentClosed = errors.New("the segment was sealed before the blob was linked")
+
+// Check explains a conflict that trying Link again cannot resolve.
+func (p *Pending) Check(ctx context.Context) error {
+	if p.ID == 0 {
+		return nil
+	}
+	current, err := p.store.loadSegment(ctx, p.record.ID)
+	if errors.Is(err, kvstore.ErrNotFound) || err == nil && current.revision != p.record.revision {
+		return errSegmentClosed
+	}
+	return err
+}

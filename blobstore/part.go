@@ -1,0 +1,167 @@
+package blobstore
+
+import (
+	"cmp"
+	"context"
+	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ledgestore/ledge/blobstore/internal/blob"
+	"github.com/ledgestore/ledge/blobstore/internal/ids"
+	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/internal/wire"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// MaxParts is the highest part number.
+const MaxParts = 10_000
+
+// Part is one uploaded part.
+type Part struct {
+	Number   int
+	Size     int64
+	ETag     string // without quotes
+	Modified time.Time
+	Checksum checksum.Sum
+
+	md5  [md5.Size]byte
+	blob blob.ID
+}
+
+// partsKey is the prefix of an upload's parts. It is also a counter that each
+// new part moves, so one condition shows that none has slipped in.
+func partsKey(u *Upload) string { return ids.Key(keyspace.Part, u.id, "") }
+
+func partKey(u *Upload, number int) string { return ids.Key(partsKey(u), uint64(number), "") }
+
+// PutPart stores a part, in place of any with the same number.
+func (s *Store) PutPart(ctx context.Context, b *Bucket, u *Upload, number int, content Content) (Part, error) {
+	if number < 1 || number > MaxParts {
+		return Part{}, fmt.Errorf("%w: it must be from 1 to %d", ErrPartNumber, MaxParts)
+	}
+	pending, digests, err := s.write(ctx, content)
+	if err != nil {
+		return Part{}, fmt.Errorf("put part %d of %q: %w", number, u.Key, err)
+	}
+	defer pending.Close()
+	part := Part{
+		Number: number, Size: pending.Size, ETag: formatETag(digests.MD5[:], 0), Modified: s.now(),
+		Checksum: digests.Sum, md5: digests.MD5, blob: pending.ID,
+	}
+	record := partKey(u, number)
+	return part, s.update(ctx, record, func(txn *kvstore.Txn) error {
+		if _, revision, err := s.counter(ctx, partsKey(u)); err != nil || revision == 0 {
+			return cmp.Or(err, ErrNoUpload)
+		}
+		freed, err := s.releasePart(ctx, txn, record)
+		if err != nil {
+			return err
+		}
+		txn.IfExists(partsKey(u))
+		txn.Add(partsKey(u), 1)
+		txn.Put(record, part.encode())
+		Stored{Bytes: part.Size - freed}.addTo(txn, b)
+		pending.Link(txn)
+		return pending.Check(ctx)
+	})
+}
+
+// releasePart frees the part at record, if there is one, and returns its size.
+func (s *Store) releasePart(ctx context.Context, txn *kvstore.Txn, record string) (int64, error) {
+	entry, err := s.meta.Get(ctx, record)
+	txn.IfRevision(record, entry.Revision)
+	if errors.Is(err, kvstore.ErrNotFound) {
+		return 0, nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	old, err := decodePart(entry)
+	if err != nil {
+		return 0, err
+	}
+	return old.Size, s.blobs.Release(ctx, txn, old.blob)
+}
+
+// ListParts returns up to limit parts whose numbers are above after.
+func (s *Store) ListParts(ctx context.Context, _ *Bucket, u *Upload, after, limit int) (parts []Part, truncated bool, err error) {
+	c, err := s.meta.Scan(ctx, partsKey(u))
+	if err != nil {
+		return nil, false, err
+	}
+	defer c.Close()
+	for c.Seek(partKey(u, min(max(after, 0), MaxParts)+1)); c.Valid() && len(parts) < min(limit, MaxPageSize); c.Next() {
+		part, err := decodePart(c.Entry())
+		if err != nil {
+			return nil, false, err
+		}
+		parts = append(parts, part)
+	}
+	return parts, c.Valid() && limit > 0, c.Err()
+}
+
+// partSet is all of an upload's parts at one moment, by number.
+type partSet struct {
+	parts    []Part
+	revision kvstore.Revision // of the upload's counter
+}
+
+func (s *Store) loadParts(ctx context.Context, u *Upload) (set partSet, err error) {
+	counter := partsKey(u)
+	err = s.meta.Each(ctx, counter, func(entry kvstore.Entry) error {
+		if entry.Key == counter {
+			set.revision = entry.Revision
+			return nil
+		}
+		part, err := decodePart(entry)
+		set.parts = append(set.parts, part)
+		return err
+	})
+	if err != nil || set.revision == 0 {
+		return set, cmp.Or(err, ErrNoUpload)
+	}
+	return set, nil
+}
+
+// dissolve adds the end of an upload to txn. It frees all parts but those kept.
+func (s *Store) dissolve(ctx context.Context, txn *kvstore.Txn, b *Bucket, u *Upload, set partSet, kept map[int]bool) error {
+	txn.IfRevision(partsKey(u), set.revision)
+	txn.Delete(partsKey(u))
+	txn.Delete(uploadKey(b, u.Key, u.id))
+	var change Stored
+	for _, part := range set.parts {
+		txn.Delete(partKey(u, part.Number))
+		change.Bytes -= part.Size
+		if !kept[part.Number] {
+			if err := s.blobs.Release(ctx, txn, part.blob); err != nil {
+				return err
+			}
+		}
+	}
+	change.addTo(txn, b)
+	return nil
+}
+
+func (p Part) encode() []byte {
+	var w wire.Writer
+	w.Int(p.Size)
+	w.Int(p.Modified.UnixMilli())
+	w.Bytes(p.md5[:])
+	encodeSum(&w, p.Checksum)
+	w.Uint(uint64(p.blob))
+	return w
+}
+
+func decodePart(entry kvstore.Entry) (Part, error) {
+	in := wire.NewReader(entry.Value)
+	p := Part{Number: int(ids.Last(entry.Key)), Size: in.Int(), Modified: fromMillis(in.Int())}
+	copy(p.md5[:], in.Bytes())
+	p.ETag, p.Checksum, p.blob = formatETag(p.md5[:], 0), decodeSum(&in), blob.ID(in.Uint())
+	if err := in.Finish(); err != nil {
+		return p, fmt.Errorf("%w: part %d: %w", ErrCorrupt, p.Number, err)
+	}
+	return p, nil
+}
