@@ -3,10 +3,13 @@
 
 GOLANGCI_LINT ?= golangci-lint
 
+# For every target, so that tests run the code that ships and share its build cache.
+export CGO_ENABLED := 0
+
 .PHONY: build run test e2e lint bench clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ledge ./cmd/ledge
+	go build -o bin/ledge ./cmd/ledge
 
 run: build
 	exec bin/ledge serve $(ARGS)

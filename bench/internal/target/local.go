@@ -3,12 +3,12 @@ package target
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -76,8 +76,7 @@ func (l *Local) binary() string  { return filepath.Join(l.dir, "ledge") }
 func (l *Local) logPath() string { return filepath.Join(l.dir, "log") }
 
 func (l *Local) build(ctx context.Context) error {
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", l.binary(), "github.com/ledgestore/ledge/cmd/ledge")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.CommandContext(ctx, "go", "build", "-o", l.binary(), "github.com/ledgestore/ledge/cmd/ledge")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
@@ -114,13 +113,13 @@ func (l *Local) serve() error {
 func (l *Local) await(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	export := regexp.MustCompile(`AWS_ENDPOINT_URL=['"]?([^'"\s]+)`)
 	for {
-		env := exec.CommandContext(ctx, l.binary(), "env")
+		env := exec.CommandContext(ctx, l.binary(), "env", "--json")
 		env.Env = l.env
-		output, _ := env.Output() // fails until the server is up
-		if match := export.FindSubmatch(output); match != nil {
-			return string(match[1]), nil
+		if output, err := env.Output(); err == nil {
+			var exports map[string]string
+			err := json.Unmarshal(output, &exports)
+			return exports["AWS_ENDPOINT_URL"], err
 		}
 		select {
 		case <-time.After(20 * time.Millisecond):

@@ -30,10 +30,8 @@ func Main(m *testing.M) int {
 // Binary returns the path of the binary under test.
 func Binary() string { return os.Getenv(binaryVariable) }
 
-// build uses the Makefile's settings, so that what is tested is what ships.
 func build(path string) error {
-	cmd := exec.Command("go", "build", "-trimpath", "-o", path, "github.com/ledgestore/ledge/cmd/ledge")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	cmd := exec.Command("go", "build", "-o", path, "github.com/ledgestore/ledge/cmd/ledge")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}

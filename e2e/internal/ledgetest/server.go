@@ -79,6 +79,7 @@ func (s *Server) Start() {
 
 	process, exited := exec.Command(Binary(), s.flags...), make(chan struct{})
 	process.Env, process.Stdout, process.Stderr = s.env, log, log
+	endWithTests(process)
 	Must(s.t, process.Start())
 	s.process, s.exited = process, exited
 	go func() {
