@@ -31,6 +31,8 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+        - (*github.com/ledgestore/ledge/internal/checksum.Hasher).Write # never fails
+        - (*math/rand/v2.ChaCha8).Read
     gosec:
       excludes:
         - G104 # errcheck reports unchecked errors

@@ -3,7 +3,7 @@ package blobstore
 import (
 	"cmp"
 	"context"
-	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"crypto/md5"
 	"errors"
 	"fmt"
 	"slices"
@@ -98,7 +98,7 @@ func (set partSet) find(number int) (Part, bool) {
 func (s *Store) assemble(u *Upload, parts []Part) (*Assembly, error) {
 	o := &Object{Key: u.Key, Modified: s.now(), Parts: len(parts), Owner: u.Owner, Attributes: u.Attributes, upload: u.id}
 	a := &Assembly{Upload: u, Object: o, parts: make([]blob.Part, len(parts))}
-	etag := md5.New() //nolint:gosec // See the import.
+	etag := md5.New()
 	sums, sizes := make([]checksum.Sum, len(parts)), make([]int64, len(parts))
 	for i, part := range parts {
 		a.parts[i] = blob.Part{Blob: part.blob, Size: part.Size, Number: part.Number}

@@ -67,7 +67,7 @@ func (m *measuredBody) Read(p []byte) (n int, err error) {
 		return n, errOverPutLimit()
 	case m.read > m.limit():
 		return n, fmt.Errorf("%w: it has more than %d bytes", ErrIncomplete, m.declared)
-	case err == io.EOF && m.read < m.declared: //nolint:errorlint // An error that wraps io.EOF is a failure already.
+	case err == io.EOF && m.read < m.declared:
 		return n, fmt.Errorf("%w: it has %d of %d bytes", ErrIncomplete, m.read, m.declared)
 	}
 	return n, err

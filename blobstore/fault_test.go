@@ -66,7 +66,7 @@ func TestDamagedShardsGiveTheRightBytesOrAnError(t *testing.T) {
 			f := newFixture(t, 6)
 			data := noise(1, 2*mib)
 			f.must(f.put("k", data))
-			shards := f.shards("/")
+			shards := f.shards()
 			damage(f, shards[1], shards)
 			damage(f, shards[2], shards)
 			f.want(map[string][]byte{"k": data})
@@ -91,7 +91,7 @@ func TestScatteredDamageOnEveryDriveIsMendedRowByRow(t *testing.T) {
 	f := newFixture(t, 6)
 	data := noise(1, 2*mib)
 	f.must(f.put("k", data))
-	for i, path := range f.shards("/") {
+	for i, path := range f.shards() {
 		for row := 1 + i%3; row < 129; row += 3 {
 			f.sim.FlipBit(path, int64(row)*4096+int64(row))
 		}

@@ -145,9 +145,9 @@ func (f *fixture) wantStored(want Stored) {
 	}
 }
 
-// shards returns the shard files under dir.
-func (f *fixture) shards(dir string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.sim.Files(dir))), func(path string) bool {
+// shards returns every shard file.
+func (f *fixture) shards() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.sim.Files("/"))), func(path string) bool {
 		return !strings.Contains(path, "/segments/")
 	})
 }
@@ -165,7 +165,7 @@ func (f *fixture) wantNoShards() {
 	f.t.Helper()
 	f.reopen()
 	f.settle()
-	if left := f.shards("/"); len(left) > 0 {
+	if left := f.shards(); len(left) > 0 {
 		f.t.Errorf("shards are left: %q", left)
 	}
 }

@@ -2,7 +2,7 @@ package blobstore
 
 import (
 	"context"
-	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"crypto/md5"
 	"encoding/hex"
 	"errors"
 	"fmt"

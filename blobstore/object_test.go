@@ -154,7 +154,7 @@ func TestCopiesShareBytesUntilTheLastIsDeleted(t *testing.T) {
 	wg.Wait()
 	f.must(f.copy("source", "source"))
 	f.wantStored(Stored{Bytes: 9 * 2 * mib, Objects: 9})
-	if n := len(f.shards("/")); n != 6 {
+	if n := len(f.shards()); n != 6 {
 		t.Errorf("%d shard files, want one segment's", n)
 	}
 	f.remove("source")
@@ -180,7 +180,7 @@ func TestAReaderKeepsItsBytesThroughADelete(t *testing.T) {
 	r.Close()
 	f.settle()
 	f.want(map[string][]byte{"rescued": data})
-	if n := len(f.shards("/")); n != 6 {
+	if n := len(f.shards()); n != 6 {
 		t.Errorf("%d shard files, want only the copy's", n)
 	}
 }

@@ -3,7 +3,7 @@ package blobstore
 import (
 	"cmp"
 	"context"
-	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"crypto/md5"
 	"errors"
 	"fmt"
 	"time"

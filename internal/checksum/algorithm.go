@@ -2,7 +2,7 @@
 package checksum
 
 import (
-	"crypto/sha1" //nolint:gosec // S3 offers it as an integrity check.
+	"crypto/sha1"
 	"crypto/sha256"
 	"hash"
 	"hash/crc32"
@@ -66,7 +66,7 @@ func (a Algorithm) New() hash.Hash {
 	case CRC64NVME:
 		return crc64nvme.New()
 	case SHA1:
-		return sha1.New() //nolint:gosec // See the import.
+		return sha1.New()
 	case SHA256:
 		return sha256.New()
 	default:

@@ -1,7 +1,7 @@
 package checksum
 
 import (
-	"crypto/md5" //nolint:gosec // S3 defines the ETag as an MD5.
+	"crypto/md5"
 	"crypto/sha256"
 	"hash"
 )
@@ -28,7 +28,7 @@ type Hasher struct {
 
 // NewHasher returns a Hasher that follows plan.
 func NewHasher(plan Plan) *Hasher {
-	h := &Hasher{plan: plan, md5: md5.New(), sum: plan.Algorithm.New()} //nolint:gosec // See the import.
+	h := &Hasher{plan: plan, md5: md5.New(), sum: plan.Algorithm.New()}
 	h.hashes = append(make([]hash.Hash, 0, 3), h.md5)
 	if h.sum != nil {
 		h.hashes = append(h.hashes, h.sum)

@@ -118,6 +118,6 @@ func (f *File) Close() {
 	case f.Drive.Online():
 		_ = f.file.Close()
 	default:
-		go f.file.Close() // it may hang with its drive
+		go func() { _ = f.file.Close() }() // it may hang with its drive
 	}
 }

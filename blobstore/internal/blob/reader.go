@@ -11,7 +11,7 @@ import (
 // Reader reads a range of a blob. Every byte is verified before it is given out.
 type Reader struct {
 	store  *Store
-	ctx    context.Context //nolint:containedctx // Read takes none.
+	ctx    context.Context
 	pieces []piece         // not yet fetched
 	chunk  segment.Chunk   // fetched, and not yet given out
 	left   int64

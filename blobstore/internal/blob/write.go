@@ -78,7 +78,7 @@ func fill(r io.Reader, p []byte) (n int, ended bool, err error) {
 		read, err = r.Read(p[n:])
 		n += read
 	}
-	if err == io.EOF { //nolint:errorlint // An error that wraps io.EOF is a failure.
+	if err == io.EOF { // an error that only wraps it is a failure
 		return n, true, nil
 	}
 	return n, false, err

@@ -147,5 +147,5 @@ func (c *content) flip(offset int) {
 // randomFor gives each path its own stream, so that what happens to one file
 // does not depend on the sizes of others.
 func randomFor(seed uint64, path string) *rand.Rand {
-	return rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(path))))) //nolint:gosec // It must replay.
+	return rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(path)))))
 }
