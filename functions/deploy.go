@@ -55,7 +55,7 @@ func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts Dep
 		CPUMillis: cmp.Or(opts.CPUMillis, int(limits.DefaultCPU.Milliseconds())),
 	}
 	err := s.pool.Start(ctx, script.Version, program(&script, code))
-	if failure, ok := errors.AsType[*host.Failure](err); ok {
+	if failure, ok := errors.AsType[*host.ScriptError](err); ok {
 		return Script{}, fmt.Errorf("%w: %s does not start: %s", ErrInvalid, name, failure.Reason)
 	}
 	if err == nil {

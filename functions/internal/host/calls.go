@@ -34,7 +34,7 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 	}
 	// The runner keeps to HostCalls fetches and as many reads. A call still counts
 	// here while its reply is being queued, when the next may already have come.
-	if x.calls >= 4*limits.HostCalls {
+	if x.calls.Load() >= 4*limits.HostCalls {
 		return violation("too many calls in progress")
 	}
 	work, err := x.prepare(f)
@@ -44,7 +44,7 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 	if err != nil {
 		work = func() (wire.Message, error) { return nil, err }
 	}
-	x.calls++
+	x.calls.Add(1)
 	go x.finishCall(f.ID, work)
 	return nil
 }
@@ -58,8 +58,6 @@ func (x *Exchange) finishCall(id uint32, work job) {
 	if err != nil {
 		_ = conn.Send(wire.Throw, x.id, id, &wire.Text{Text: clip(err.Error())}) // fails only if the runner is gone
 	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.calls--
-	x.lastActive = time.Now()
+	x.lastActive.Store(time.Now().UnixNano())
+	x.calls.Add(-1)
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
@@ -30,14 +31,15 @@ type Exchange struct {
 	// borrowers counts the calls that are using the request's body.
 	borrowers sync.WaitGroup
 
+	calls      atomic.Int32 // in progress
+	lastActive atomic.Int64 // Unix nanoseconds
+
 	mu         sync.Mutex
 	handles    map[uint32]*handle
 	streams    map[uint32]*stream
 	lastHandle uint32
-	calls      int // in progress
 	fetches    int
 	ioErr      error
-	lastActive time.Time
 	delivered  time.Time // when the caller had the whole answer
 	answered   bool
 	spent      bool // the script has read, or passed on, the request's body
@@ -50,7 +52,8 @@ type outcome struct {
 }
 
 func newExchange(ctx context.Context, r *Runner, id uint64, call invoke.Call) *Exchange {
-	x := &Exchange{runner: r, id: id, call: call, outcome: make(chan outcome, 1), lastActive: time.Now()}
+	x := &Exchange{runner: r, id: id, call: call, outcome: make(chan outcome, 1)}
+	x.lastActive.Store(time.Now().UnixNano())
 	x.ctx, x.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	return x
 }
@@ -100,7 +103,7 @@ func (x *Exchange) deliver() {
 
 // passThrough honours ctx.passThroughOnException, or returns err.
 func (x *Exchange) passThrough(ctx context.Context, err error) (*web.Response, error) {
-	failure, ok := errors.AsType[*Failure](err)
+	failure, ok := errors.AsType[*ScriptError](err)
 	if !ok || !failure.passThrough || x.call.Origin == nil || x.spent {
 		return nil, err
 	}
@@ -156,7 +159,7 @@ func dropFraming(h *web.Header) {
 func (x *Exchange) expire(now time.Time) {
 	x.mu.Lock()
 	overdue := !x.delivered.IsZero() && now.Sub(x.delivered) > limits.WaitUntil
-	silent := !x.answered && x.calls == 0 && now.Sub(x.lastActive) > limits.Silence
+	silent := !x.answered && x.calls.Load() == 0 && now.Sub(time.Unix(0, x.lastActive.Load())) > limits.Silence
 	x.mu.Unlock()
 	switch {
 	case overdue:
@@ -188,7 +191,7 @@ func (x *Exchange) end(err error) {
 	}
 	x.handles = nil
 
-	failure, blamed := errors.AsType[*Failure](err)
+	failure, blamed := errors.AsType[*ScriptError](err)
 	switch {
 	case !x.answered && err == nil:
 		x.outcome <- outcome{err: failed("the handler finished without an answer")}

@@ -8,28 +8,28 @@ import (
 	"github.com/ledgestore/ledge/internal/invoke"
 )
 
-// Failure is something that a script did wrong. It matches invoke.ErrFailed.
-type Failure struct {
+// ScriptError is something that a script did wrong. It matches invoke.ErrFailed.
+type ScriptError struct {
 	Reason string
 
 	cause       error // the last I/O error that the script was given, if any
 	passThrough bool
 }
 
-func (f *Failure) Error() string { return invoke.ErrFailed.Error() + ": " + f.Reason }
+func (f *ScriptError) Error() string { return invoke.ErrFailed.Error() + ": " + f.Reason }
 
 // Unwrap includes the I/O error, so that a caller can tell a script that
 // tripped over a broken upload from one that is broken itself.
-func (f *Failure) Unwrap() []error {
+func (f *ScriptError) Unwrap() []error {
 	if f.cause == nil {
 		return []error{invoke.ErrFailed}
 	}
 	return []error{invoke.ErrFailed, f.cause}
 }
 
-// failed makes a Failure of a runner's words, which may end up on a terminal.
-func failed(reason string) *Failure {
-	return &Failure{Reason: strings.Map(func(r rune) rune {
+// failed makes a ScriptError of a runner's words, which may end up on a terminal.
+func failed(reason string) *ScriptError {
+	return &ScriptError{Reason: strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' {
 			return unicode.ReplacementChar
 		}

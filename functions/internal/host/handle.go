@@ -143,7 +143,7 @@ func (h *handle) readChunk() (*wire.Chunk, error) {
 		n, err = h.body.Read(buf[filled:])
 		filled += n
 	}
-	last := err == io.EOF //nolint:errorlint // a wrapped EOF is a failure, not an end
+	last := err == io.EOF // a wrapped EOF is a failure, not an end
 	if err != nil && !last {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ type Runner struct {
 	started     bool
 	busy        bool
 	retired     bool
-	err         *Failure
+	err         *ScriptError
 }
 
 // Status is what the pool needs to know to choose among runners.

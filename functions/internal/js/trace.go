@@ -18,7 +18,7 @@ const (
 // an Error came from. It may run the script's code, so call it within Run.
 func (r *Realm) Describe(thrown goja.Value) string {
 	text := "an exception that cannot be printed"
-	r.Try(func() {
+	_ = r.Try(func() {
 		text = thrown.String()
 		if object, ok := thrown.(*goja.Object); ok {
 			if stack := object.Get("stack"); goja.IsString(stack) {

@@ -65,7 +65,7 @@ func (p *printer) substitute(format string, args []goja.Value) (unused []goja.Va
 		if p.write(before); !found {
 			return args
 		}
-		if after == "" || len(args) == 0 || !strings.Contains("sdifoOc", after[:1]) {
+		if after == "" || len(args) == 0 || !strings.ContainsAny(after[:1], "sdifoOc") {
 			p.write("%")
 			format = strings.TrimPrefix(after, "%")
 			continue

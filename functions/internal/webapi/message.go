@@ -31,7 +31,7 @@ func (s *Scope) setBody(m *message, init goja.Value) {
 }
 
 func (m *message) setText(text, contentType string) {
-	m.body = newStream(loop.Bytes(unsafe.Slice(unsafe.StringData(text), len(text)))) // a source only reads
+	m.body = newStream(loop.Bytes(unsafe.Slice(unsafe.StringData(text), len(text)))) //nolint:gosec // a source only reads
 	if !m.headers.fields.Has("content-type") {
 		m.headers.fields.Add("content-type", contentType)
 	}
@@ -102,5 +102,5 @@ func (s *Scope) consume(b *stream, convert func([]byte) goja.Value) goja.Value {
 // bodyText decodes bytes that nothing else refers to, so valid text is not copied.
 func (s *Scope) bodyText(data []byte) goja.Value {
 	data = repairUTF8(bytes.TrimPrefix(data, []byte(byteOrderMark)))
-	return s.ToValue(unsafe.String(unsafe.SliceData(data), len(data)))
+	return s.ToValue(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // data never changes again
 }

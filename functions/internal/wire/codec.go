@@ -84,7 +84,7 @@ func (c *codec) bytes(v *[]byte) {
 
 func (c *codec) string(v *string) {
 	if n := c.count(len(*v)); c.decoding {
-		*v, c.buf = unsafe.String(unsafe.SliceData(c.buf), n), c.buf[n:]
+		*v, c.buf = unsafe.String(unsafe.SliceData(c.buf), n), c.buf[n:] //nolint:gosec // see Decode
 	} else {
 		c.buf = append(c.buf, *v...)
 	}
