@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
@@ -80,10 +81,13 @@ func (p *process) reap() string {
 	_ = p.cmd.Process.Kill()
 	status := p.cmd.Wait()
 	said := p.stderr.text
+	mentions := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(said, []byte(phrase)) })
+	}
 	switch {
-	case bytes.Contains(said, []byte("stack exceeds")):
+	case mentions("stack exceeds"):
 		return "exceeded the maximum call stack size"
-	case bytes.Contains(said, []byte("out of memory")), bytes.Contains(said, []byte("cannot allocate memory")):
+	case mentions("out of memory", "cannot allocate", "failed to allocate", "address space"):
 		return fmt.Sprintf("exceeded the memory limit of %d MB", limits.MemoryBytes>>20)
 	}
 	firstLine, _, _ := bytes.Cut(said, []byte("\n"))

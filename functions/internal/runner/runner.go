@@ -63,7 +63,7 @@ func (r *runner) serve() error {
 		Die:       r.die,
 	}))
 	r.scope = webapi.Install(r.realm, r.loop)
-	if err := sandbox.Enter(); err != nil {
+	if err := sandbox.Enter(wire.RunnerFD); err != nil {
 		return err
 	}
 
