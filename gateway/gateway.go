@@ -67,8 +67,8 @@ type Server struct {
 // can be checked without the store is checked first, so that a mistaken command
 // formats nothing.
 func Start(ctx context.Context, config Config) (*Server, error) {
-	if (config.AccessKey == "") != (config.SecretKey == "") {
-		return nil, errors.New("the root key needs both an access key and a secret key, or neither")
+	if err := checkRootKey(config.AccessKey, config.SecretKey); err != nil {
+		return nil, fmt.Errorf("root key: %w", err)
 	}
 	ports, err := listen(config)
 	if err != nil {
@@ -93,6 +93,17 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		ports.serve(ports.admin, api, config.Log),
 	}
 	return s, nil
+}
+
+func checkRootKey(accessKey, secretKey string) error {
+	switch {
+	case accessKey == "" && secretKey == "":
+		return nil
+	case accessKey == "" || secretKey == "":
+		return errors.New("give both an access key and a secret key, or neither")
+	default:
+		return access.CheckKey(accessKey, secretKey)
+	}
 }
 
 func describe(ports *ports, drives *drive.Set) Info {

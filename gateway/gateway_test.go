@@ -116,6 +116,8 @@ func TestMistakenStartFormatsNothing(t *testing.T) {
 		"domain":          func(c *Config) { c.Domain = "http://example.test" },
 		"TLS certificate": func(c *Config) { c.TLSCert, c.TLSKey = "absent.pem", "absent.key" },
 		"secret key":      func(c *Config) { c.AccessKey = "only-half" },
+		"secret key must": func(c *Config) { c.AccessKey, c.SecretKey = "admin", "short" },
+		"access key must": func(c *Config) { c.AccessKey, c.SecretKey = "a/b", "long enough" },
 	} {
 		config := testConfig(t)
 		spoil(&config)

@@ -31,14 +31,14 @@ func (k Key) hasSecret(secret string) bool {
 	return subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }
 
-// check refuses a key that a signature or a bearer token could not carry.
-func (k Key) check() error {
+// CheckKey refuses a key that a signature or a bearer token could not carry.
+func CheckKey(accessKey, secretKey string) error {
 	separates := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/:,=", r) }
-	if n := len(k.AccessKey); n < minAccessKeyBytes || n > maxAccessKeyBytes || strings.ContainsFunc(k.AccessKey, separates) {
+	if n := len(accessKey); n < minAccessKeyBytes || n > maxAccessKeyBytes || strings.ContainsFunc(accessKey, separates) {
 		return fmt.Errorf("an access key must be %d to %d ASCII characters, with no spaces and none of / : , =",
 			minAccessKeyBytes, maxAccessKeyBytes)
 	}
-	if n := len(k.Secret); n < minSecretBytes || n > maxSecretBytes || strings.ContainsFunc(k.Secret, unicode.IsControl) {
+	if n := len(secretKey); n < minSecretBytes || n > maxSecretBytes || strings.ContainsFunc(secretKey, unicode.IsControl) {
 		return fmt.Errorf("a secret key must be %d to %d bytes, with no control characters", minSecretBytes, maxSecretBytes)
 	}
 	return nil

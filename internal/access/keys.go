@@ -76,7 +76,7 @@ func (k *Keys) EnsureRoot(ctx context.Context, accessKey, secretKey string) (Key
 		accessKey, secretKey = rand.Text()[:20], (rand.Text() + rand.Text())[:40]
 	}
 	want := Key{Caller: Caller{User: RootUser, AccessKey: accessKey, Root: true}, Secret: secretKey}
-	if err := want.check(); err != nil {
+	if err := CheckKey(accessKey, secretKey); err != nil {
 		return Key{}, fmt.Errorf("root key: %w", err)
 	}
 	current, revision, err := k.root(ctx)
