@@ -52,6 +52,7 @@ type fetched struct {
 	missing   bool                // the exchange's own key was not found
 	objects   []*blobstore.Object // those read
 	stored    *blobstore.Object   // what stands for the client's write
+	unapplied error               // why the client's write or delete was last tried in vain
 	completed bool                // the assembly became an object
 }
 
@@ -69,6 +70,15 @@ func (x *exchange) fetched() fetched {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	return x.done
+}
+
+// attempted notes how a fetch of the client's write or delete ended. A script
+// that adds conditions of its own is left to deal with their being false.
+func (x *exchange) attempted(r *web.Request, err error) {
+	if err != nil && Status(err) < http.StatusInternalServerError && ConditionsOf(r.Header) != (Conditions{}) {
+		err = nil
+	}
+	x.record(func(done *fetched) { done.unapplied = err })
 }
 
 // operation names what the script sees rather than what the client called, so
@@ -119,6 +129,9 @@ func (x *exchange) runToEnd(ctx context.Context) (*web.Response, error) {
 	body, err := drain(answer)
 	if err != nil {
 		return nil, err
+	}
+	if err := x.fetched().unapplied; err != nil && answer.Status < http.StatusMultipleChoices {
+		return nil, err // the script overlooked it, and the client must not
 	}
 	answer.Body, answer.Length = nil, int64(len(body))
 	if len(body) > 0 {

@@ -100,9 +100,10 @@ func (x *exchange) originList(ctx context.Context, _ string, r *web.Request) (*w
 	return x.listStored(ctx, options, x.render)
 }
 
-func (x *exchange) originDelete(ctx context.Context, key string, r *web.Request) (*web.Response, error) {
+func (x *exchange) originDelete(ctx context.Context, key string, r *web.Request) (_ *web.Response, err error) {
 	condition := ConditionsOf(r.Header).onDelete()
 	if x.request.Method == http.MethodDelete && key == x.key {
+		defer func() { x.attempted(r, err) }()
 		condition = both(x.condition, condition)
 	}
 	if err := x.Store().Delete(ctx, x.Bucket, key, condition); err != nil {
@@ -113,14 +114,17 @@ func (x *exchange) originDelete(ctx context.Context, key string, r *web.Request)
 
 // originPut takes a write for the client's if it has the client's key or body.
 // Any other is the script's own, and the client's conditions do not bind it.
-func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (*web.Response, error) {
+func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_ *web.Response, err error) {
+	untouched := r.Body != nil && r.Body == x.request.Body
+	clients := untouched || x.request.Method == http.MethodPut && key == x.key
+	if clients {
+		defer func() { x.attempted(r, err) }()
+	}
 	w, err := WriteOf(r.Header)
 	if err != nil {
 		return nil, err
 	}
 	options := x.putOptions(w)
-	untouched := r.Body != nil && r.Body == x.request.Body
-	clients := untouched || x.request.Method == http.MethodPut && key == x.key
 	if clients {
 		options.If = both(x.condition, options.If)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -116,6 +117,36 @@ func TestAScriptsOwnWritesLeaveTheClientsAlone(t *testing.T) {
 	f.fails("the condition follows the body", f.put("new", content("again"), create), ErrPrecondition)
 	f.equal("stored", f.stored("k")+"|"+f.stored("new")+"|"+f.stored("inbox/new"), "log|absent|hello")
 	f.equal("further fetches that count", f.counts().ClassA, int64(2))
+}
+
+func TestAScriptCannotAcknowledgeAFailedWrite(t *testing.T) {
+	f := newFixture(t)
+	var added web.Header
+	f.attach(func(r *web.Request, fetch func(*web.Request) *web.Response) *web.Response {
+		if r.Method == http.MethodGet {
+			return fetch(r)
+		}
+		r.Header = append(r.Header, added...)
+		must(drain(fetch(r)))
+		return text(http.StatusOK, "done")
+	})
+	ctx, stale := f.Context(), Conditions{IfMatch: `"stale"`}
+	f.fails("a put", f.put("k", content("x"), Write{If: stale}), ErrPrecondition)
+	_, err := f.writer("k").Delete(ctx, stale)
+	f.fails("a delete", err, ErrPrecondition)
+	_, err = f.writer("k").Copy(ctx, Source{Bucket: "bkt", Key: "k"}, CopyOptions{Write: Write{If: stale}})
+	f.fails("a copy", err, ErrPrecondition)
+	assembly := f.assemble("k", "parts")
+	_, err = f.writer("k").Complete(ctx, assembly, stale)
+	f.fails("a completion", err, ErrPrecondition)
+	_, err = f.blobs.Upload(ctx, f.bucket(), "k", assembly.Upload.ID)
+	f.fails("its upload", err, nil)
+
+	added = header("x-amz-meta-a", strings.Repeat("v", MaxMetadataBytes))
+	f.fails("a put that the script spoiled", f.put("k", content("x"), Write{}), ErrMetadataTooLarge)
+	added = header("if-none-match", "*")
+	f.fails("the script's own condition", f.put("k", content("x"), Write{}), nil)
+	f.equal("stored", f.stored("k"), "0123456789")
 }
 
 func TestWriteConditionsAreAtomic(t *testing.T) {
