@@ -162,47 +162,48 @@ func (s *Store) Configure(ctx context.Context, b *Bucket, edit func(*BucketConfi
 }
 
 // DeleteBucket removes a bucket that holds no object. As on S3, its unfinished
-// uploads go with it.
+// uploads go with it: one by one, and each only while the bucket is still empty.
 func (s *Store) DeleteBucket(ctx context.Context, b *Bucket) error {
-	for range maxAttempts {
-		var txn kvstore.Txn
-		if err := s.requireBucket(ctx, &txn, b); err != nil {
-			return err
-		}
-		if err := s.vacate(ctx, b); err != nil {
-			return err
-		}
-		txn.IfEmpty(objectKey(b, ""))
-		txn.IfEmpty(uploadPrefix(b, ""))
-		txn.Delete(bucketKey(b.Name))
-		txn.Delete(storedBytesKey(b))
-		txn.Delete(storedObjectsKey(b))
-		txn.Add(keyspace.BucketCount, -1)
-		if err := s.meta.Commit(ctx, &txn); !errors.Is(err, kvstore.ErrConflict) {
-			return err
-		}
-	}
-	return ErrContended
-}
-
-// vacate aborts the uploads of a bucket that has no objects.
-func (s *Store) vacate(ctx context.Context, b *Bucket) error {
-	for {
-		objects, err := s.List(ctx, b, ListOptions{Limit: 1})
-		if err != nil {
-			return err
-		}
-		if len(objects.Objects) > 0 {
-			return ErrBucketNotEmpty
-		}
-		page, err := s.ListUploads(ctx, b, ListOptions{Limit: MaxPageSize}, "")
-		if err != nil || len(page.Uploads) == 0 {
-			return err
-		}
-		for _, u := range page.Uploads {
-			if err := s.AbortUpload(ctx, b, u); err != nil && !errors.Is(err, ErrNoUpload) {
+	for deleted := false; !deleted; {
+		err := s.update(ctx, bucketKey(b.Name), func(txn *kvstore.Txn) error {
+			u, err := s.requireVacant(ctx, txn, b)
+			if err != nil {
 				return err
 			}
+			if deleted = u == nil; !deleted {
+				return s.abort(ctx, txn, b, u)
+			}
+			txn.IfEmpty(uploadPrefix(b, ""))
+			txn.Delete(bucketKey(b.Name))
+			txn.Delete(storedBytesKey(b))
+			txn.Delete(storedObjectsKey(b))
+			txn.Add(keyspace.BucketCount, -1)
+			return nil
+		})
+		if err != nil && !errors.Is(err, ErrNoUpload) {
+			return err
 		}
 	}
+	return nil
+}
+
+// requireVacant makes txn conditional on b's having no objects, and returns its
+// first upload, if it has any.
+func (s *Store) requireVacant(ctx context.Context, txn *kvstore.Txn, b *Bucket) (*Upload, error) {
+	if err := s.requireBucket(ctx, txn, b); err != nil {
+		return nil, err
+	}
+	txn.IfEmpty(objectKey(b, ""))
+	objects, err := s.List(ctx, b, ListOptions{Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(objects.Objects) > 0 {
+		return nil, ErrBucketNotEmpty
+	}
+	page, err := s.ListUploads(ctx, b, ListOptions{Limit: 1}, "")
+	if err != nil || len(page.Uploads) == 0 {
+		return nil, err
+	}
+	return page.Uploads[0], nil
 }

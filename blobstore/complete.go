@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/md5"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,7 +43,7 @@ func (s *Store) Assemble(ctx context.Context, b *Bucket, key, uploadID string, c
 	if errors.Is(err, ErrNoUpload) {
 		// A client that missed the answer asks again.
 		o, findErr := s.find(ctx, b, key)
-		if o != nil && o.upload != 0 && o.upload == parseUploadID(uploadID) && o.Parts == len(choices) {
+		if o != nil && o.upload != 0 && o.upload == parseUploadID(uploadID) && o.ETag == etagOf(choices) {
 			return &Assembly{Object: o, Done: true}, nil
 		}
 		err = cmp.Or(findErr, err)
@@ -55,6 +56,16 @@ func (s *Store) Assemble(ctx context.Context, b *Bucket, key, uploadID string, c
 		return nil, err
 	}
 	return s.assemble(u, parts)
+}
+
+// etagOf returns the ETag of the object that choices would make.
+func etagOf(choices []PartChoice) string {
+	h := md5.New()
+	for _, choice := range choices {
+		sum, _ := hex.DecodeString(choice.ETag) // a malformed one matches nothing
+		h.Write(sum)
+	}
+	return formatETag(h.Sum(nil), len(choices))
 }
 
 func (set partSet) choose(choices []PartChoice) ([]Part, error) {
@@ -145,6 +156,17 @@ func (s *Store) Complete(ctx context.Context, b *Bucket, key string, a *Assembly
 	if a.Done {
 		return a.Object, nil
 	}
+	o, err := s.complete(ctx, b, key, a, opts)
+	if err != nil {
+		// A client's retry may overlap its first try, and lose to it.
+		if won, _ := s.find(ctx, b, key); won != nil && won.upload == a.Object.upload && won.ETag == a.Object.ETag {
+			return won, nil
+		}
+	}
+	return o, err
+}
+
+func (s *Store) complete(ctx context.Context, b *Bucket, key string, a *Assembly, opts PutOptions) (*Object, error) {
 	if err := s.precheck(ctx, b, key, opts); err != nil {
 		return nil, err
 	}

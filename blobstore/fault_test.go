@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -158,4 +160,39 @@ func TestAWriteThatLosesADriveStillGetsFullParity(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAWriteDoesNotGoBackToADriveThatFailedIt(t *testing.T) {
+	f := newFixture(t, 6)
+	var writes, failures atomic.Int32
+	f.sim.SetHook(func(op simfs.Op, path string) error {
+		if op == simfs.Write && on(path, "/d4/segments") && writes.Add(1)%2 == 0 {
+			failures.Add(1)
+			return syscall.EIO
+		}
+		if op == simfs.Sync && on(path, "/d0/segments") {
+			f.drives.Probe() // which /d4 passes
+		}
+		return nil
+	})
+	data := noise(1, 3*mib)
+	f.must(f.put("k", data))
+	f.want(map[string][]byte{"k": data})
+	if failures.Load() != 1 {
+		t.Errorf("the drive failed the same write %d times", failures.Load())
+	}
+}
+
+func TestStalledUploadsDoNotKeepOutSmallOnes(t *testing.T) {
+	f := newFixture(t, 6)
+	var wg sync.WaitGroup
+	t.Cleanup(wg.Wait)
+	for range 128 {
+		body, sender := io.Pipe()
+		wg.Go(func() { _, _ = f.Put(t.Context(), f.bucket, "slow", Content{Body: body, Size: 9 * mib}, PutOptions{}) })
+		_, err := sender.Write([]byte("x"))
+		f.must(err)
+		t.Cleanup(func() { sender.Close() })
+	}
+	f.must(f.put("small", noise(1, mib)))
 }

@@ -108,13 +108,15 @@ func (s *Store) Upload(ctx context.Context, b *Bucket, key, id string) (*Upload,
 
 // AbortUpload ends an upload and frees its parts.
 func (s *Store) AbortUpload(ctx context.Context, b *Bucket, u *Upload) error {
-	return s.update(ctx, partsKey(u), func(txn *kvstore.Txn) error {
-		parts, err := s.loadParts(ctx, u)
-		if err != nil {
-			return err
-		}
-		return s.dissolve(ctx, txn, b, u, parts, nil)
-	})
+	return s.update(ctx, partsKey(u), func(txn *kvstore.Txn) error { return s.abort(ctx, txn, b, u) })
+}
+
+func (s *Store) abort(ctx context.Context, txn *kvstore.Txn, b *Bucket, u *Upload) error {
+	parts, err := s.loadParts(ctx, u)
+	if err != nil {
+		return err
+	}
+	return s.dissolve(ctx, txn, b, u, parts, nil)
 }
 
 // ListUploads returns a page of b's uploads. With an afterID, it starts among

@@ -75,6 +75,13 @@ func TestMultipartUpload(t *testing.T) {
 	if again, err := f.Assemble(ctx, f.bucket, "k", u.ID, choices); err != nil || !again.Done {
 		t.Errorf("completing again: %+v, %v", again, err)
 	}
+	if overlapping, err := f.Complete(ctx, f.bucket, "k", a, PutOptions{}); err != nil || overlapping.ETag != o.ETag {
+		t.Errorf("a completion that overlapped the first: %v", err)
+	}
+	choices[1].ETag = choices[0].ETag
+	if _, err := f.Assemble(ctx, f.bucket, "k", u.ID, choices); !errors.Is(err, ErrNoUpload) {
+		t.Errorf("completing again with other parts: %v", err)
+	}
 	f.remove("k")
 	f.wantNoShards()
 }

@@ -54,8 +54,9 @@ func (f *fixture) open() (err error) {
 
 func (f *fixture) close() {
 	if f.Store != nil {
-		f.must(errors.Join(f.Close(), f.drives.Close()))
+		err := errors.Join(f.Close(), f.drives.Close())
 		f.Store = nil
+		f.must(err)
 	}
 }
 

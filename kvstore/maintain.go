@@ -32,6 +32,7 @@ func (s *Store) maintainLoop(ctx context.Context) {
 // versions go, and restores the journal's mirrors.
 func (s *Store) Maintain(context.Context) error {
 	g := s.live.Load()
+	_ = g.vet(g.index.Present())
 	if fault := g.fault.Load(); fault != nil {
 		if err := s.rebuild(*fault); err != nil {
 			return err

@@ -193,3 +193,24 @@ func TestAnIndexDamagedInUseGivesErrorsAndIsReplaced(t *testing.T) {
 	f.want(want)
 	f.must(f.put("k", "v"))
 }
+
+func TestAnIndexHarmedWhileOpenIsNeverSealed(t *testing.T) {
+	f := newFixture(t)
+	want := f.fill(50)
+	for _, harm := range []func(){
+		func() { f.must(os.RemoveAll(f.index)) },
+		func() { f.flipIn(f.indexFile("*/*.sst"), "k0000") },
+		func() {
+			f.must(os.RemoveAll(f.index))
+			f.must(f.Maintain(t.Context()))
+		},
+	} {
+		f.close()
+		f.must(f.open())
+		f.must(f.put("k0001", want["k0001"]))
+		harm()
+		f.close()
+		f.must(f.open())
+		f.want(want)
+	}
+}

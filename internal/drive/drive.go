@@ -51,6 +51,8 @@ type Drive struct {
 	stalled  atomic.Int32              // calls that are slow to return
 	hung     atomic.Int32              // calls that were given up on and are still out
 
+	probation probation // guarded by the set's mutex
+
 	lockMu sync.Mutex
 	lock   io.Closer
 }

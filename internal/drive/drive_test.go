@@ -62,7 +62,7 @@ func wantRefusal(t *testing.T, cfg Config, words ...string) {
 func TestGeometryFollowsTheNumberOfDrives(t *testing.T) {
 	for n, want := range map[int][2]int{0: {4, 2}, 1: {1, 0}, 2: {1, 1}, 4: {3, 1}, 5: {3, 2}, 10: {8, 2}, 16: {8, 2}} {
 		s := mustOpen(t, config(simfs.New(), paths(n)...))
-		placed, err := s.Place()
+		placed, err := s.Place(Need{})
 		if k, m := s.Geometry(); [2]int{k, m} != want || len(placed) != k+m || err != nil {
 			t.Errorf("%d drives: %d+%d on %d drives, %v; want %v", n, k, m, len(placed), err, want)
 		}
@@ -225,5 +225,32 @@ func TestAHangingDriveIsLeftBehind(t *testing.T) {
 	close(release)
 	for !d.Online() {
 		s.Probe()
+	}
+}
+
+func TestADriveThatKeepsFailingIsKeptOutLonger(t *testing.T) {
+	s := mustOpen(t, config(simfs.New(), paths(3)...))
+	defer s.Close()
+	d := s.Drives()[0]
+	for _, want := range []int{1, 2, 4, 8} {
+		d.fail(syscall.EIO)
+		probes := 0
+		for ; !d.Online(); probes++ {
+			s.Probe()
+		}
+		if probes != want {
+			t.Errorf("back after %d probes, want %d", probes, want)
+		}
+	}
+}
+
+func TestASlowDriveIsWaitedForIfWritingNeedsIt(t *testing.T) {
+	for drives, spare := range map[int]bool{2: false, 3: true} {
+		s := mustOpen(t, config(simfs.New(), paths(drives)...))
+		s.Drives()[0].stalled.Add(1)
+		if s.canSpareLaggards() != spare {
+			t.Errorf("one of %d drives: can be spared = %t", drives, !spare)
+		}
+		s.Close()
 	}
 }

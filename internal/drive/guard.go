@@ -96,7 +96,7 @@ func (d *Drive) change(op func() error) error {
 	return err
 }
 
-// canSpareLaggards reports whether the store would still work without every
+// canSpareLaggards reports whether the store could still write without every
 // drive that is offline or slow.
 func (s *Set) canSpareLaggards() bool {
 	out := 0
@@ -105,5 +105,5 @@ func (s *Set) canSpareLaggards() bool {
 			out++
 		}
 	}
-	return out <= s.parity
+	return s.writableWithout(out)
 }

@@ -7,7 +7,30 @@ import (
 	"time"
 )
 
-const probeInterval = time.Second
+const (
+	probeInterval = time.Second
+
+	// In probes: the longest that a drive is kept out, and how long it must then
+	// work for its failures to be forgotten.
+	maxProbation = 512
+)
+
+// probation keeps a drive out for twice as long each time that it fails again
+// soon. A drive can pass a probe and still fail real work, which stalls everyone.
+type probation struct{ sentence, waited, healthy int }
+
+func (p *probation) served() bool {
+	p.waited++
+	return p.waited > p.sentence
+}
+
+func (p *probation) readmitted() { *p = probation{sentence: min(2*p.sentence+1, maxProbation)} }
+
+func (p *probation) passed() {
+	if p.healthy++; p.healthy > maxProbation {
+		*p = probation{}
+	}
+}
 
 func (s *Set) watch() {
 	tick := time.NewTicker(probeInterval)
@@ -29,8 +52,9 @@ func (s *Set) Probe() {
 	defer s.mu.Unlock()
 	_ = All(s.Drives(), func(d *Drive) error { // each drive keeps its own fault
 		if d.Online() {
+			d.probation.passed()
 			d.check()
-		} else {
+		} else if d.probation.served() || !d.verified.Load() {
 			d.revive(s.roster)
 		}
 		return nil
@@ -81,6 +105,7 @@ func (d *Drive) revive(r roster) {
 		d.fail(err)
 		return
 	}
+	d.probation.readmitted()
 	d.fault.Store(nil)
 	d.set.changes.Add(1)
 	d.set.log.Info("drive is back online", "drive", d.Path)

@@ -94,8 +94,8 @@ func (s *Set) usable() []*Drive {
 // It fails with ErrReadOnly unless they can give a write its full parity, and
 // are a majority, so that two halves of a store can never both move on.
 func (s *Set) Writable() ([]*Drive, error) {
-	usable, offline, total := s.usable(), s.offline(), len(s.Drives())
-	if len(offline) > s.parity || len(usable) <= s.parity || 2*len(offline) >= total {
+	usable, offline := s.usable(), s.offline()
+	if !s.writableWithout(len(offline)) || len(usable) <= s.parity {
 		return nil, fmt.Errorf("%w: %s", ErrReadOnly, s.describe(offline))
 	}
 	// Coarse, so that drives which fill evenly keep their order.
@@ -108,9 +108,19 @@ func (s *Set) Writable() ([]*Drive, error) {
 	return usable, nil
 }
 
+func (s *Set) writableWithout(out int) bool {
+	total := len(s.Drives())
+	return out <= s.parity && total-out > s.parity && 2*out < total
+}
+
+// Need is what a new segment asks of its drives.
+type Need struct {
+	Avoid []ID
+}
+
 // Place chooses the drives for a new segment: as many as have room, up to the
-// widest geometry. The last Parity of them are for parity.
-func (s *Set) Place() ([]*Drive, error) {
+// widest geometry.
+func (s *Set) Place(need Need) ([]*Drive, error) {
 	drives, err := s.Writable()
 	if err != nil {
 		return nil, err
@@ -119,10 +129,10 @@ func (s *Set) Place() ([]*Drive, error) {
 	drives = slices.DeleteFunc(drives, func(d *Drive) bool {
 		err := d.CheckRoom(0)
 		full = cmp.Or(full, err)
-		return err != nil
+		return err != nil || slices.Contains(need.Avoid, d.ID)
 	})
 	if len(drives) <= s.parity {
-		return nil, full
+		return nil, cmp.Or(full, fmt.Errorf("%w: too many drives failed during the write", ErrReadOnly))
 	}
 	return drives[:min(len(drives), maxDataShards+s.parity)], nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,7 +21,8 @@ type janitor struct {
 	due worklist // segments that have changed since they were last looked at
 
 	mu       sync.Mutex // held through a round
-	surveyed bool       // every segment has been due once since the start
+	surveyed bool       // every segment has been due since the drives last changed
+	changes  uint64     // the drives' count of changes then
 }
 
 func (s *Store) maintainLoop(ctx context.Context) {
@@ -44,7 +46,7 @@ func (s *Store) Maintain(ctx context.Context) error {
 	j := &s.janitor
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if !j.surveyed {
+	if changes := s.drives.Changes(); !j.surveyed || changes != j.changes {
 		err := s.eachSegment(ctx, func(r *segmentRecord) error {
 			j.due.add(r.ID)
 			return nil
@@ -52,7 +54,7 @@ func (s *Store) Maintain(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		j.surveyed = true
+		j.surveyed, j.changes = true, changes
 	}
 
 	var doomed []*segmentRecord
@@ -86,10 +88,12 @@ func (s *Store) advance(ctx context.Context, id uint64) (*segmentRecord, error) 
 	if err != nil {
 		return nil, err
 	}
+	var txn kvstore.Txn
 	next := *r
 	switch {
 	case kvstore.Counter(live.Value) == 0:
 		next.state = condemned
+		txn.IfEmpty(membersPrefix(id)) // a second witness, since this cannot be undone
 	case r.state == open:
 		next.state = sealed
 		if next.usedRows, err = s.usedRows(ctx, id); err != nil {
@@ -99,7 +103,6 @@ func (s *Store) advance(ctx context.Context, id uint64) (*segmentRecord, error) 
 	default:
 		return r, nil
 	}
-	var txn kvstore.Txn
 	txn.IfRevision(liveKey(id), live.Revision)
 	r.replace(&txn, next)
 	if err := s.meta.Commit(ctx, &txn); err != nil {
@@ -119,27 +122,28 @@ func (s *Store) usedRows(ctx context.Context, id uint64) (rows int64, err error)
 }
 
 // remove deletes the files of condemned segments, and then their records. A
-// record stays for as long as an offline drive may still hold one of its shards.
-func (s *Store) remove(ctx context.Context, doomed []*segmentRecord) error {
+// record stays while an offline drive may hold one of its shards, and is due
+// again when the drives change.
+func (s *Store) remove(ctx context.Context, doomed []*segmentRecord) (failed error) {
 	const perCommit = 1024
-	for len(doomed) > 0 {
-		batch := doomed[:min(len(doomed), perCommit)]
-		doomed = doomed[len(batch):]
+	for batch := range slices.Chunk(doomed, perCommit) {
 		layouts := make([]segment.Layout, len(batch))
 		for i, r := range batch {
 			layouts[i] = r.Layout
 		}
 		var txn kvstore.Txn
 		for i, gone := range s.shards.Remove(layouts) {
-			s.janitor.due.add(batch[i].ID) // until its record is seen to be gone
 			if gone {
 				txn.Delete(segmentKey(batch[i].ID))
 				txn.Delete(liveKey(batch[i].ID))
 			}
 		}
 		if err := s.meta.Commit(ctx, &txn); err != nil {
-			return err
+			failed = err
+			for _, r := range batch {
+				s.janitor.due.add(r.ID)
+			}
 		}
 	}
-	return nil
+	return failed
 }

@@ -5,49 +5,60 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/ledgestore/ledge/internal/buffer"
+	"golang.org/x/sync/semaphore"
+
 	"github.com/ledgestore/ledge/kvstore"
 )
 
+// The memory that uploads may hold. Each kind has its own share, so that slow
+// senders of one kind cannot keep out another.
 const (
-	// memoryBudgetBytes bounds the buffers of all uploads together.
-	memoryBudgetBytes = 128 << 20
+	packedBudgetBytes = 48 << 20 // bodies that will share a stripe
+	maxStreams        = 128      // larger bodies, each holding a stripe as it arrives
+	maxSpareStripes   = 32       // that streams borrow to overlap their stages
+	maxStripeWrites   = 16       // encoded stripes on their way to the drives
 
-	// Smaller buffers are bounded well enough by the requests in flight, and so
-	// small writes never queue behind slow large ones.
-	unbudgetedBytes = 32 << 10
+	// Smaller bodies are bounded well enough by the requests in flight.
+	unbudgetedBytes = 16 << 10
 
 	maxMemoryWait = 5 * time.Second
 )
 
-// borrow returns a buffer once the budget allows, or fails with ErrBusy.
-func (s *Store) borrow(ctx context.Context, size int) (*buffer.Buffer, error) {
-	if b := s.tryBorrow(size); b != nil {
-		return b, nil
+type memory struct {
+	packed, streams, spares, writes *semaphore.Weighted
+}
+
+func newMemory() memory {
+	return memory{
+		packed:  semaphore.NewWeighted(packedBudgetBytes),
+		streams: semaphore.NewWeighted(maxStreams),
+		spares:  semaphore.NewWeighted(maxSpareStripes),
+		writes:  semaphore.NewWeighted(maxStripeWrites),
+	}
+}
+
+// share returns what an upload of at most limit bytes must hold.
+func (m memory) share(limit int64) (budget *semaphore.Weighted, amount int64) {
+	switch {
+	case limit <= unbudgetedBytes:
+		return nil, 0
+	case limit <= maxPackedBytes:
+		return m.packed, limit
+	default:
+		return m.streams, 1
+	}
+}
+
+// await takes amount from budget, or fails with ErrBusy after a short wait.
+func await(ctx context.Context, budget *semaphore.Weighted, amount int64) error {
+	if budget.TryAcquire(amount) {
+		return nil
 	}
 	wait, cancel := context.WithTimeout(ctx, maxMemoryWait)
 	defer cancel()
-	if err := s.memory.Acquire(wait, int64(size)); err != nil {
-		if ctx.Err() != nil {
-			return nil, err
-		}
-		return nil, fmt.Errorf("%w: uploads in progress hold all %d MiB of buffers", kvstore.ErrBusy, memoryBudgetBytes>>20)
+	err := budget.Acquire(wait, amount)
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w: uploads in progress hold all the memory set aside for them", kvstore.ErrBusy)
 	}
-	return s.buffers.Get(size), nil
-}
-
-// tryBorrow returns a buffer, or nil if that would mean waiting.
-func (s *Store) tryBorrow(size int) *buffer.Buffer {
-	if size > unbudgetedBytes && !s.memory.TryAcquire(int64(size)) {
-		return nil
-	}
-	return s.buffers.Get(size)
-}
-
-// giveBack returns a buffer, which must have its original length.
-func (s *Store) giveBack(b *buffer.Buffer) {
-	if size := len(b.B); size > unbudgetedBytes {
-		s.memory.Release(int64(size))
-	}
-	b.Release()
+	return err
 }

@@ -41,6 +41,13 @@ func (s *Store) OpenParts(ctx context.Context, parts []Part, size int64) (*Reade
 	return r, nil
 }
 
+// readPiece returns a reader that pins nothing.
+func (s *Store) readPiece(ctx context.Context, p piece) *Reader {
+	r := s.newReader(ctx, p.length)
+	r.pieces = append(r.pieces, p)
+	return r
+}
+
 func (s *Store) newReader(ctx context.Context, length int64) *Reader {
 	// A response's body outlives the request's context.
 	r := &Reader{store: s, ctx: context.WithoutCancel(ctx), left: length}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -86,7 +87,7 @@ func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error)
 			p.abandon()
 		}
 		if p.current == nil {
-			if p.current, err = p.store.place(ctx, vfs.Cached); err != nil {
+			if p.current, err = p.store.place(ctx, vfs.Cached, drive.Need{}); err != nil {
 				return err
 			}
 		}

@@ -18,15 +18,6 @@ type openSegment struct {
 	changes uint64 // the drives' count of changes when it was placed
 }
 
-// begin records and creates a segment, and counts the caller as its writer.
-func (s *Store) begin(ctx context.Context, mode vfs.Mode) (o *openSegment, err error) {
-	err = s.despiteFailures(func() error {
-		o, err = s.place(ctx, mode)
-		return err
-	})
-	return o, err
-}
-
 // despiteFailures repeats attempt for as long as each failure costs a drive,
 // since the next attempt will do without it.
 func (s *Store) despiteFailures(attempt func() error) (err error) {
@@ -39,9 +30,10 @@ func (s *Store) despiteFailures(attempt func() error) (err error) {
 	return err
 }
 
-func (s *Store) place(ctx context.Context, mode vfs.Mode) (*openSegment, error) {
+// place records and creates a segment, and counts the caller as its writer.
+func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*openSegment, error) {
 	changes := s.drives.Changes()
-	drives, err := s.drives.Place()
+	drives, err := s.drives.Place(need)
 	if err != nil {
 		return nil, err
 	}

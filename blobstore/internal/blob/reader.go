@@ -12,8 +12,8 @@ import (
 type Reader struct {
 	store  *Store
 	ctx    context.Context
-	pieces []piece         // not yet fetched
-	chunk  segment.Chunk   // fetched, and not yet given out
+	pieces []piece       // not yet fetched
+	chunk  segment.Chunk // fetched, and not yet given out
 	left   int64
 	pinned []uint64
 	begun  bool

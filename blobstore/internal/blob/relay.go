@@ -2,7 +2,6 @@ package blob
 
 import (
 	"context"
-	"io"
 	"sync"
 	"sync/atomic"
 
@@ -26,40 +25,41 @@ type relay struct {
 	store  *Store
 	inputs []chan *baton
 	free   chan *buffer.Buffer
-	held   int // buffers borrowed
+	spares int // buffers borrowed beside the first
 	err    atomic.Pointer[error]
 	wg     sync.WaitGroup
 }
 
-// relay runs stages over head[:filled] and then body. It takes over head.
-func (s *Store) relay(ctx context.Context, head *buffer.Buffer, filled int, body io.Reader, stripeBytes int, stages []func([]byte) error) error {
-	r := &relay{store: s, free: make(chan *buffer.Buffer, relayDepth), held: 1}
+func (s *Store) relay(ctx context.Context, from source, stripeBytes int, stages []func([]byte) error) error {
+	r := &relay{store: s, free: make(chan *buffer.Buffer, relayDepth)}
 	for _, stage := range stages {
 		input := make(chan *baton, relayDepth)
 		r.inputs = append(r.inputs, input)
 		r.wg.Go(func() { r.run(stage, input) })
 	}
-	r.fail(r.feed(ctx, head, filled, body, stripeBytes))
+	r.fail(r.feed(ctx, from, stripeBytes))
 	for _, input := range r.inputs {
 		close(input)
 	}
 	r.wg.Wait()
-	for range r.held {
-		s.giveBack(<-r.free)
+	for r.spares > 0 {
+		r.returnSpare()
 	}
+	(<-r.free).Release()
 	if err := r.err.Load(); err != nil {
 		return *err
 	}
 	return nil
 }
 
-func (r *relay) feed(ctx context.Context, b *buffer.Buffer, filled int, body io.Reader, stripeBytes int) error {
+func (r *relay) feed(ctx context.Context, from source, stripeBytes int) error {
+	b, filled := from.head, from.filled
 	var carry []byte // the head may reach a little past the first stripe
 	if filled > stripeBytes {
 		carry, filled = append(carry, b.B[stripeBytes:filled]...), stripeBytes
 	}
 	for {
-		n, ended, err := fill(body, b.B[filled:stripeBytes])
+		n, ended, err := fill(from.body, b.B[filled:stripeBytes])
 		if err == nil {
 			err = ctx.Err()
 		}
@@ -84,18 +84,21 @@ func (r *relay) send(b *baton) {
 }
 
 func (r *relay) next(size int) *buffer.Buffer {
-	if len(r.free) == 0 && r.held < relayDepth {
-		if b := r.store.tryBorrow(size); b != nil {
-			r.held++
-			return b
-		}
+	if len(r.free) == 0 && r.spares < relayDepth-1 && r.store.memory.spares.TryAcquire(1) {
+		r.spares++
+		return r.store.buffers.Get(size)
 	}
 	b := <-r.free
 	if len(r.free) > 0 { // the sender is the slow one, so others can use this
-		r.store.giveBack(<-r.free)
-		r.held--
+		r.returnSpare()
 	}
 	return b
+}
+
+func (r *relay) returnSpare() {
+	(<-r.free).Release()
+	r.store.memory.spares.Release(1)
+	r.spares--
 }
 
 func (r *relay) run(stage func([]byte) error, input <-chan *baton) {

@@ -20,8 +20,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/buffer"
@@ -58,7 +56,7 @@ type Store struct {
 	log     *slog.Logger
 	shards  *segment.Store
 	buffers buffer.Pool
-	memory  *semaphore.Weighted
+	memory  memory
 
 	blobs    *kvstore.Cache[*record]
 	segments *kvstore.Cache[*segmentRecord]
@@ -82,7 +80,7 @@ func Open(cfg Config) *Store {
 		meta:     cfg.Meta,
 		ids:      cfg.IDs,
 		log:      cfg.Log,
-		memory:   semaphore.NewWeighted(memoryBudgetBytes),
+		memory:   newMemory(),
 		blobs:    kvstore.NewCache(cfg.Meta, keyspace.Blob, cachedBlobs, decodeRecord),
 		segments: kvstore.NewCache(cfg.Meta, keyspace.Segment, cachedSegments, decodeSegment),
 	}

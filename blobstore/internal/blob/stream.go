@@ -2,56 +2,76 @@ package blob
 
 import (
 	"context"
-	"fmt"
 	"hash"
 	"io"
 
 	"github.com/ledgestore/ledge/internal/buffer"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/vfs"
 )
 
-// stream writes a large blob to a segment of its own. The blob is head, which
-// stream takes over, and then the rest of body.
+// source is a large blob on its way in.
+type source struct {
+	head   *buffer.Buffer // of a stripe at least, which the stream takes over
+	filled int            // bytes of head that come before body
+	body   io.Reader
+	hashes []hash.Hash
+}
+
+// stream writes a large blob to a segment of its own.
 //
 // If a drive fails on the way, the blob is finished without it and then copied
 // to a new segment, so that it has its full parity before it is acknowledged.
-func (s *Store) stream(ctx context.Context, head *buffer.Buffer, body io.Reader, hashes []hash.Hash) (placement, error) {
-	p, whole, err := s.streamOnce(ctx, head, len(head.B), body, hashes)
-	for tries := len(s.drives.Drives()); err == nil && !whole; tries-- {
+func (s *Store) stream(ctx context.Context, from source, need drive.Need) (placement, error) {
+	p, failed, err := s.streamOnce(ctx, from, need)
+	for err == nil && len(failed) > 0 {
 		short := p
-		if tries == 0 {
-			err = fmt.Errorf("write segment %x: drives keep failing", short.record.ID)
-		} else if head, err = s.borrow(ctx, maxPackedBytes); err == nil {
-			again := &Reader{store: s, ctx: ctx, pieces: []piece{short.piece()}, left: short.extent.Length}
-			p, whole, err = s.streamOnce(ctx, head, 0, again, nil)
-			again.chunk.Release()
-		}
+		need.Avoid = append(need.Avoid, failed...) // even if a probe has let them back
+		p, failed, err = s.streamPiece(ctx, short.piece(), need)
 		s.doneWriting(short.record.ID)
 	}
 	return p, err
 }
 
-func (s *Store) streamOnce(ctx context.Context, head *buffer.Buffer, filled int, body io.Reader, hashes []hash.Hash) (p placement, whole bool, err error) {
-	o, err := s.begin(ctx, vfs.Direct)
+// streamPiece copies bytes from a segment that the caller keeps alive.
+func (s *Store) streamPiece(ctx context.Context, from piece, need drive.Need) (placement, []drive.ID, error) {
+	body := s.readPiece(ctx, from)
+	defer body.Close()
+	return s.streamOnce(ctx, source{head: s.buffers.Get(maxPackedBytes), body: body}, need)
+}
+
+// streamOnce also returns the drives whose shards it had to do without.
+func (s *Store) streamOnce(ctx context.Context, from source, need drive.Need) (p placement, failed []drive.ID, err error) {
+	var o *openSegment
+	err = s.despiteFailures(func() (err error) {
+		o, err = s.place(ctx, vfs.Direct, need)
+		return err
+	})
 	if err != nil {
-		s.giveBack(head)
-		return p, false, err
+		from.head.Release()
+		return p, nil, err
 	}
 	defer o.Close()
 
-	stages := []func([]byte) error{o.Stream}
-	for _, h := range hashes {
+	stages := []func([]byte) error{func(stripe []byte) error {
+		if err := s.memory.writes.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer s.memory.writes.Release(1)
+		return o.Stream(stripe)
+	}}
+	for _, h := range from.hashes {
 		stages = append(stages, func(stripe []byte) error {
 			_, err := h.Write(stripe)
 			return err
 		})
 	}
 	p = placement{record: o.record, alone: true}
-	if err = s.relay(ctx, head, filled, body, o.StripeBytes(), stages); err == nil {
-		p.extent, whole, err = o.Finish()
+	if err = s.relay(ctx, from, o.StripeBytes(), stages); err == nil {
+		p.extent, failed, err = o.Finish()
 	}
 	if err != nil {
 		s.doneWriting(o.ID)
 	}
-	return p, whole, err
+	return p, failed, err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -47,16 +48,19 @@ func (s *Store) Write(ctx context.Context, body io.Reader, limit int64, hashes [
 }
 
 func (s *Store) write(ctx context.Context, body io.Reader, limit int64, hashes []hash.Hash) (placement, error) {
-	// The byte to spare shows whether the body has ended.
-	head, err := s.borrow(ctx, int(min(limit, maxPackedBytes))+1)
-	if err != nil {
-		return placement{}, err
+	if budget, amount := s.memory.share(limit); budget != nil {
+		if err := await(ctx, budget, amount); err != nil {
+			return placement{}, err
+		}
+		defer budget.Release(amount)
 	}
+	// The byte to spare shows whether the body has ended.
+	head := s.buffers.Get(int(min(limit, maxPackedBytes)) + 1)
 	n, ended, err := fill(body, head.B)
 	if err == nil && !ended {
-		return s.stream(ctx, head, body, hashes)
+		return s.stream(ctx, source{head, n, body, hashes}, drive.Need{})
 	}
-	defer s.giveBack(head)
+	defer head.Release()
 	if err != nil || n == 0 {
 		return placement{}, err
 	}

@@ -84,11 +84,16 @@ func (w *Writer) Stream(stripe []byte) error {
 	return w.writeStripe([][]byte{stripe}, w.rowsFor(len(stripe)), (*drive.File).WriteAt)
 }
 
-// Finish syncs a streamed blob. If it is not whole, shards were lost on the
-// way, and it must be copied to another segment before it is acknowledged.
-func (w *Writer) Finish() (e Extent, whole bool, err error) {
+// Finish syncs a streamed blob. If any drives failed on the way, the blob must
+// be copied to another segment before it is acknowledged.
+func (w *Writer) Finish() (e Extent, failed []drive.ID, err error) {
 	err = w.onShards(func(_ int, f *drive.File) error { return f.Sync() })
-	return Extent{Row: 1, Rows: w.rows - 1, Height: int64(w.stripeRows()), Length: w.streamed}, w.lost == nil, err
+	for shard, f := range w.files {
+		if f == nil {
+			failed = append(failed, w.Drives[shard])
+		}
+	}
+	return Extent{Row: 1, Rows: w.rows - 1, Height: int64(w.stripeRows()), Length: w.streamed}, failed, err
 }
 
 func (w *Writer) writeStripe(chunks [][]byte, height int, write func(*drive.File, []byte, int64) error) error {

@@ -24,9 +24,6 @@ func (x *Index) Scan(prefix []byte) *Cursor {
 	c.revision = x.Published()
 	x.cursors[c] = struct{}{}
 	x.mu.Unlock()
-	c.txn = x.db.NewTransactionAt(c.revision, false)
-	// With Prefix set, Badger stops at its end and not at the next live key.
-	c.iterator = c.txn.NewIterator(badger.IteratorOptions{Prefix: prefix})
 	return c
 }
 
@@ -38,6 +35,11 @@ func (c *Cursor) Seek(key []byte) bool {
 	defer containPanic(&c.err)
 	if bytes.Compare(key, c.prefix) < 0 {
 		key = c.prefix
+	}
+	if c.iterator == nil {
+		c.txn = c.index.db.NewTransactionAt(c.revision, false)
+		// With Prefix set, Badger stops at its end and not at the next live key.
+		c.iterator = c.txn.NewIterator(badger.IteratorOptions{Prefix: c.prefix})
 	}
 	c.iterator.Seek(key)
 	return c.load()
@@ -70,8 +72,10 @@ func (c *Cursor) Err() error { return c.err }
 
 // Close releases the cursor's revision.
 func (c *Cursor) Close() {
-	c.iterator.Close()
-	c.txn.Discard()
+	if c.iterator != nil {
+		c.iterator.Close()
+		c.txn.Discard()
+	}
 	c.index.mu.Lock()
 	delete(c.index.cursors, c)
 	c.index.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/zeebo/xxh3"
 )
@@ -17,6 +18,8 @@ import (
 const (
 	sealName  = "seal.json"
 	dirPrefix = "badger-"
+
+	maxCloseWait = 20 * time.Second
 )
 
 // Home is the folder that indexes live in, each in a subfolder, so that a new
@@ -107,10 +110,13 @@ func (h Home) Create() (*Index, error) {
 	return open(dir, h.Log)
 }
 
-// Seal closes x so that Reopen with the same state finds it. Nothing is synced:
-// if a power cut follows, the hashes tell.
+// Seal closes x so that Reopen with the same state finds it, unless it has been
+// damaged. Nothing is synced: if a power cut follows, the hashes tell.
 func (x *Index) Seal(state string, digest Digest) error {
-	if err := x.db.Close(); err != nil || x.dir == "" {
+	if x.dir == "" || x.Present() != nil || x.Verify() != nil {
+		return x.Discard()
+	}
+	if err := x.close(); err != nil {
 		return err
 	}
 	files, err := hashFiles(x.dir)
@@ -125,7 +131,30 @@ func (x *Index) Seal(state string, digest Digest) error {
 }
 
 // Discard closes x and removes its files.
-func (x *Index) Discard() error { return errors.Join(x.db.Close(), os.RemoveAll(x.dir)) }
+func (x *Index) Discard() error {
+	if x.dir != "" {
+		_ = os.MkdirAll(x.dir, 0o700) // Badger insists on flushing into it
+	}
+	_ = x.close() // what it could not save is not wanted
+	return os.RemoveAll(x.dir)
+}
+
+// close gives up on Badger, which retries a failed flush for ever.
+func (x *Index) close() error {
+	done := make(chan error, 1)
+	go func() { done <- x.closeBadger() }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(maxCloseWait):
+		return errors.New("the index cannot be flushed")
+	}
+}
+
+func (x *Index) closeBadger() (err error) {
+	defer containPanic(&err)
+	return x.db.Close()
+}
 
 func sumLine(line string) string { return fmt.Sprintf("%016x\n", xxh3.HashString(line)) }
 

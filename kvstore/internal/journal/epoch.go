@@ -47,6 +47,7 @@ func (j *Journal) beginEpoch(edit func([]file) []file) error {
 	if edit != nil {
 		next.Files = edit(next.Files)
 	}
+	j.damaged = false // until a copy fails
 	for i := 0; i < len(next.Files) && err == nil; i++ {
 		err = j.replicate(&next.Files[i], drives)
 	}

@@ -99,6 +99,9 @@ func (j *Journal) Append(payload []byte) error {
 func (j *Journal) Ready() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.damaged { // it may have been a passing error
+		return j.roll(nil)
+	}
 	return j.ready()
 }
 
