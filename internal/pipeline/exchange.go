@@ -130,14 +130,28 @@ func (x *exchange) runToEnd(ctx context.Context) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := x.fetched().unapplied; err != nil && answer.Status < http.StatusMultipleChoices {
-		return nil, err // the script overlooked it, and the client must not
+	if answer.Status < http.StatusMultipleChoices {
+		if err := x.overlooked(ctx); err != nil {
+			return nil, err
+		}
 	}
 	answer.Body, answer.Length = nil, int64(len(body))
 	if len(body) > 0 {
 		answer.Body = web.NewBuffer(body)
 	}
 	return answer, nil
+}
+
+// overlooked returns the failure of a write or delete that the script reported
+// as a success.
+func (x *exchange) overlooked(ctx context.Context) error {
+	x.endLoan()
+	err := x.fetched().unapplied
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return fmt.Errorf("script %q of bucket %q: %w: it answered without awaiting its fetch",
+			x.Bucket.Config.Script.Name, x.Bucket.Name, invoke.ErrFailed)
+	}
+	return err
 }
 
 // endLoan waits for a fetch that is storing the request's body, and bars later ones.

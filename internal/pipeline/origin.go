@@ -117,6 +117,10 @@ func (x *exchange) originDelete(ctx context.Context, key string, r *web.Request)
 func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_ *web.Response, err error) {
 	untouched := r.Body != nil && r.Body == x.request.Body
 	clients := untouched || x.request.Method == http.MethodPut && key == x.key
+	if untouched {
+		x.loan.Lock() // until the outcome is recorded, for the answer to be checked against
+		defer x.loan.Unlock()
+	}
 	if clients {
 		defer func() { x.attempted(r, err) }()
 	}
@@ -150,9 +154,8 @@ func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_
 }
 
 // storeUntouched does just what would have been done without a script.
+// The caller holds loan.
 func (x *exchange) storeUntouched(ctx context.Context, key string, options blobstore.PutOptions) (*blobstore.Object, error) {
-	x.loan.Lock()
-	defer x.loan.Unlock()
 	switch {
 	case x.returned:
 		return nil, errBodyGone

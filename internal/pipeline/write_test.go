@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -146,6 +148,18 @@ func TestAScriptCannotAcknowledgeAFailedWrite(t *testing.T) {
 	f.fails("a put that the script spoiled", f.put("k", content("x"), Write{}), ErrMetadataTooLarge)
 	added = header("if-none-match", "*")
 	f.fails("the script's own condition", f.put("k", content("x"), Write{}), nil)
+	f.equal("stored", f.stored("k"), "0123456789")
+}
+
+func TestAnAbandonedFetchIsTheScriptsFailure(t *testing.T) {
+	f := newFixture(t)
+	f.attach(func(r *web.Request, _ func(*web.Request) *web.Response) *web.Response {
+		abandoned, cancel := context.WithCancel(f.Context())
+		cancel()
+		must(drain(must(f.seen[0].Origin(abandoned, r))))
+		return text(http.StatusOK, "done")
+	})
+	f.fails("the put", f.put("k", content("x"), Write{}), invoke.ErrFailed)
 	f.equal("stored", f.stored("k"), "0123456789")
 }
 
