@@ -93,13 +93,7 @@ func (b *builder) finish(revision uint64) (index.Digest, error) {
 		return index.Digest{}, err
 	}
 	b.index.Publish(revision)
-	c := b.index.Scan(nil)
-	defer c.Close()
-	var digest index.Digest
-	for ok := c.Seek(nil); ok; ok = c.Next() {
-		digest.Add(c.Pair())
-	}
-	return digest, c.Err()
+	return b.index.Digest()
 }
 
 func (b *builder) discard() error {

@@ -22,12 +22,18 @@ func (x *Index) Present() error {
 	return nil
 }
 
-// Verify reads every table against Badger's own checksums. It finds a damaged
-// key, which a Get would take for a missing one.
-func (x *Index) Verify() (err error) {
-	defer containPanic(&err)
-	if err := x.db.VerifyChecksum(); err != nil {
-		return fmt.Errorf("%w: the index fails its checksums: %w", drive.ErrCorrupt, err)
+// Digest reads every pair, and returns the digest of what the index really holds.
+// Only this finds a damaged key, which a Get would take for a missing one.
+func (x *Index) Digest() (digest Digest, err error) {
+	c := x.Scan(nil)
+	defer c.Close()
+	for ok := c.Seek(nil); ok; ok = c.Next() {
+		digest.Add(c.Pair())
 	}
-	return nil
+	return digest, c.Err()
+}
+
+func (x *Index) holds(want Digest) bool {
+	found, err := x.Digest()
+	return err == nil && found == want
 }

@@ -113,7 +113,7 @@ func (h Home) Create() (*Index, error) {
 // Seal closes x so that Reopen with the same state finds it, unless it has been
 // damaged. Nothing is synced: if a power cut follows, the hashes tell.
 func (x *Index) Seal(state string, digest Digest) error {
-	if x.dir == "" || x.Present() != nil || x.Verify() != nil {
+	if x.dir == "" || x.Present() != nil || !x.holds(digest) {
 		return x.Discard()
 	}
 	if err := x.close(); err != nil {
