@@ -43,13 +43,14 @@ type Drive struct {
 	ID   ID
 	Path string
 
-	set      *Set
-	fault    atomic.Pointer[error]     // why it is offline, or nil
-	space    atomic.Pointer[vfs.Space] // as last seen
-	verified atomic.Bool               // the folder is locked, and known to be this drive
-	retiring atomic.Bool               // it is read, but given nothing new
-	stalled  atomic.Int32              // calls that are slow to return
-	hung     atomic.Int32              // calls that were given up on and are still out
+	set       *Set
+	fault     atomic.Pointer[error]     // why it is offline, or nil
+	space     atomic.Pointer[vfs.Space] // as last seen
+	verified  atomic.Bool               // the folder is locked, and known to be this drive
+	retiring  atomic.Bool               // it is read, but given nothing new
+	ballasted atomic.Bool               // its ballast file is in place
+	stalled   atomic.Int32              // calls that are slow to return
+	hung      atomic.Int32              // calls that were given up on and are still out
 
 	probation probation // guarded by the set's mutex
 

@@ -12,6 +12,7 @@ import (
 type File struct {
 	Drive *Drive
 	file  vfs.File
+	mode  vfs.Mode
 }
 
 func (d *Drive) path(name string) string { return filepath.Join(d.Path, name) }
@@ -23,7 +24,7 @@ func (d *Drive) Create(name string, mode vfs.Mode) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{d, f}, nil
+	return &File{d, f, mode}, nil
 }
 
 // CreateTemp makes the file that Publish will move to name, replacing any left
@@ -45,12 +46,19 @@ func (d *Drive) Publish(name string) error {
 }
 
 // Open opens a file for reading.
-func (d *Drive) Open(name string) (*File, error) {
-	f, err := read(d, func() (vfs.File, error) { return d.set.fs.Open(d.path(name)) })
+func (d *Drive) Open(name string, mode vfs.Mode) (*File, error) {
+	f, err := read(d, func() (vfs.File, error) { return d.set.fs.Open(d.path(name), mode) })
 	if err != nil {
 		return nil, err
 	}
-	return &File{d, f}, nil
+	return &File{d, f, mode}, nil
+}
+
+// Has reports whether a file can be opened.
+func (d *Drive) Has(name string) bool {
+	f, err := d.Open(name, vfs.Cached)
+	f.Close()
+	return err == nil
 }
 
 // Remove deletes a file, if it exists.
@@ -76,7 +84,7 @@ func (d *Drive) SyncDir(dir string) error {
 // ReadAt fills p, or fails. Bytes in the page cache cost one system call;
 // others are read into a spare buffer, which a hung call can safely keep.
 func (f *File) ReadAt(p []byte, offset int64) error {
-	if f.Drive.Online() && f.file.ReadCached(p, offset) {
+	if f.mode == vfs.Cached && f.Drive.Online() && f.file.ReadCached(p, offset) {
 		return nil
 	}
 	spare := f.Drive.set.buffers.Get(len(p))

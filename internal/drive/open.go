@@ -27,7 +27,7 @@ type Config struct {
 	Log     *slog.Logger
 
 	Patience time.Duration // how long a drive may hang; zero for the default
-	Manual   bool          // probe drives only when Probe is called
+	Manual   bool          // leave Probe and LoadBallast to the caller
 }
 
 // Open finds a store's drives and locks them, or formats a new store if there
@@ -53,7 +53,9 @@ func Open(cfg Config) (*Set, error) {
 	if err := s.assemble(cfg); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	s.Probe()
 	if !cfg.Manual {
+		s.LoadBallast()
 		s.prober.Go(s.watch)
 	}
 	return s, nil
@@ -91,7 +93,6 @@ func (s *Set) assemble(cfg Config) error {
 	if err := s.publish(found.roster); err != nil {
 		s.log.Warn("could not bring the drives' labels up to date", "cause", err)
 	}
-	s.Probe()
 	return nil
 }
 

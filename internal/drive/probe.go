@@ -41,6 +41,7 @@ func (s *Set) watch() {
 			return
 		case <-tick.C:
 			s.Probe()
+			s.LoadBallast()
 		}
 	}
 }
@@ -50,11 +51,15 @@ func (s *Set) watch() {
 func (s *Set) Probe() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.probe(false)
+}
+
+func (s *Set) probe(pardon bool) {
 	_ = All(s.Drives(), func(d *Drive) error { // each drive keeps its own fault
 		if d.Online() {
 			d.probation.passed()
 			d.check()
-		} else if d.probation.served() || !d.verified.Load() {
+		} else if d.probation.served() || pardon || !d.verified.Load() {
 			d.revive(s.roster)
 		}
 		return nil
@@ -96,7 +101,9 @@ func (d *Drive) revive(r roster) {
 		d.hold(lock)
 	}
 	if err == nil {
-		err = d.change(func() error { return furnish(d.set.fs, d.Path, d.ID, r) })
+		if err = d.change(func() error { return furnish(d.set.fs, d.Path, d.ID, r) }); errors.Is(err, ErrNoSpace) {
+			err = nil // a full drive still reads
+		}
 	}
 	if err == nil {
 		_, err = d.measure()

@@ -37,8 +37,9 @@ type Set struct {
 	patience time.Duration
 	buffers  buffer.Pool
 
-	drives  atomic.Pointer[[]*Drive]
-	changes atomic.Uint64
+	drives   atomic.Pointer[[]*Drive]
+	changes  atomic.Uint64
+	setAside atomic.Int64
 
 	mu     sync.Mutex // orders changes of the roster
 	roster roster
@@ -88,53 +89,6 @@ func (s *Set) SharedDisk() bool {
 
 func (s *Set) usable() []*Drive {
 	return slices.DeleteFunc(slices.Clone(s.Drives()), func(d *Drive) bool { return !d.Online() || d.Retiring() })
-}
-
-// Writable returns the drives that take new data, those with most room first.
-// It fails with ErrReadOnly unless they can give a write its full parity, and
-// are a majority, so that two halves of a store can never both move on.
-func (s *Set) Writable() ([]*Drive, error) {
-	usable, offline := s.usable(), s.offline()
-	if !s.writableWithout(len(offline)) || len(usable) <= s.parity {
-		return nil, fmt.Errorf("%w: %s", ErrReadOnly, s.describe(offline))
-	}
-	// Coarse, so that drives which fill evenly keep their order.
-	const grain = 16 << 20
-	free := make(map[*Drive]int64, len(usable))
-	for _, d := range usable {
-		free[d] = d.Space().Free / grain
-	}
-	slices.SortStableFunc(usable, func(a, b *Drive) int { return cmp.Compare(free[b], free[a]) })
-	return usable, nil
-}
-
-func (s *Set) writableWithout(out int) bool {
-	total := len(s.Drives())
-	return out <= s.parity && total-out > s.parity && 2*out < total
-}
-
-// Need is what a new segment asks of its drives.
-type Need struct {
-	Avoid []ID
-}
-
-// Place chooses the drives for a new segment: as many as have room, up to the
-// widest geometry.
-func (s *Set) Place(need Need) ([]*Drive, error) {
-	drives, err := s.Writable()
-	if err != nil {
-		return nil, err
-	}
-	var full error
-	drives = slices.DeleteFunc(drives, func(d *Drive) bool {
-		err := d.CheckRoom(0)
-		full = cmp.Or(full, err)
-		return err != nil || slices.Contains(need.Avoid, d.ID)
-	})
-	if len(drives) <= s.parity {
-		return nil, cmp.Or(full, fmt.Errorf("%w: too many drives failed during the write", ErrReadOnly))
-	}
-	return drives[:min(len(drives), maxDataShards+s.parity)], nil
 }
 
 func (s *Set) offline() []*Drive {

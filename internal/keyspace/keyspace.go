@@ -13,6 +13,7 @@ const (
 	Part        = "p" // + upload id + part number
 	Blob        = "l" // + blob id
 	Segment     = "s" // + segment id
+	Scrub       = "r" // where the background scrub stands
 	SegmentLive = "t" // + segment id
 	SegmentBlob = "x" // + segment id + blob id
 )

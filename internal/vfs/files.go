@@ -55,7 +55,7 @@ func WriteFile(fsys FS, name string, data []byte) error {
 
 // ReadFile returns the contents of a file of at most limit bytes.
 func ReadFile(fsys FS, name string, limit int64) ([]byte, error) {
-	f, err := fsys.Open(name)
+	f, err := fsys.Open(name, Cached)
 	if err != nil {
 		return nil, err
 	}

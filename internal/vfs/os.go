@@ -15,21 +15,22 @@ type OS struct{}
 
 // Create implements FS.
 func (OS) Create(name string, mode Mode) (File, error) {
-	f, err := openFile(name, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL)
-	if err != nil {
-		return nil, err
-	}
-	if mode == Direct {
-		bypassCache(f.Fd())
-	}
-	return osFile{f}, nil
+	return openIn(mode, name, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL)
 }
 
 // Open implements FS.
-func (OS) Open(name string) (File, error) {
-	f, err := openFile(name, unix.O_RDONLY)
+func (OS) Open(name string, mode Mode) (File, error) { return openIn(mode, name, unix.O_RDONLY) }
+
+func openIn(mode Mode, name string, flags int) (File, error) {
+	f, err := openFile(name, flags)
 	if err != nil {
 		return nil, err
+	}
+	switch mode {
+	case Streamed:
+		return streamedFile{osFile{f}}, nil
+	case Direct:
+		bypassCache(f.Fd())
 	}
 	return osFile{f}, nil
 }
@@ -142,4 +143,18 @@ func (f osFile) Sync() error {
 		return &fs.PathError{Op: "sync", Path: f.Name(), Err: err}
 	}
 	return nil
+}
+
+// writeBackBytes is how much of a streamed file goes to the disk in one request.
+const writeBackBytes = 2 << 20
+
+type streamedFile struct{ osFile }
+
+func (f streamedFile) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := f.osFile.WriteAt(p, offset)
+	from, to := offset/writeBackBytes*writeBackBytes, (offset+int64(n))/writeBackBytes*writeBackBytes
+	if to > from {
+		startWriteBack(f.Fd(), from, to-from)
+	}
+	return n, err
 }

@@ -14,3 +14,6 @@ func syncData(f *os.File) error { return f.Sync() }
 
 // ReadCached always declines: macOS has no read that refuses to wait.
 func (osFile) ReadCached([]byte, int64) bool { return false }
+
+// startWriteBack does nothing: macOS takes no such hint.
+func startWriteBack(uintptr, int64, int64) {}

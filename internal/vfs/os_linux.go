@@ -22,3 +22,8 @@ func (f osFile) ReadCached(p []byte, offset int64) bool {
 	n, err := unix.Preadv2(int(f.Fd()), [][]byte{p}, offset, unix.RWF_NOWAIT)
 	return err == nil && n == len(p)
 }
+
+// startWriteBack only hints. It does not wait, so it leaves any error for Sync.
+func startWriteBack(fd uintptr, offset, length int64) {
+	_ = unix.SyncFileRange(int(fd), offset, length, unix.SYNC_FILE_RANGE_WRITE)
+}

@@ -13,7 +13,7 @@ type FS interface {
 	// Create makes a file that must not exist yet, private to this user.
 	Create(name string, mode Mode) (File, error)
 	// Open opens a file for reading.
-	Open(name string) (File, error)
+	Open(name string, mode Mode) (File, error)
 	Mkdir(name string) error
 	Remove(name string) error
 	Rename(from, to string) error
@@ -27,13 +27,16 @@ type FS interface {
 	Space(dir string) (Space, error)
 }
 
-// Mode says how a new file will be written.
+// Mode says how a file will be read or written.
 type Mode int
 
 const (
-	// Cached writes go through the page cache.
+	// Cached I/O goes through the page cache.
 	Cached Mode = iota
-	// Direct writes bypass it where the volume allows. Their memory, offset
+	// Streamed is Cached for a long file that is written in order. Writing back
+	// starts as it grows, in large requests, so that Sync has little left to do.
+	Streamed
+	// Direct I/O bypasses it where the volume allows. Its memory, offset
 	// and length must be multiples of 4 KiB.
 	Direct
 )

@@ -39,7 +39,7 @@ func TestRealAndSimulatedFileSystemsAgree(t *testing.T) {
 			if _, err := fsys.Create(file, vfs.Cached); !errors.Is(err, fs.ErrExist) {
 				t.Errorf("creating over a file: %v", err)
 			}
-			if _, err := fsys.Open(file + "x"); !errors.Is(err, fs.ErrNotExist) {
+			if _, err := fsys.Open(file+"x", vfs.Cached); !errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("opening a missing file: %v", err)
 			}
 

@@ -61,8 +61,15 @@ func (h *file) call(op Op, fn func() error) error {
 	})
 }
 
+func (h *file) misaligned(p []byte, offset int64) bool {
+	return h.direct && (offset%pageBytes != 0 || len(p)%pageBytes != 0)
+}
+
 func (h *file) ReadAt(p []byte, offset int64) (n int, err error) {
 	err = h.call(Read, func() error {
+		if h.misaligned(p, offset) {
+			return syscall.EINVAL
+		}
 		n = copy(p, h.node.cached[min(int(offset), len(h.node.cached)):])
 		return nil
 	})
@@ -77,7 +84,7 @@ func (h *file) ReadCached([]byte, int64) bool { return false }
 
 func (h *file) WriteAt(p []byte, offset int64) (n int, err error) {
 	err = h.call(Write, func() error {
-		if h.direct && (offset%pageBytes != 0 || len(p)%pageBytes != 0) {
+		if h.misaligned(p, offset) {
 			return syscall.EINVAL
 		}
 		room := h.fs.free(volumeOf(h.path)) + int64(len(h.node.cached)) - offset

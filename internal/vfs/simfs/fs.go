@@ -160,13 +160,13 @@ func (f *FS) Create(name string, mode vfs.Mode) (vfs.File, error) {
 }
 
 // Open implements vfs.FS.
-func (f *FS) Open(name string) (opened vfs.File, err error) {
+func (f *FS) Open(name string, mode vfs.Mode) (opened vfs.File, err error) {
 	err = f.call(Open, name, func() error {
 		n := f.find(name)
 		if n == nil || n.content == nil {
 			return syscall.ENOENT
 		}
-		opened = &file{fs: f, path: name, node: n, boot: f.boot}
+		opened = &file{fs: f, path: name, node: n, boot: f.boot, direct: mode == vfs.Direct}
 		return nil
 	})
 	return opened, err

@@ -1,0 +1,195 @@
+package drive
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+)
+
+// ErrRefused wraps the reason why a drive cannot be added, replaced or retired.
+var ErrRefused = errors.New("cannot change the drives")
+
+func refusal(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrRefused, fmt.Errorf(format, args...))
+}
+
+// Add makes the empty folder at path a new drive.
+func (s *Set) Add(path string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path = filepath.Clean(path)
+	if d := s.at(path); d != nil {
+		return refusal("%s is one of the drives already; if its disk is new, run heal --replace", path)
+	}
+	if _, err := s.Writable(); err != nil {
+		return err
+	}
+	return s.adopt(path, nil)
+}
+
+// Replace puts the empty folder at path in place of an offline drive: the one
+// that was at path, or else the first. What that drive held must then be
+// rebuilt. If path is a working drive, there is nothing to do.
+func (s *Set) Replace(path string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path = filepath.Clean(path)
+	s.probe(true)
+	old, offline := s.at(path), s.offline()
+	switch {
+	case old != nil && old.Online():
+		return nil
+	case len(offline) == 0:
+		return refusal("no drive is offline, so %s replaces none; add it as a new drive", path)
+	case len(offline) > s.parity:
+		return refusal("a replaced drive is given up for good, and too many are out for that: %s", s.describe(offline))
+	case old == nil:
+		old = offline[0]
+	case errors.Is(old.identify(), ErrCorrupt):
+		return s.relabel(old)
+	}
+	return s.adopt(path, old)
+}
+
+// relabel takes back a drive whose label alone is known to be damaged. Every
+// block has its own checksum, so what else it holds can do no harm.
+func (s *Set) relabel(d *Drive) error {
+	lock, err := s.fs.Lock(d.Path)
+	if err != nil {
+		return refusal("%w", err)
+	}
+	d.hold(lock)
+	d.revive(s.roster)
+	return d.Fault()
+}
+
+// adopt labels the new drive before any other names it, so that a crash leaves
+// no member that does not exist.
+func (s *Set) adopt(path string, old *Drive) error {
+	others := slices.DeleteFunc(slices.Clone(s.Drives()), func(d *Drive) bool { return d == old })
+	if err := s.checkAdoptable(path, others); err != nil {
+		return refusal("%w", err)
+	}
+	if old != nil {
+		old.hold(nil)
+	}
+	d, err := s.prepare(path)
+	if err != nil {
+		return refusal("%w", err)
+	}
+	news := roster{Members: []member{{ID: d.ID, Path: s.recorded(path)}}}
+	if old != nil {
+		news.Members = append(news.Members, member{ID: old.ID, Stage: removed})
+	}
+	next := s.roster.merged(news)
+	if err := d.label(next); err != nil {
+		d.hold(nil)
+		return refusal("%w", err)
+	}
+	s.log.Info("drive added", "drive", path)
+	return s.reshape(append(others, d), next)
+}
+
+func (s *Set) checkAdoptable(path string, others []*Drive) error {
+	if !filepath.IsAbs(path) {
+		return fmt.Errorf("%s is not an absolute path", path)
+	}
+	if len(others) >= MaxDrives {
+		return fmt.Errorf("a store has at most %d drives", MaxDrives)
+	}
+	paths := make([]string, len(others))
+	for i, d := range others {
+		paths[i] = d.Path
+	}
+	if err := s.checkApart(path, paths); err != nil {
+		return err
+	}
+	found := (&survey{set: s}).inspect(path)
+	found.unlock()
+	switch {
+	case errors.Is(found.err, errAbsent):
+		return nil
+	case found.err != nil:
+		return fmt.Errorf("%s is not empty: %w", path, found.err)
+	case found.label.Store != s.store || found.label.Drive == 0:
+		return fmt.Errorf("%s is %w", path, errForeign)
+	case s.Drive(found.label.Drive) != nil:
+		return fmt.Errorf("%s is drive %s, which must be mounted at its own path or named with --drive", path, s.Drive(found.label.Drive).Path)
+	}
+	// A drive that has left may come back as a new one, but not with old shards.
+	if names, _ := s.fs.List(filepath.Join(path, SegmentsDir)); len(names) > 0 {
+		return fmt.Errorf("%s holds shards from before it left the store; empty it first", path)
+	}
+	return nil
+}
+
+// Retire stops giving the drive at path new data. It stays a member, and is
+// read, until its data is elsewhere and Dismiss is called.
+func (s *Set) Retire(path string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := s.at(filepath.Clean(path))
+	if d == nil {
+		return refusal("%s is not one of the drives", path)
+	}
+	usable, err := s.Writable()
+	if err != nil {
+		return err
+	}
+	if left := slices.DeleteFunc(usable, func(other *Drive) bool { return other == d }); len(left) <= s.parity {
+		return refusal("parity %d needs %d working drives, and %d would be left; add a drive first", s.parity, s.parity+1, len(left))
+	}
+	d.retiring.Store(true)
+	return s.reshape(s.Drives(), s.roster.merged(roster{Members: []member{{ID: d.ID, Stage: retiring}}}))
+}
+
+// Dismiss ends the membership of a retiring drive that holds nothing needed.
+func (s *Set) Dismiss(d *Drive) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Drive(d.ID) == nil {
+		return nil
+	}
+	next := s.roster.merged(roster{Members: []member{{ID: d.ID, Stage: removed}}})
+	if err := s.reshape(slices.DeleteFunc(slices.Clone(s.Drives()), func(other *Drive) bool { return other == d }), next); err != nil {
+		return err
+	}
+	if d.Online() {
+		next.Keys = nil
+		if err := d.vacate(next); err != nil {
+			s.log.Warn("the retired drive could not be emptied", "drive", d.Path, "cause", err)
+		}
+	}
+	d.hold(nil)
+	s.log.Info("drive has retired, and can be removed", "drive", d.Path)
+	return nil
+}
+
+// vacate removes what the store kept on d, but for a label that says it has left.
+func (d *Drive) vacate(r roster) error {
+	err := errors.Join(d.label(r), d.Remove(ballastName))
+	for _, dir := range []string{JournalDir, SegmentsDir} {
+		names, listErr := d.List(dir)
+		for i := 0; i < len(names) && err == nil; i++ {
+			err = d.Remove(filepath.Join(dir, names[i]))
+		}
+		err = errors.Join(err, listErr)
+	}
+	return err
+}
+
+func (s *Set) reshape(drives []*Drive, r roster) error {
+	s.drives.Store(&drives)
+	s.changes.Add(1)
+	return s.publish(r)
+}
+
+func (s *Set) at(path string) *Drive {
+	for _, d := range s.Drives() {
+		if d.Path == path {
+			return d
+		}
+	}
+	return nil
+}
