@@ -3,13 +3,21 @@ package kvstore
 import (
 	"context"
 	"fmt"
+	"sync"
 
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/kvstore/internal/journal"
 )
 
 const (
 	maxWaitingCommits = 4096    // beyond this, callers are told to slow down
 	maxBatchBytes     = 1 << 20 // a batch takes no further transaction once this full
+
+	maxMemoryIndexBytes = 256 << 20 // of pairs; a larger index on a full disk stops writes
+
+	// nudgeEvery batches, the journal's length is looked at: on a small volume
+	// it could fill the reserve between two ticks.
+	nudgeEvery = 16
 
 	_ = uint(journal.MaxPayloadBytes - 2*(maxBatchBytes+MaxTxnBytes)) // a full batch fits a record
 )
@@ -75,15 +83,28 @@ func (s *Store) commitLoop() {
 func (s *Store) commitBatch(requests []*request) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	if err := s.makeIndexRoom(); err != nil {
+		return err
+	}
 	g, err := s.acquire()
 	if err != nil {
+		s.nudge()
 		return err
 	}
 	defer g.release()
 
 	b := newBatch(g.index, s.digest, len(requests))
+	room := sync.OnceValue(func() error {
+		_, err := s.drives.WithRoom(0, drive.ForMetadata)
+		return err
+	})
 	for _, r := range requests {
-		r.err = g.vet(b.fold(r.txn))
+		if !r.txn.frees {
+			r.err = room()
+		}
+		if r.err == nil {
+			r.err = g.vet(b.fold(r.txn))
+		}
 	}
 	if err := g.fault.Load(); err != nil {
 		return *err
@@ -92,9 +113,11 @@ func (s *Store) commitBatch(requests []*request) error {
 	if len(record.changes) == 0 {
 		return nil
 	}
-	if err := s.journal.Append(record.encode()); err != nil {
+	payload := record.encode()
+	if err := s.journal.Append(payload); err != nil {
 		return err
 	}
+	s.backlog.add(payload)
 
 	w := g.index.NewWriter()
 	record.write(w, b.revision)
@@ -105,5 +128,20 @@ func (s *Store) commitBatch(requests []*request) error {
 	}
 	s.digest = record.digest
 	s.feed.publish(record.changes, Revision(b.revision), func() { g.index.Publish(b.revision) })
+	if b.revision%nudgeEvery == 0 && s.journal.SnapshotDue(int64(s.digest.Bytes)) {
+		s.nudge()
+	}
 	return nil
+}
+
+// makeIndexRoom moves the index to memory if its disk is too full to write to.
+func (s *Store) makeIndexRoom() error {
+	if s.live.Load().index.HasRoom() {
+		return nil
+	}
+	full := fmt.Errorf("%w: the disk that holds %s is full", ErrNoSpace, s.home.Dir)
+	if s.digest.Bytes > maxMemoryIndexBytes {
+		return full
+	}
+	return s.rebuild(full)
 }

@@ -11,9 +11,11 @@ import (
 // its place, and the old one is closed when its last reader has left.
 type generation struct {
 	index *index.Index
-	users atomic.Int64 // the store itself is one, until drain
+	users atomic.Int64 // the store itself is one, while this is its live index
 	idle  chan struct{}
 	fault atomic.Pointer[error] // why the index is no longer believed
+
+	deletedBefore uint64 // the index's count at the last round of upkeep
 }
 
 func newGeneration(x *index.Index) *generation {
@@ -44,12 +46,6 @@ func (g *generation) release() {
 	}
 }
 
-// drain waits until nobody uses g, which must no longer be current.
-func (g *generation) drain() {
-	g.release()
-	<-g.idle
-}
-
 // vet passes err on. If it shows damage, the index is refused until rebuilt.
 func (g *generation) vet(err error) error {
 	if err != nil && errors.Is(err, ErrCorrupt) {
@@ -58,5 +54,3 @@ func (g *generation) vet(err error) error {
 	}
 	return err
 }
-
-func (g *generation) suspect() bool { return g.fault.Load() != nil }

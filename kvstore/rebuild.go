@@ -14,29 +14,32 @@ func (s *Store) openIndex() error {
 	x, digest, why := s.home.Reopen(s.state())
 	if why == nil {
 		s.digest = digest
-		s.live.Store(newGeneration(x))
+		s.install(x)
 		return nil
 	}
 	if err := s.home.Clear(); err != nil {
 		return fmt.Errorf("clear the index: %w", err)
 	}
+	s.digest.Bytes = uint64(s.journal.StateBytes())
 	return s.rebuild(why)
 }
 
 // rebuild replays the journal into a new index and makes that the live one.
-// Commits wait meanwhile.
+// The caller holds commits off.
 func (s *Store) rebuild(why error) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
 	start, last := time.Now(), s.journal.Position().Last
 	if last > 0 {
 		s.log.Info("rebuilding the index", "cause", why)
 	}
-	b := &builder{home: s.home}
+	b := &builder{home: s.home, expect: s.digest}
 	err := s.journal.Replay(b)
+	if err == nil {
+		err = b.flush()
+	}
 	var digest index.Digest
 	if err == nil {
-		digest, err = b.finish(last)
+		b.index.Publish(last)
+		digest, err = b.index.Digest()
 	}
 	if err != nil {
 		return fmt.Errorf("rebuild the index: %w", errors.Join(err, b.discard()))
@@ -50,13 +53,23 @@ func (s *Store) rebuild(why error) error {
 		s.log.Info("rebuilt the index", "entries", digest.Count, "took", time.Since(start).Round(time.Millisecond))
 	}
 	s.digest = digest
-	s.live.Store(newGeneration(b.index))
+	s.install(b.index)
 	return nil
+}
+
+// install makes x, which holds all that the journal does, the live index.
+func (s *Store) install(x *index.Index) {
+	x.Publish(s.journal.Position().Last)
+	if old := s.live.Swap(newGeneration(x)); old != nil {
+		old.release()
+		s.retired = append(s.retired, old)
+	}
 }
 
 // builder is the journal.State that fills a new index.
 type builder struct {
 	home     index.Home
+	expect   index.Digest // roughly, for choosing where the index fits
 	index    *index.Index
 	writer   *index.Writer
 	promised index.Digest // what the last record says that the whole must be
@@ -66,7 +79,7 @@ func (b *builder) Reset() (err error) {
 	if err := b.discard(); err != nil {
 		return err
 	}
-	if b.index, err = b.home.Create(); err != nil {
+	if b.index, err = b.home.Create(b.expect); err != nil {
 		return err
 	}
 	b.writer, b.promised = b.index.NewWriter(), index.Digest{}
@@ -85,24 +98,23 @@ func (b *builder) Apply(number uint64, payload []byte) error {
 	return err
 }
 
-// finish publishes the index, and returns the digest of what it really holds.
-func (b *builder) finish(revision uint64) (index.Digest, error) {
-	err := b.writer.Flush()
-	b.writer = nil
-	if err != nil {
-		return index.Digest{}, err
+func (b *builder) put(p index.Pair) error {
+	b.writer.Put(p)
+	return nil
+}
+
+func (b *builder) flush() error {
+	w := b.writer
+	if b.writer = nil; w == nil {
+		return nil
 	}
-	b.index.Publish(revision)
-	return b.index.Digest()
+	return w.Flush()
 }
 
 func (b *builder) discard() error {
-	x, w := b.index, b.writer
-	b.index, b.writer = nil, nil
-	if w != nil {
-		_ = w.Flush() // only to end its goroutines
-	}
-	if x == nil {
+	_ = b.flush() // only to end its goroutines
+	x := b.index
+	if b.index = nil; x == nil {
 		return nil
 	}
 	return x.Discard()

@@ -44,6 +44,7 @@ type Config struct {
 // Store is safe for concurrent use.
 type Store struct {
 	log     *slog.Logger
+	drives  *drive.Set
 	journal *journal.Journal
 	home    index.Home
 	live    atomic.Pointer[generation]
@@ -55,6 +56,11 @@ type Store struct {
 
 	writing sync.Mutex   // held through a batch, or to see the state between two
 	digest  index.Digest // of every live pair
+	backlog *backlog     // nil unless a purge is under way
+	retired []*generation
+
+	upkeep sync.Mutex // held through a snapshot, a purge or a scrub
+	wake   chan struct{}
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -69,6 +75,8 @@ func Open(cfg Config) (*Store, error) {
 	}
 	s := &Store{
 		log:     cfg.Log,
+		drives:  cfg.Drives,
+		wake:    make(chan struct{}, 1),
 		journal: j,
 		home:    index.Home{Dir: cfg.IndexDir, Log: cfg.Log},
 		queue:   make(chan *request, maxWaitingCommits),
@@ -100,13 +108,13 @@ func (s *Store) Close() error {
 
 	s.journal.Close()
 	g := s.live.Swap(nil)
-	g.drain()
-	if g.suspect() {
-		return g.index.Discard()
+	g.release()
+	if <-g.idle; g.fault.Load() != nil {
+		s.retired = append(s.retired, g)
+	} else if err := g.index.Seal(s.state(), s.digest); err != nil {
+		s.log.Warn("could not save the index", "cause", err) // nothing is lost with it
 	}
-	if err := g.index.Seal(s.state(), s.digest); err != nil {
-		return fmt.Errorf("close the index: %w", err)
-	}
+	s.discardRetired(true)
 	return nil
 }
 

@@ -25,6 +25,7 @@ type Txn struct {
 	conditions []condition
 	mutations  []mutation
 	size       int
+	frees      bool
 	err        error
 }
 
@@ -73,7 +74,14 @@ func (t *Txn) IfEmpty(prefix string) { t.require(condition{key: prefix, test: pr
 func (t *Txn) Put(key string, value []byte) { t.mutate(mutation{key: key, action: put, value: value}) }
 
 // Delete removes key, if it exists.
-func (t *Txn) Delete(key string) { t.mutate(mutation{key: key, action: remove}) }
+func (t *Txn) Delete(key string) {
+	t.Frees()
+	t.mutate(mutation{key: key, action: remove})
+}
+
+// Frees marks the transaction as a step towards freeing space, which a nearly
+// full store still takes. Any that deletes a key counts as one.
+func (t *Txn) Frees() { t.frees = true }
 
 // Add adds delta to the counter at key, which starts from zero. Unlike a read
 // and a Put, it never conflicts.

@@ -13,7 +13,9 @@ type Cursor struct {
 	prefix   []byte
 	txn      *badger.Txn
 	iterator *badger.Iterator
+	key      []byte // the last one seen, live or not
 	pair     Pair
+	skipped  uint64
 	err      error
 }
 
@@ -37,28 +39,45 @@ func (c *Cursor) Seek(key []byte) bool {
 		key = c.prefix
 	}
 	if c.iterator == nil {
-		c.txn = c.index.db.NewTransactionAt(c.revision, false)
 		// With Prefix set, Badger stops at its end and not at the next live key.
-		c.iterator = c.txn.NewIterator(badger.IteratorOptions{Prefix: c.prefix})
+		// With AllVersions, it shows the dead entries, so that they can be counted.
+		c.txn = c.index.db.NewTransactionAt(c.revision, false)
+		c.iterator = c.txn.NewIterator(badger.IteratorOptions{Prefix: c.prefix, AllVersions: true})
 	}
+	c.key = c.key[:0]
 	c.iterator.Seek(key)
-	return c.load()
+	return c.settle()
 }
 
 // Next moves to the following pair, and reports whether there is one.
 func (c *Cursor) Next() bool {
 	defer containPanic(&c.err)
 	c.iterator.Next()
-	return c.load()
+	return c.settle()
 }
 
-func (c *Cursor) load() bool {
-	if c.err != nil || !c.iterator.Valid() {
-		return false
+// settle moves on to the newest version of a key that is not deleted.
+func (c *Cursor) settle() bool {
+	const maxOldVersions = 16 // then a seek is quicker than stepping on
+	for old := 0; c.err == nil && c.iterator.Valid(); c.skipped++ {
+		item := c.iterator.Item()
+		if !bytes.Equal(item.Key(), c.key) {
+			c.key, old = append(c.key[:0], item.Key()...), 0
+			if !item.IsDeletedOrExpired() {
+				return c.load(item)
+			}
+		} else if old++; old == maxOldVersions {
+			c.iterator.Seek(append(c.key, 0))
+			continue
+		}
+		c.iterator.Next()
 	}
-	item := c.iterator.Item()
+	return false
+}
+
+func (c *Cursor) load(item *badger.Item) bool {
 	c.err = item.Value(func(stored []byte) (err error) {
-		c.pair, err = decodePair(item.Key(), stored)
+		c.pair, err = decodePair(c.key, stored)
 		return err
 	})
 	return c.err == nil
@@ -76,6 +95,7 @@ func (c *Cursor) Close() {
 		c.iterator.Close()
 		c.txn.Discard()
 	}
+	c.index.skipped.Add(c.skipped)
 	c.index.mu.Lock()
 	delete(c.index.cursors, c)
 	c.index.mu.Unlock()

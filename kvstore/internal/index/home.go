@@ -34,11 +34,11 @@ type Home struct {
 }
 
 type seal struct {
-	Dir      string            `json:"dir"`
-	State    string            `json:"state"`
-	Revision uint64            `json:"revision"`
-	Digest   Digest            `json:"digest"`
-	Files    map[string]uint64 `json:"files"`
+	Dir     string            `json:"dir"`
+	State   string            `json:"state"`
+	Deleted uint64            `json:"deleted"`
+	Digest  Digest            `json:"digest"`
+	Files   map[string]uint64 `json:"files"`
 }
 
 // Reopen returns the index that was sealed with state, and its digest. The
@@ -55,11 +55,15 @@ func (h Home) Reopen(state string) (*Index, Digest, error) {
 	if files, err := hashFiles(dir); err != nil || !maps.Equal(files, s.Files) {
 		return nil, Digest{}, errors.New("its files are damaged")
 	}
+	if free, _ := freeIn(dir); free < marginBytes+min(s.Digest.footprint(), maxChurnBytes) {
+		return nil, Digest{}, errors.New("its disk is full")
+	}
 	x, err := open(dir, h.Log)
 	if err != nil {
 		return nil, Digest{}, err
 	}
-	x.Publish(s.Revision)
+	x.written.Store(s.Digest.footprint())
+	x.deleted.Store(s.Deleted)
 	return x, s.Digest, nil
 }
 
@@ -95,13 +99,16 @@ func (h Home) Clear() error {
 	return nil
 }
 
-// Create returns a new, empty index.
-func (h Home) Create() (*Index, error) {
-	if h.Dir == "" {
-		return open("", h.Log)
-	}
-	if err := os.MkdirAll(h.Dir, 0o700); err != nil {
-		return nil, err
+// Create returns a new, empty index: on disk if the expected pairs fit there,
+// and otherwise in memory.
+func (h Home) Create(expect Digest) (*Index, error) {
+	if !h.Fits(expect) {
+		x, err := open("", h.Log)
+		if err == nil && h.Dir != "" {
+			x.displaced = true
+			h.Log.Warn("the index is kept in memory until its disk has room", "folder", h.Dir)
+		}
+		return x, err
 	}
 	dir, err := os.MkdirTemp(h.Dir, dirPrefix)
 	if err != nil {
@@ -113,7 +120,10 @@ func (h Home) Create() (*Index, error) {
 // Seal closes x so that Reopen with the same state finds it, unless it has been
 // damaged. Nothing is synced: if a power cut follows, the hashes tell.
 func (x *Index) Seal(state string, digest Digest) error {
-	if x.dir == "" || x.Present() != nil || !x.holds(digest) {
+	if !x.HasRoom() {
+		return errors.New("its disk is too full to save it, so the next start will rebuild it")
+	}
+	if x.InMemory() || x.Present() != nil || !x.holds(digest) {
 		return x.Discard()
 	}
 	if err := x.close(); err != nil {
@@ -123,7 +133,7 @@ func (x *Index) Seal(state string, digest Digest) error {
 	if err != nil {
 		return err
 	}
-	line, err := json.Marshal(seal{Dir: filepath.Base(x.dir), State: state, Revision: x.Published(), Digest: digest, Files: files})
+	line, err := json.Marshal(seal{Dir: filepath.Base(x.dir), State: state, Deleted: x.deleted.Load(), Digest: digest, Files: files})
 	if err != nil {
 		return err
 	}

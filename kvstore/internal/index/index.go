@@ -36,6 +36,12 @@ type Index struct {
 	db  *badger.DB
 	dir string // "" in memory
 
+	displaced bool
+
+	written atomic.Int64  // bytes, roughly
+	deleted atomic.Uint64 // keys
+	skipped atomic.Uint64 // dead entries that cursors have stepped over
+
 	published atomic.Uint64
 	discarded atomic.Uint64 // Badger may drop what only older revisions see
 
@@ -116,6 +122,10 @@ func (x *Index) Trim() {
 	x.discarded.Store(oldest)
 	x.db.SetDiscardTs(oldest)
 }
+
+// Waste returns how many keys have been deleted since the index was opened, and
+// how many dead entries cursors have stepped over.
+func (x *Index) Waste() (deleted, skipped uint64) { return x.deleted.Load(), x.skipped.Load() }
 
 // containPanic reports Badger's panic over a damaged table as corruption.
 func containPanic(err *error) {

@@ -20,7 +20,7 @@ func (j *Journal) roll(edit func([]file) []file) error {
 			j.changes = changes
 			return nil
 		}
-		if j.drives.Changes() == changes {
+		if j.drives.Changes() == changes && (!errors.Is(err, drive.ErrNoSpace) || !j.drives.DropBallast()) {
 			break
 		}
 	}
@@ -29,12 +29,14 @@ func (j *Journal) roll(edit func([]file) []file) error {
 
 // beginEpoch takes the three steps of the package comment.
 func (j *Journal) beginEpoch(edit func([]file) []file) error {
-	drives, err := j.drives.Writable()
+	// A full drive is left out: parity+1 are enough for a later start to meet one.
+	drives, err := j.drives.WithRoom(0, drive.ForFreeing)
 	if err != nil {
 		return err
 	}
 	// A drive that has just returned may have seen a higher number than we have.
-	listings := j.listFiles(drives)
+	online := slices.DeleteFunc(slices.Clone(j.drives.Drives()), func(d *drive.Drive) bool { return !d.Online() })
+	listings := j.listFiles(online)
 	j.highest++
 	next := manifest{Files: slices.Clone(j.files), Tail: file{Epoch: j.highest, First: j.tail.next()}}
 	mirrors, err := j.createLog(&next.Tail, drives)
@@ -47,7 +49,7 @@ func (j *Journal) beginEpoch(edit func([]file) []file) error {
 	if edit != nil {
 		next.Files = edit(next.Files)
 	}
-	j.damaged = false // until a copy fails
+	j.short = false
 	for i := 0; i < len(next.Files) && err == nil; i++ {
 		err = j.replicate(&next.Files[i], drives)
 	}
@@ -59,7 +61,8 @@ func (j *Journal) beginEpoch(edit func([]file) []file) error {
 		return err
 	}
 	j.files, j.tail, j.mirrors = next.Files, next.Tail, mirrors
-	drive.Each(len(drives), func(i int) error { return j.collect(drives[i], listings[i]) }) // leftovers are harmless
+	j.limit = min(max(bytesOf(j.files)/logsPerJournal, minLogBytes), maxLogBytes)
+	drive.Each(len(online), func(i int) error { return j.collect(online[i], listings[i]) }) // leftovers are harmless
 	return nil
 }
 
@@ -104,7 +107,7 @@ func (j *Journal) collect(d *drive.Drive, names []string) error {
 	keep := map[string]bool{j.pending: true}
 	for _, f := range j.files {
 		// While a file is damaged, any copy of it may hold the missing record.
-		keep[f.name()] = j.damaged || slices.Contains(f.On, d.ID)
+		keep[f.name()] = j.short || slices.Contains(f.On, d.ID)
 	}
 	for _, name := range names {
 		if !keep[name] {
@@ -114,6 +117,13 @@ func (j *Journal) collect(d *drive.Drive, names []string) error {
 		}
 	}
 	return nil
+}
+
+func bytesOf(files []file) (total int64) {
+	for _, f := range files {
+		total += f.Bytes
+	}
+	return total
 }
 
 func idsOf(drives []*drive.Drive) []drive.ID {

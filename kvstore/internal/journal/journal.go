@@ -27,8 +27,13 @@ import (
 	"github.com/ledgestore/ledge/internal/drive"
 )
 
-// maxLogBytes bounds an epoch, and with it the copying after a crash.
-const maxLogBytes = 16 << 20
+// A log is full at a share of the whole journal, within bounds. A short log is
+// little to copy after a crash, and long ones keep the manifest short.
+const (
+	minLogBytes    = 2 << 20
+	maxLogBytes    = 64 << 20
+	logsPerJournal = 64
+)
 
 // ErrUnknown means that a record may or may not have been made durable.
 var ErrUnknown = errors.New("the outcome of the commit is unknown")
@@ -46,7 +51,9 @@ type Journal struct {
 	highest uint64        // epoch number seen on any drive
 	changes uint64        // the drives' count of changes when the epoch began
 	pending string        // the snapshot being written
-	damaged bool          // a file cannot be read whole; a snapshot should replace it
+	limit   int64         // of tail's bytes
+	short   bool          // a file lacks copies, as it could not be read whole
+	damaged bool          // that has happened since the last snapshot
 }
 
 // Position identifies one state of one store.
@@ -70,14 +77,14 @@ func (j *Journal) Append(payload []byte) error {
 	defer j.mu.Unlock()
 	frame := j.buffers.Get(frameSize(len(payload)))
 	var doubt error // a failed attempt that no manifest has cut off yet
-	for range len(j.drives.Drives()) + 1 {
+	for attempt := range len(j.drives.Drives()) + 2 {
 		if err := j.ready(); err != nil {
 			if doubt != nil {
 				return fmt.Errorf("%w: %w", ErrUnknown, errors.Join(doubt, err))
 			}
 			return err
 		}
-		if errors.Is(doubt, drive.ErrNoSpace) {
+		if errors.Is(doubt, drive.ErrNoSpace) && attempt > 1 { // the roomiest drives have been tried
 			return doubt
 		}
 		encodeFrame(frame.B, j.seed(j.tail), j.tail.next(), payload)
@@ -99,14 +106,32 @@ func (j *Journal) Append(payload []byte) error {
 func (j *Journal) Ready() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.damaged { // it may have been a passing error
+	if j.short { // it may have been a passing error
 		return j.roll(nil)
 	}
 	return j.ready()
 }
 
+// Mirror is Ready, and also fails if any file lacks copies.
+func (j *Journal) Mirror() error {
+	err := j.Ready()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err == nil && j.short {
+		err = fmt.Errorf("%w: part of the journal cannot be copied", drive.ErrCorrupt)
+	}
+	return err
+}
+
+// Damaged reports whether a snapshot is needed to replace an unreadable file.
+func (j *Journal) Damaged() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.damaged
+}
+
 func (j *Journal) ready() error {
-	if j.mirrors != nil && j.changes == j.drives.Changes() && j.tail.Bytes < maxLogBytes {
+	if j.mirrors != nil && j.changes == j.drives.Changes() && j.tail.Bytes < j.limit {
 		return nil
 	}
 	return j.roll(nil)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 const writeBehindBytes = 1 << 20
@@ -27,13 +28,15 @@ func (j *Journal) replicate(f *file, drives []*drive.Drive) error {
 	if errors.Is(err, drive.ErrCorrupt) && f.Epoch != j.tail.Epoch {
 		// Refusing to go on would also rule out the snapshot that mends this.
 		j.log.Error("part of the journal cannot be read; a snapshot will replace it", "cause", err)
-		j.damaged = true
+		j.short, j.damaged = true, true
 		return nil
 	}
-	if err == nil {
-		f.On = idsOf(append(holders, targets...))
+	if err != nil { // on a full disk, half a copy would keep deletes out
+		_ = drive.All(targets, func(d *drive.Drive) error { return d.Remove(f.name() + vfs.TempSuffix) })
+		return err
 	}
-	return err
+	f.On = idsOf(append(holders, targets...))
+	return nil
 }
 
 // copyTo writes a whole, fresh copy of f to each of targets.
@@ -43,7 +46,7 @@ func (j *Journal) copyTo(f file, targets []*drive.Drive) error {
 		return err
 	}
 	defer closeAll(w.files)
-	if err := j.read(f, j.drives.Drives(), func(_ uint64, payload []byte) error { return w.add(payload) }); err != nil {
+	if err := j.read(f, j.drives.Drives(), vfs.Cached, func(_ uint64, payload []byte) error { return w.add(payload) }); err != nil {
 		return err
 	}
 	if err := w.sync(); err != nil {

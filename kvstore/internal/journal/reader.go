@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 const readAheadBytes = 1 << 20
@@ -22,9 +23,9 @@ type replica struct {
 }
 
 // openReplicas opens f on each of drives that has it.
-func (j *Journal) openReplicas(f file, drives []*drive.Drive) (replicas []*replica, err error) {
+func (j *Journal) openReplicas(f file, drives []*drive.Drive, mode vfs.Mode) (replicas []*replica, err error) {
 	for _, d := range drives {
-		r, openErr := openReplica(d, f.name(), j.seed(f))
+		r, openErr := openReplica(d, f.name(), mode, j.seed(f))
 		if openErr == nil {
 			replicas = append(replicas, r)
 		} else if !errors.Is(openErr, fs.ErrNotExist) {
@@ -34,8 +35,8 @@ func (j *Journal) openReplicas(f file, drives []*drive.Drive) (replicas []*repli
 	return replicas, err
 }
 
-func openReplica(d *drive.Drive, name string, seed uint64) (*replica, error) {
-	f, err := d.Open(name)
+func openReplica(d *drive.Drive, name string, mode vfs.Mode, seed uint64) (*replica, error) {
+	f, err := d.Open(name, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func openReplica(d *drive.Drive, name string, seed uint64) (*replica, error) {
 		f.Close()
 		return nil, err
 	}
-	return &replica{file: f, size: size, seed: seed}, nil
+	return &replica{file: f, size: size / sectorBytes * sectorBytes, seed: seed}, nil
 }
 
 func closeReplicas(replicas []*replica) {
@@ -82,11 +83,11 @@ func (r *replica) fill(offset int64, n int) error {
 
 // recordAt returns the record at offset if it is whole and numbered from low to high.
 func (r *replica) recordAt(offset int64, low, high uint64) ([]byte, bool) {
-	number, length, ok := peekFrame(r.bytesAt(offset, headerBytes))
+	number, length, ok := peekFrame(r.bytesAt(offset, sectorBytes))
 	if !ok || number < low || number > high {
 		return nil, false
 	}
-	return decodeFrame(r.bytesAt(offset, headerBytes+length), r.seed)
+	return decodeFrame(r.bytesAt(offset, frameSize(length)), r.seed)
 }
 
 // firstRecord takes a record from whichever replica has it whole.
@@ -103,8 +104,8 @@ func firstRecord(replicas []*replica, offset int64, number uint64) ([]byte, bool
 type visitor func(number uint64, payload []byte) error
 
 // read visits the records of f, piecing them together from its copies on drives.
-func (j *Journal) read(f file, drives []*drive.Drive, visit visitor) error {
-	replicas, cause := j.openReplicas(f, drives)
+func (j *Journal) read(f file, drives []*drive.Drive, mode vfs.Mode, visit visitor) error {
+	replicas, cause := j.openReplicas(f, drives, mode)
 	defer closeReplicas(replicas)
 	var offset int64
 	for number := f.First; number < f.next(); number++ {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 // Open recovers the journal, changing nothing. The first Ready or Append
@@ -48,6 +49,10 @@ func (j *Journal) readManifests() error {
 	if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > j.drives.Parity() {
 		return fmt.Errorf("the journal's manifest is unreadable on %d drives: %w", len(errs), errors.Join(errs...))
 	}
+	if j.tail.Epoch == 0 && len(errs) > 0 && len(drives)-len(errs) <= j.drives.Parity() {
+		// Those that answered may all be replacements, yet to be filled.
+		return fmt.Errorf("no drive that answers has the journal: %w", errors.Join(errs...))
+	}
 	if j.tail.Epoch == 0 && slices.ContainsFunc(seen, func(s sighting) bool { return s.used }) {
 		return fmt.Errorf("%w: the drives hold data, but none has %s", drive.ErrCorrupt, manifestName)
 	}
@@ -77,7 +82,7 @@ func (s *sighting) gather(d *drive.Drive) error {
 
 // sizeOf returns a file's length, or -1 if it cannot be had.
 func sizeOf(d *drive.Drive, name string) int64 {
-	r, err := openReplica(d, name, 0)
+	r, err := openReplica(d, name, vfs.Cached, 0)
 	if err != nil {
 		return -1
 	}
@@ -89,7 +94,7 @@ func sizeOf(d *drive.Drive, name string) int64 {
 // no copy has whole.
 func (j *Journal) recoverTail() error {
 	tail := &j.tail
-	replicas, cause := j.openReplicas(*tail, j.drives.Drives())
+	replicas, cause := j.openReplicas(*tail, j.drives.Drives(), vfs.Cached)
 	defer closeReplicas(replicas)
 	for {
 		payload, ok := firstRecord(replicas, tail.Bytes, tail.next())

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 // State is what Replay rebuilds. Payloads are borrowed.
@@ -16,6 +17,13 @@ type State interface {
 	Load(payload []byte) error
 	// Apply takes one record of a log.
 	Apply(number uint64, payload []byte) error
+}
+
+// StateBytes returns an upper bound on the size of the state.
+func (j *Journal) StateBytes() int64 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return bytesOf(j.files[max(0, newestSnapshot(j.files)):]) + j.tail.Bytes
 }
 
 // Replay feeds state the newest readable snapshot and every later record.
@@ -50,7 +58,7 @@ func (j *Journal) replay(files []file, state State) error {
 			}
 			visit = func(_ uint64, payload []byte) error { return state.Load(payload) }
 		}
-		if err := j.read(f, j.drives.Drives(), visit); err != nil {
+		if err := j.read(f, j.drives.Drives(), vfs.Cached, visit); err != nil {
 			return err
 		}
 	}
