@@ -30,7 +30,7 @@ func (s *Store) write(ctx context.Context, content Content) (*blob.Pending, chec
 	}
 	body := &measuredBody{body: content.Body, declared: content.Size}
 	hasher := checksum.NewHasher(content.Hash)
-	pending, err := s.blobs.Write(ctx, body, body.limit(), hasher.Hashes())
+	pending, err := s.blobs.Write(ctx, body, content.Size, hasher.Hashes())
 	if err != nil {
 		return nil, digests, err
 	}

@@ -45,6 +45,8 @@ type Config struct {
 
 // Store is safe for concurrent use.
 type Store struct {
+	log     *slog.Logger
+	drives  *drive.Set
 	meta    *kvstore.Store
 	ids     *ids.Source
 	blobs   *blob.Store
@@ -56,11 +58,16 @@ type Store struct {
 	// conflict again and again. Correctness rests on the commits' conditions.
 	turns [keyLocks]sync.Mutex
 	seed  maphash.Seed
+
+	stop    context.CancelFunc
+	workers sync.WaitGroup
 }
 
 // Open returns a Store, which must be closed before cfg.Meta is.
-func Open(_ context.Context, cfg Config) (*Store, error) {
+func Open(ctx context.Context, cfg Config) (*Store, error) {
 	s := &Store{
+		log:     cfg.Log,
+		drives:  cfg.Drives,
 		meta:    cfg.Meta,
 		ids:     ids.NewSource(cfg.Meta),
 		clock:   cfg.Now,
@@ -71,15 +78,20 @@ func Open(_ context.Context, cfg Config) (*Store, error) {
 	if s.clock == nil {
 		s.clock = time.Now
 	}
-	s.blobs = blob.Open(blob.Config{Drives: cfg.Drives, Meta: cfg.Meta, IDs: s.ids, Log: cfg.Log, Manual: cfg.Manual})
+	s.blobs = blob.Open(blob.Config{Drives: cfg.Drives, Meta: cfg.Meta, IDs: s.ids, Log: cfg.Log})
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	for _, c := range s.chores() {
+		if !cfg.Manual {
+			s.workers.Go(func() { s.keepUp(ctx, c) })
+		}
+	}
 	return s, nil
 }
 
-// Maintain does one round of the upkeep that otherwise runs by itself.
-func (s *Store) Maintain(ctx context.Context) error { return s.blobs.Maintain(ctx) }
-
 // Close stops the background work. No call may be in progress.
 func (s *Store) Close() error {
+	s.stop()
+	s.workers.Wait()
 	s.blobs.Close()
 	s.buckets.Close()
 	s.objects.Close()

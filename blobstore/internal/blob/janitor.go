@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/wire"
 	"github.com/ledgestore/ledge/kvstore"
 )
-
-const maintainInterval = time.Second
 
 // janitor moves segments through their lives.
 type janitor struct {
@@ -23,31 +20,17 @@ type janitor struct {
 	mu       sync.Mutex // held through a round
 	surveyed bool       // every segment has been due since the drives last changed
 	changes  uint64     // the drives' count of changes then
+	sparse   map[uint64]sparseness
 }
 
-func (s *Store) maintainLoop(ctx context.Context) {
-	tick := time.NewTicker(maintainInterval)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-		}
-		if err := s.Maintain(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, kvstore.ErrReadOnly) {
-			s.log.Error("segment upkeep failed", "cause", err)
-		}
-	}
-}
-
-// Maintain does one round of upkeep: it seals segments that have no writer,
-// and removes those that hold nothing.
-func (s *Store) Maintain(ctx context.Context) error {
+// Reclaim does one round of freeing space: it seals segments that have no
+// writer, removes those that hold nothing, and compacts those that hold little.
+func (s *Store) Reclaim(ctx context.Context) error {
 	j := &s.janitor
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if changes := s.drives.Changes(); !j.surveyed || changes != j.changes {
-		err := s.eachSegment(ctx, func(r *segmentRecord) error {
+		err := s.eachSegment(ctx, 0, func(r *segmentRecord) error {
 			j.due.add(r.ID)
 			return nil
 		})
@@ -56,20 +39,38 @@ func (s *Store) Maintain(ctx context.Context) error {
 		}
 		j.surveyed, j.changes = true, changes
 	}
+	s.uploads.rotateIfSparse(ctx)
+	s.survivors.rotateIfSparse(ctx)
 
+	err := s.tidy(ctx)
+	for _, id := range j.ripe() {
+		if err != nil {
+			break
+		}
+		if err = s.compact(ctx, id); err == nil {
+			delete(j.sparse, id)
+			err = s.tidy(ctx) // at once: on a full disk, the next one needs the room
+		}
+	}
+	return err
+}
+
+// tidy looks at the segments that are due.
+func (s *Store) tidy(ctx context.Context) error {
 	var doomed []*segmentRecord
 	var failed error
-	for _, id := range j.due.take() {
+	for _, id := range s.janitor.due.take() {
 		r, err := s.advance(ctx, id)
 		switch {
 		case errors.Is(err, kvstore.ErrNotFound):
+			delete(s.janitor.sparse, id)
 		case err != nil:
-			j.due.add(id)
+			s.janitor.due.add(id)
 			if !errors.Is(err, kvstore.ErrConflict) {
 				failed = cmp.Or(failed, fmt.Errorf("segment %x: %w", id, err))
 			}
 		case r.state == condemned && s.readers.busy(id):
-			j.due.add(id)
+			s.janitor.due.add(id)
 		case r.state == condemned:
 			doomed = append(doomed, r)
 		}
@@ -90,10 +91,11 @@ func (s *Store) advance(ctx context.Context, id uint64) (*segmentRecord, error) 
 	}
 	var txn kvstore.Txn
 	next := *r
-	switch {
-	case kvstore.Counter(live.Value) == 0:
+	switch liveBytes := kvstore.Counter(live.Value); {
+	case liveBytes == 0:
 		next.state = condemned
 		txn.IfEmpty(membersPrefix(id)) // a second witness, since this cannot be undone
+		delete(s.janitor.sparse, id)
 	case r.state == open:
 		next.state = sealed
 		if next.usedRows, err = s.usedRows(ctx, id); err != nil {
@@ -101,14 +103,16 @@ func (s *Store) advance(ctx context.Context, id uint64) (*segmentRecord, error) 
 		}
 		next.fileRows = max(next.usedRows, s.shards.Rows(r.Layout))
 	default:
+		s.janitor.weigh(r, liveBytes)
 		return r, nil
 	}
+	txn.Frees()
 	txn.IfRevision(liveKey(id), live.Revision)
 	r.replace(&txn, next)
 	if err := s.meta.Commit(ctx, &txn); err != nil {
 		return nil, err
 	}
-	return s.loadSegment(ctx, id)
+	return s.advance(ctx, id)
 }
 
 // usedRows returns the row after a segment's last blob. All before it were synced.
@@ -121,22 +125,20 @@ func (s *Store) usedRows(ctx context.Context, id uint64) (rows int64, err error)
 	return rows, err
 }
 
-// remove deletes the files of condemned segments, and then their records. A
-// record stays while an offline drive may hold one of its shards, and is due
-// again when the drives change.
+// remove deletes the files of condemned segments, and then their records. The
+// records stay while any drive is offline, and are due again when that changes.
 func (s *Store) remove(ctx context.Context, doomed []*segmentRecord) (failed error) {
 	const perCommit = 1024
 	for batch := range slices.Chunk(doomed, perCommit) {
+		var txn kvstore.Txn
 		layouts := make([]segment.Layout, len(batch))
 		for i, r := range batch {
 			layouts[i] = r.Layout
+			txn.Delete(segmentKey(r.ID))
+			txn.Delete(liveKey(r.ID))
 		}
-		var txn kvstore.Txn
-		for i, gone := range s.shards.Remove(layouts) {
-			if gone {
-				txn.Delete(segmentKey(batch[i].ID))
-				txn.Delete(liveKey(batch[i].ID))
-			}
+		if s.shards.Remove(layouts) != nil {
+			continue
 		}
 		if err := s.meta.Commit(ctx, &txn); err != nil {
 			failed = err

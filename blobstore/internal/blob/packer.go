@@ -21,26 +21,28 @@ const (
 // segment, for one sync on each drive.
 type packer struct {
 	store *Store
+	claim drive.Claim
 	queue chan *packRequest
 
-	mu      sync.Mutex // held through a stripe
-	current *openSegment
+	mu         sync.Mutex // held through a stripe
+	current    *openSegment
+	lastStripe int64 // bytes
 }
 
 type packRequest struct {
-	blobs  [][]byte
-	placed []placement
+	blob   []byte
+	placed placement
 	err    error
 	done   chan struct{}
 }
 
-// pack makes blobs durable. The caller becomes a writer of the segment once for each.
-func (p *packer) pack(blobs ...[]byte) ([]placement, error) {
-	r := &packRequest{blobs: blobs, done: make(chan struct{})}
+// pack makes blob durable together with its neighbours in time.
+func (p *packer) pack(blob []byte) (placement, error) {
+	r := &packRequest{blob: blob, done: make(chan struct{})}
 	select {
 	case p.queue <- r:
 	default:
-		return nil, kvstore.ErrBusy
+		return placement{}, kvstore.ErrBusy
 	}
 	<-r.done
 	return r.placed, r.err
@@ -54,9 +56,9 @@ func (p *packer) run(ctx context.Context) {
 		case first := <-p.queue:
 			requests, blobs := p.gather(first)
 			placed, err := p.write(ctx, blobs)
-			for _, r := range requests {
+			for i, r := range requests {
 				if r.err = err; err == nil {
-					r.placed, placed = placed[:len(r.blobs)], placed[len(r.blobs):]
+					r.placed = placed[i]
 				}
 				close(r.done)
 			}
@@ -66,28 +68,30 @@ func (p *packer) run(ctx context.Context) {
 
 func (p *packer) gather(r *packRequest) (requests []*packRequest, blobs [][]byte) {
 	for size := 0; ; r = <-p.queue {
-		requests, blobs = append(requests, r), append(blobs, r.blobs...)
-		for _, blob := range r.blobs {
-			size += len(blob)
-		}
-		if size >= maxStripeBytes || len(p.queue) == 0 {
+		requests, blobs = append(requests, r), append(blobs, r.blob)
+		if size += len(r.blob); size >= maxStripeBytes || len(p.queue) == 0 {
 			return requests, blobs
 		}
 	}
 }
 
 // write appends one stripe. If a shard fails, the segment is abandoned and the
-// stripe goes whole to a new one.
+// stripe goes whole to a new one. The caller becomes a writer of the segment
+// once for each blob.
 func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.lastStripe = 0
+	for _, blob := range blobs {
+		p.lastStripe += int64(len(blob))
+	}
 	var extents []segment.Extent
 	err := p.store.despiteFailures(func() (err error) {
 		if p.current != nil && !p.usable() {
 			p.abandon()
 		}
 		if p.current == nil {
-			if p.current, err = p.store.place(ctx, vfs.Cached, drive.Need{}); err != nil {
+			if p.current, err = p.store.place(ctx, vfs.Cached, drive.Need{Bytes: p.lastStripe, Claim: p.claim}); err != nil {
 				return err
 			}
 		}
@@ -109,14 +113,19 @@ func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error)
 
 func (p *packer) usable() bool {
 	o := p.current
-	return o.changes == p.store.drives.Changes() && o.Rows()*int64(o.K)*segment.BlockBytes < maxSharedBytes
+	return o.changes == p.store.drives.Changes() && o.Rows()*int64(o.K)*segment.BlockBytes < p.limit()
 }
 
-// rotate gives up the current segment, so that it can be sealed.
-func (p *packer) rotate() {
+// limit keeps segments small enough to be compacted within a drive's reserve.
+func (p *packer) limit() int64 { return min(maxSharedBytes, p.store.drives.Reserve()/4) }
+
+const anySegment = 0
+
+// rotateFrom gives up a segment, if it is the current one, so that it can be sealed.
+func (p *packer) rotateFrom(id uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.current != nil {
+	if p.current != nil && (id == anySegment || id == p.current.ID) {
 		p.abandon()
 	}
 }

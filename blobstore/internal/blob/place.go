@@ -32,6 +32,8 @@ func (s *Store) despiteFailures(attempt func() error) (err error) {
 
 // place records and creates a segment, and counts the caller as its writer.
 func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*openSegment, error) {
+	s.placing.RLock()
+	defer s.placing.RUnlock()
 	changes := s.drives.Changes()
 	drives, err := s.drives.Place(need)
 	if err != nil {
@@ -51,7 +53,7 @@ func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*ope
 	s.writers.add(id)
 	o := &openSegment{changes: changes}
 	if o.record, err = s.record(ctx, layout); err == nil {
-		o.Writer, err = s.shards.Create(layout, mode)
+		o.Writer, err = s.shards.Create(layout, mode, need.Claim)
 	}
 	if err != nil {
 		s.doneWriting(id)
@@ -62,6 +64,7 @@ func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*ope
 
 func (s *Store) record(ctx context.Context, layout segment.Layout) (*segmentRecord, error) {
 	var txn kvstore.Txn
+	txn.Frees() // compaction needs segments, and placing has checked for room
 	blank := segmentRecord{Layout: layout}
 	blank.replace(&txn, blank)
 	txn.Add(liveKey(layout.ID), 0)

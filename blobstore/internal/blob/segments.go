@@ -42,15 +42,38 @@ func (s *Store) loadSegment(ctx context.Context, id uint64) (*segmentRecord, err
 	return s.segments.Get(ctx, segmentKey(id))
 }
 
-// eachSegment visits every segment as of one moment.
-func (s *Store) eachSegment(ctx context.Context, visit func(*segmentRecord) error) error {
-	return s.meta.Each(ctx, keyspace.Segment, func(entry kvstore.Entry) error {
-		r, err := decodeSegment(entry)
-		if err != nil {
+// eachSegment visits the segments from an id on. It takes them a page at a
+// time, so that a slow visitor does not hold old versions in the index.
+func (s *Store) eachSegment(ctx context.Context, from uint64, visit func(*segmentRecord) error) error {
+	for {
+		page, err := s.segmentPage(ctx, from)
+		if err != nil || len(page) == 0 {
 			return err
 		}
-		return visit(r)
-	})
+		for _, r := range page {
+			if err := errors.Join(ctx.Err(), visit(r)); err != nil {
+				return err
+			}
+			from = r.ID + 1
+		}
+	}
+}
+
+func (s *Store) segmentPage(ctx context.Context, from uint64) (page []*segmentRecord, err error) {
+	const size = 256
+	c, err := s.meta.Scan(ctx, keyspace.Segment)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	for c.Seek(segmentKey(from)); c.Valid() && len(page) < size; c.Next() {
+		r, err := decodeSegment(c.Entry())
+		if err != nil {
+			return nil, err
+		}
+		page = append(page, r)
+	}
+	return page, c.Err()
 }
 
 // replace adds to txn the change of r into next, if r is still current.

@@ -45,7 +45,6 @@ type Config struct {
 	Meta   *kvstore.Store
 	IDs    *ids.Source
 	Log    *slog.Logger
-	Manual bool // do upkeep only when Maintain is called
 }
 
 // Store is safe for concurrent use.
@@ -64,9 +63,13 @@ type Store struct {
 	readers tally         // of segments, which keep their files
 	writers tally         // of segments, which stay open
 	placed  atomic.Uint32 // segments so far
-	packer  packer
-	janitor janitor
-	damaged worklist // segments in which a read met a bad shard
+	placing sync.RWMutex  // held for reading from choosing a segment's drives to recording it
+
+	uploads   packer
+	survivors packer // of compaction, which are kept apart as they tend to last
+	janitor   janitor
+	mender    mender
+	repairing sync.Mutex // one segment at a time
 
 	unwatch func()
 	stop    context.CancelFunc
@@ -84,24 +87,24 @@ func Open(cfg Config) *Store {
 		blobs:    kvstore.NewCache(cfg.Meta, keyspace.Blob, cachedBlobs, decodeRecord),
 		segments: kvstore.NewCache(cfg.Meta, keyspace.Segment, cachedSegments, decodeSegment),
 	}
-	s.shards = segment.NewStore(cfg.Drives, &s.buffers, s.damaged.add)
-	s.packer = packer{store: s, queue: make(chan *packRequest, maxWaitingBlobs)}
+	s.shards = segment.NewStore(cfg.Drives, &s.buffers, s.mender.damaged.add)
+	s.uploads = packer{store: s, claim: drive.ForData, queue: make(chan *packRequest, maxWaitingBlobs)}
+	s.survivors = packer{store: s, claim: drive.ForCompaction}
+	s.janitor.sparse, s.mender.resting = map[uint64]sparseness{}, map[uint64]int{}
 	s.unwatch = cfg.Meta.Watch(keyspace.SegmentLive, func(key string) { s.janitor.due.add(ids.Last(key)) })
 
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
-	s.workers.Go(func() { s.packer.run(ctx) })
-	if !cfg.Manual {
-		s.workers.Go(func() { s.maintainLoop(ctx) })
-	}
+	s.workers.Go(func() { s.uploads.run(ctx) })
 	return s
 }
 
-// Close stops the background work. No write may be in progress.
+// Close lets the files go. No call may be in progress.
 func (s *Store) Close() {
 	s.stop()
 	s.workers.Wait()
-	s.packer.rotate()
+	s.uploads.rotateFrom(anySegment)
+	s.survivors.rotateFrom(anySegment)
 	s.unwatch()
 	s.blobs.Close()
 	s.segments.Close()

@@ -27,24 +27,22 @@ func (s *Store) stream(ctx context.Context, from source, need drive.Need) (place
 	for err == nil && len(failed) > 0 {
 		short := p
 		need.Avoid = append(need.Avoid, failed...) // even if a probe has let them back
-		p, failed, err = s.streamPiece(ctx, short.piece(), need)
+		p, failed, err = s.streamOnce(ctx, s.sourceOf(ctx, short.piece()), need)
 		s.doneWriting(short.record.ID)
 	}
 	return p, err
 }
 
-// streamPiece copies bytes from a segment that the caller keeps alive.
-func (s *Store) streamPiece(ctx context.Context, from piece, need drive.Need) (placement, []drive.ID, error) {
-	body := s.readPiece(ctx, from)
-	defer body.Close()
-	return s.streamOnce(ctx, source{head: s.buffers.Get(maxPackedBytes), body: body}, need)
+// sourceOf reads bytes again from a segment that the caller keeps alive.
+func (s *Store) sourceOf(ctx context.Context, p piece) source {
+	return source{head: s.buffers.Get(maxPackedBytes), body: s.readPiece(ctx, p)}
 }
 
 // streamOnce also returns the drives whose shards it had to do without.
 func (s *Store) streamOnce(ctx context.Context, from source, need drive.Need) (p placement, failed []drive.ID, err error) {
 	var o *openSegment
 	err = s.despiteFailures(func() (err error) {
-		o, err = s.place(ctx, vfs.Direct, need)
+		o, err = s.place(ctx, vfs.Streamed, need)
 		return err
 	})
 	if err != nil {

@@ -32,10 +32,12 @@ func (t *tally) done(segment uint64) bool {
 	return true
 }
 
-func (t *tally) busy(segment uint64) bool {
+func (t *tally) busy(segment uint64) bool { return t.count(segment) > 0 }
+
+func (t *tally) count(segment uint64) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.users[segment] > 0
+	return t.users[segment]
 }
 
 // worklist is a set of segments that want attention.

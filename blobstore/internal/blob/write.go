@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash"
 	"io"
+	"math"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/drive"
@@ -27,12 +28,12 @@ type placement struct {
 	alone  bool // the segment holds nothing else, and never will
 }
 
-// Write stores body, which has at most limit bytes, and feeds it to hashes.
+// Write stores body, which has at most size bytes unless that is -1, and feeds it to hashes.
 // The caller must close the result, whether or not it links it.
-func (s *Store) Write(ctx context.Context, body io.Reader, limit int64, hashes []hash.Hash) (*Pending, error) {
+func (s *Store) Write(ctx context.Context, body io.Reader, size int64, hashes []hash.Hash) (*Pending, error) {
 	p := &Pending{store: s}
 	var err error
-	if p.placement, err = s.write(ctx, body, limit, hashes); err != nil {
+	if p.placement, err = s.write(ctx, body, size, hashes); err != nil {
 		return nil, err
 	}
 	if p.Size = p.extent.Length; p.Size == 0 {
@@ -47,7 +48,11 @@ func (s *Store) Write(ctx context.Context, body io.Reader, limit int64, hashes [
 	return p, nil
 }
 
-func (s *Store) write(ctx context.Context, body io.Reader, limit int64, hashes []hash.Hash) (placement, error) {
+func (s *Store) write(ctx context.Context, body io.Reader, size int64, hashes []hash.Hash) (placement, error) {
+	limit := size
+	if size < 0 {
+		limit = math.MaxInt64
+	}
 	if budget, amount := s.memory.share(limit); budget != nil {
 		if err := await(ctx, budget, amount); err != nil {
 			return placement{}, err
@@ -58,7 +63,7 @@ func (s *Store) write(ctx context.Context, body io.Reader, limit int64, hashes [
 	head := s.buffers.Get(int(min(limit, maxPackedBytes)) + 1)
 	n, ended, err := fill(body, head.B)
 	if err == nil && !ended {
-		return s.stream(ctx, source{head, n, body, hashes}, drive.Need{})
+		return s.stream(ctx, source{head, n, body, hashes}, drive.Need{Bytes: max(size, maxPackedBytes)})
 	}
 	defer head.Release()
 	if err != nil || n == 0 {
@@ -67,11 +72,7 @@ func (s *Store) write(ctx context.Context, body io.Reader, limit int64, hashes [
 	for _, h := range hashes {
 		h.Write(head.B[:n])
 	}
-	placed, err := s.packer.pack(head.B[:n])
-	if err != nil {
-		return placement{}, err
-	}
-	return placed[0], nil
+	return s.uploads.pack(head.B[:n])
 }
 
 // fill reads until p is full or r has ended. Unlike io.ReadFull, it never

@@ -45,6 +45,7 @@ func (s *Source) reserve(ctx context.Context) error {
 		return err
 	}
 	var txn kvstore.Txn
+	txn.Frees() // compaction needs ids
 	txn.IfRevision(keyspace.IDs, entry.Revision)
 	txn.Add(keyspace.IDs, blockSize)
 	if err := s.meta.Commit(ctx, &txn); err != nil {

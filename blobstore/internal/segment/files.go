@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 // maxOpenFiles bounds the shard files kept open for reading. It leaves room for
@@ -49,7 +50,7 @@ func (s *Store) open(l Layout, shard int) (*openFile, error) {
 	if d == nil {
 		return nil, errDriveGone
 	}
-	file, err := d.Open(l.name(shard))
+	file, err := d.Open(l.name(), vfs.Cached)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,6 @@ package segment
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/ledgestore/ledge/internal/drive"
 )
@@ -51,17 +49,8 @@ func (l Layout) stripeRows() int { return max(1, stripeBlocks/l.K) }
 // rowsFor returns the rows that size bytes fill.
 func (l Layout) rowsFor(size int) int { return (size + l.K*PayloadBytes - 1) / (l.K * PayloadBytes) }
 
-func (l Layout) name(shard int) string {
-	return fmt.Sprintf("%s/%016x.%d", drive.SegmentsDir, l.ID, shard)
-}
-
-// ParseName returns the segment and shard that a file's name stands for.
-func ParseName(name string) (id uint64, shard int, ok bool) {
-	digits, suffix, _ := strings.Cut(name, ".")
-	id, idErr := strconv.ParseUint(digits, 16, 64)
-	shard, shardErr := strconv.Atoi(suffix)
-	return id, shard, idErr == nil && shardErr == nil
-}
+// name is the same on every drive, which holds one shard of a segment at most.
+func (l Layout) name() string { return fmt.Sprintf("%s/%016x", drive.SegmentsDir, l.ID) }
 
 // Extent locates a blob within a run of stripes that were written together.
 type Extent struct {

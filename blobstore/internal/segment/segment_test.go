@@ -25,7 +25,7 @@ func newSegment(t testing.TB) (*Store, *Writer, *simfs.FS) {
 		l.Drives = append(l.Drives, d.ID)
 	}
 	s := NewStore(drives, &buffer.Pool{}, func(uint64) {})
-	w, err := s.Create(l, vfs.Direct)
+	w, err := s.Create(l, vfs.Direct, drive.ForData)
 	if err != nil {
 		t.Fatal(err)
 	}

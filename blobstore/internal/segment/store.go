@@ -75,46 +75,5 @@ func (s *Store) Rows(l Layout) (rows int64) {
 	return rows
 }
 
-// Remove deletes shards of the segments, durably. For each segment it reports
-// whether all are gone, which they are not while one of its drives is offline.
-func (s *Store) Remove(segments []Layout) (gone []bool) {
-	names := map[drive.ID][]string{}
-	for _, l := range segments {
-		s.files.forget(l)
-		for shard, id := range l.Drives {
-			names[id] = append(names[id], l.name(shard))
-		}
-	}
-	drives := s.drives.Drives()
-	errs := drive.Each(len(drives), func(i int) error { return removeAll(drives[i], names[drives[i].ID]) })
-	failed := map[drive.ID]bool{}
-	for i, d := range drives {
-		failed[d.ID] = errs[i] != nil
-	}
-	gone = make([]bool, len(segments))
-	for i, l := range segments {
-		gone[i] = true
-		for _, id := range l.Drives {
-			gone[i] = gone[i] && !failed[id]
-		}
-	}
-	return gone
-}
-
-func removeAll(d *drive.Drive, names []string) error {
-	if len(names) == 0 {
-		return nil
-	}
-	if err := d.Fault(); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := d.Remove(name); err != nil {
-			return err
-		}
-	}
-	return d.SyncDir(drive.SegmentsDir)
-}
-
 // Close closes the files that reads left open.
 func (s *Store) Close() { s.files.shrink(0) }

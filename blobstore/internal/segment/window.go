@@ -53,8 +53,12 @@ func (w *window) load(shard int) bool {
 		return false
 	}
 	defer w.store.files.release(f)
+	return w.loadFrom(shard, f.File)
+}
+
+func (w *window) loadFrom(shard int, f *drive.File) bool {
 	blocks, seed, all := w.blocks(shard), w.store.seed(w.Layout, shard), true
-	err = f.ReadAt(blocks, w.first*BlockBytes)
+	err := f.ReadAt(blocks, w.first*BlockBytes)
 	w.cause = errors.Join(w.cause, err)
 	for i := range w.good {
 		block, row := blocks[i*BlockBytes:][:BlockBytes], w.first+int64(i)

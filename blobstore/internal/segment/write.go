@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,19 +19,20 @@ type Writer struct {
 	store *Store
 	codec reedsolomon.Encoder
 	files []*drive.File // nil where a shard has failed
+	claim drive.Claim
 	rows  int64
 	lost  error // why shards have failed
 
 	streamed int64 // bytes
 }
 
-// Create makes a segment's files, with durable names.
-func (s *Store) Create(l Layout, mode vfs.Mode) (*Writer, error) {
+// Create makes a segment's files. Their names become durable with their first bytes.
+func (s *Store) Create(l Layout, mode vfs.Mode, claim drive.Claim) (*Writer, error) {
 	codec, err := s.codec(l)
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Layout: l, store: s, codec: codec, files: make([]*drive.File, len(l.Drives)), rows: 1}
+	w := &Writer{Layout: l, store: s, codec: codec, claim: claim, files: make([]*drive.File, len(l.Drives)), rows: 1}
 	errs := drive.Each(len(l.Drives), func(shard int) error { return w.create(shard, mode) })
 	if err := errors.Join(errs...); err != nil {
 		w.Close()
@@ -44,7 +46,7 @@ func (w *Writer) create(shard int, mode vfs.Mode) (err error) {
 	if d == nil {
 		return errDriveGone
 	}
-	if w.files[shard], err = d.Create(w.name(shard), mode); err != nil {
+	if w.files[shard], err = d.Create(w.name(), mode); err != nil {
 		return err
 	}
 	block := w.store.buffers.Get(BlockBytes)
@@ -53,7 +55,7 @@ func (w *Writer) create(shard int, mode vfs.Mode) (err error) {
 		return err
 	}
 	block.Release()
-	return d.SyncDir(drive.SegmentsDir)
+	return nil
 }
 
 // Rows returns how many rows have been written, the header among them.
@@ -70,10 +72,15 @@ func (w *Writer) Append(blobs [][]byte) ([]Extent, error) {
 	for i := range extents {
 		extents[i].Rows, extents[i].Height = int64(height), int64(height)
 	}
-	if err := w.writeStripe(blobs, height, (*drive.File).WriteSynced); err != nil {
+	first := w.rows == 1
+	err := w.writeStripe(blobs, height, (*drive.File).WriteSynced)
+	if err == nil && first {
+		err = w.syncNames()
+	}
+	if err = cmp.Or(err, w.lost); err != nil {
 		return nil, err
 	}
-	return extents, w.lost
+	return extents, nil
 }
 
 // Stream writes the next stripe of one long blob. Every stripe but the last has
@@ -87,13 +94,19 @@ func (w *Writer) Stream(stripe []byte) error {
 // Finish syncs a streamed blob. If any drives failed on the way, the blob must
 // be copied to another segment before it is acknowledged.
 func (w *Writer) Finish() (e Extent, failed []drive.ID, err error) {
-	err = w.onShards(func(_ int, f *drive.File) error { return f.Sync() })
+	if err = w.onShards(func(_ int, f *drive.File) error { return f.Sync() }); err == nil {
+		err = w.syncNames()
+	}
 	for shard, f := range w.files {
 		if f == nil {
 			failed = append(failed, w.Drives[shard])
 		}
 	}
 	return Extent{Row: 1, Rows: w.rows - 1, Height: int64(w.stripeRows()), Length: w.streamed}, failed, err
+}
+
+func (w *Writer) syncNames() error {
+	return w.onShards(func(_ int, f *drive.File) error { return f.Drive.SyncDir(drive.SegmentsDir) })
 }
 
 func (w *Writer) writeStripe(chunks [][]byte, height int, write func(*drive.File, []byte, int64) error) error {
@@ -103,7 +116,7 @@ func (w *Writer) writeStripe(chunks [][]byte, height int, write func(*drive.File
 	}
 	offset := w.rows * BlockBytes
 	err = w.onShards(func(shard int, f *drive.File) error {
-		if err := f.Drive.CheckRoom(int64(len(shards[shard]))); err != nil {
+		if err := f.Drive.CheckRoom(int64(len(shards[shard])), w.claim); err != nil {
 			return err
 		}
 		return write(f, shards[shard], offset)
@@ -160,8 +173,12 @@ func (w *Writer) onShards(op func(shard int, f *drive.File) error) error {
 
 // Close lets the files go. They are never written again.
 func (w *Writer) Close() {
-	for _, f := range w.files {
+	closeShards(w.files)
+}
+
+func closeShards(files []*drive.File) {
+	for _, f := range files {
 		f.Close()
 	}
-	clear(w.files)
+	clear(files)
 }

@@ -1,0 +1,73 @@
+package blob
+
+import (
+	"context"
+
+	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// Census is what the segments' records say of their health.
+type Census struct {
+	Degraded     int   // segments with a shard on a drive that is offline or gone
+	Spare        int   // the fewest further shards that any segment can lose; below zero if one is unreadable
+	Bytes        int64 // that a Scrub reads
+	RestoreBytes int64 // that a Restore covers
+	OnDrive      map[drive.ID]int64
+}
+
+// Census reads every segment's record, and no drive.
+func (s *Store) Census(ctx context.Context) (Census, error) {
+	c := Census{Spare: s.drives.Parity(), OnDrive: map[drive.ID]int64{}}
+	err := s.eachSegment(ctx, 0, func(r *segmentRecord) error {
+		if r.state == condemned {
+			return nil
+		}
+		used, size := r.usedRows*segment.BlockBytes, r.fileRows*segment.BlockBytes
+		if r.state == open { // its rows are not counted yet
+			live, _ := s.meta.Get(ctx, liveKey(r.ID))
+			if used = (kvstore.Counter(live.Value) + int64(r.K) - 1) / int64(r.K); used == 0 {
+				return nil
+			}
+			size = used
+		}
+		for _, id := range r.Drives {
+			c.OnDrive[id] += size
+		}
+		missing := s.missing(r)
+		c.Degraded, c.Spare = c.Degraded+min(1, missing), min(c.Spare, r.M()-missing)
+		c.Bytes += used * int64(len(r.Drives))
+		if missing > 0 || s.displaced(r) {
+			c.RestoreBytes += used * int64(len(r.Drives))
+		}
+		return nil
+	})
+	return c, err
+}
+
+func (s *Store) missing(r *segmentRecord) (shards int) {
+	for _, id := range r.Drives {
+		if d := s.drives.Drive(id); d == nil || !d.Online() {
+			shards++
+		}
+	}
+	return shards
+}
+
+// Includes reports whether a blob is one of those in set, or is joined from one.
+func (s *Store) Includes(ctx context.Context, id ID, set map[ID]bool) (bool, error) {
+	if set[id] {
+		return true, nil
+	}
+	blob, err := s.current(ctx, id)
+	if blob == nil {
+		return false, err
+	}
+	for _, part := range blob.parts {
+		if set[part.Blob] {
+			return true, nil
+		}
+	}
+	return false, nil
+}

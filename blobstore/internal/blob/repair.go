@@ -1,0 +1,159 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// Outcome is what came of repairing segments.
+type Outcome struct {
+	Rebuilt  int  // shards
+	Degraded int  // segments that are readable, and still lack a shard
+	Lost     []ID // blobs that cannot be read
+}
+
+// treatment says how far a repair goes.
+type treatment struct {
+	verify   bool // read every block, and do not just mend what is known to be missing
+	relocate bool // do not wait for offline drives, if others can take their shards
+	pace     segment.Pace
+}
+
+// repair brings a sealed segment back to its full parity, as far as the drives
+// allow. Shards are rebuilt where they belong, or on a drive that holds none of
+// this segment. If a drive is leaving and there is no such other, or some rows
+// are beyond repair, the blobs move to new segments instead.
+func (s *Store) repair(ctx context.Context, id uint64, t treatment) (Outcome, error) {
+	s.repairing.Lock()
+	defer s.repairing.Unlock()
+	s.readers.add(id)
+	defer s.readers.done(id)
+	r, err := s.loadSegment(ctx, id)
+	if errors.Is(err, kvstore.ErrNotFound) || err == nil && r.state != sealed {
+		return Outcome{}, nil
+	}
+	var bad []int
+	if err == nil && t.verify {
+		bad, err = s.shards.Check(ctx, r.Layout, r.usedRows, t.pace)
+		t.pace = unpaced
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+
+	p := s.plan(r, bad, t.relocate)
+	switch {
+	case p.stranded:
+		return s.rescue(ctx, r)
+	case len(p.targets) > 0:
+		err = s.rebuild(ctx, r, p.targets, t.pace)
+	}
+	switch {
+	case errors.Is(err, drive.ErrCorrupt):
+		return s.rescue(ctx, r)
+	case err != nil:
+		return Outcome{}, err
+	case p.unmended > 0 && len(p.targets) == 0 && len(bad) > r.M():
+		lost, err := s.unreadable(ctx, r)
+		return Outcome{Degraded: 1, Lost: lost}, err
+	}
+	return Outcome{Rebuilt: len(p.targets), Degraded: min(1, p.unmended)}, nil
+}
+
+func unpaced(ctx context.Context, _ int) error { return ctx.Err() }
+
+// repairPlan says where each shard that needs it is to be rebuilt.
+type repairPlan struct {
+	targets  map[int]*drive.Drive
+	unmended int  // shards that must stay as they are for now
+	stranded bool // a shard's drive is leaving, and no other can take it
+}
+
+func (s *Store) plan(r *segmentRecord, bad []int, relocate bool) repairPlan {
+	p := repairPlan{targets: map[int]*drive.Drive{}}
+	size := r.usedRows * segment.BlockBytes
+	_, readOnly := s.drives.Writable()
+	roomy := s.drives.Roomy(size, drive.ForCompaction)
+	spares := slices.DeleteFunc(s.drives.Roomy(size, drive.ForData), func(d *drive.Drive) bool {
+		return readOnly != nil || slices.Contains(r.Drives, d.ID)
+	})
+	for shard, id := range r.Drives {
+		d := s.drives.Drive(id)
+		switch leaving := d == nil || d.Retiring(); {
+		case !leaving && d.Online() && !slices.Contains(bad, shard):
+		case slices.Contains(roomy, d):
+			p.targets[shard] = d
+		case len(spares) > 0 && (leaving || relocate || d.Online()):
+			p.targets[shard], spares = spares[0], spares[1:]
+		default:
+			p.unmended++
+			// A drive that is away may be the very one that this shard needs.
+			p.stranded = p.stranded || leaving && readOnly == nil && (d != nil || !s.anyOffline())
+		}
+	}
+	return p
+}
+
+func (s *Store) anyOffline() bool {
+	return slices.ContainsFunc(s.drives.Drives(), func(d *drive.Drive) bool { return !d.Online() && !d.Retiring() })
+}
+
+// rebuild writes the shards, and then records those that have changed drives.
+func (s *Store) rebuild(ctx context.Context, r *segmentRecord, targets map[int]*drive.Drive, pace segment.Pace) error {
+	if err := s.shards.Rebuild(ctx, r.Layout, r.usedRows, targets, pace); err != nil {
+		return err
+	}
+	next := *r
+	next.Drives = slices.Clone(r.Drives)
+	for shard, d := range targets {
+		next.Drives[shard] = d.ID
+	}
+	if slices.Equal(next.Drives, r.Drives) {
+		return nil
+	}
+	var txn kvstore.Txn
+	txn.Frees()
+	r.replace(&txn, next)
+	if err := s.meta.Commit(ctx, &txn); !errors.Is(err, kvstore.ErrConflict) {
+		return err
+	}
+	return nil // it was condemned meanwhile, and the new files go with it
+}
+
+// rescue moves out what can be read. The files stay as they are for the rest,
+// which a returning drive may yet make whole.
+func (s *Store) rescue(ctx context.Context, r *segmentRecord) (Outcome, error) {
+	lost, err := s.evacuate(ctx, r.ID, drive.ForData)
+	if errors.Is(err, drive.ErrReadOnly) || errors.Is(err, drive.ErrNoSpace) {
+		lost, err = s.unreadable(ctx, r)
+		return Outcome{Degraded: 1, Lost: lost}, err
+	}
+	if len(lost) > 0 {
+		return Outcome{Lost: lost}, err
+	}
+	return Outcome{Rebuilt: len(r.Drives)}, err
+}
+
+// unreadable returns the blobs of a segment that cannot be read.
+func (s *Store) unreadable(ctx context.Context, r *segmentRecord) (lost []ID, err error) {
+	r, members, err := s.pinMembers(ctx, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer s.readers.done(r.ID)
+	for _, id := range members {
+		blob, err := s.current(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if blob != nil && blob.segment == r.ID && !s.readable(ctx, placement{record: r, extent: blob.extent}.piece()) {
+			lost = append(lost, id)
+		}
+	}
+	return lost, nil
+}

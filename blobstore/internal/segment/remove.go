@@ -1,0 +1,51 @@
+package segment
+
+import (
+	"errors"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
+)
+
+// Remove durably deletes the segments' files. It asks every drive, since a
+// repair may have left a shard where the layout no longer says, and fails if
+// any drive could not do it.
+func (s *Store) Remove(segments []Layout) error {
+	for _, l := range segments {
+		s.files.forget(l)
+	}
+	return drive.All(s.drives.Drives(), func(d *drive.Drive) error {
+		if err := d.Fault(); err != nil {
+			return err
+		}
+		for _, l := range segments {
+			if err := errors.Join(d.Remove(l.name()), d.Remove(l.name()+vfs.TempSuffix)); err != nil {
+				return err
+			}
+		}
+		return d.SyncDir(drive.SegmentsDir)
+	})
+}
+
+// Found is a file in a drive's folder of segments.
+type Found struct {
+	Name    string // relative to the drive
+	Segment uint64
+	Partial bool // a repair did not finish it
+}
+
+// List returns the shard files on d.
+func List(d *drive.Drive) ([]Found, error) {
+	names, err := d.List(drive.SegmentsDir)
+	var found []Found
+	for _, name := range names {
+		digits, partial := strings.CutSuffix(name, vfs.TempSuffix)
+		if id, err := strconv.ParseUint(digits, 16, 64); err == nil {
+			found = append(found, Found{Name: path.Join(drive.SegmentsDir, name), Segment: id, Partial: partial})
+		}
+	}
+	return found, err
+}

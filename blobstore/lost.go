@@ -1,0 +1,73 @@
+package blobstore
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ledgestore/ledge/blobstore/internal/blob"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// MaxLostListed bounds the list in a ScrubReport.
+const MaxLostListed = 100_000
+
+// Lost names something whose bytes cannot all be read.
+type Lost struct {
+	Bucket, Key string
+	Upload      string // set if it is an unfinished upload
+}
+
+// nameLost finds what refers to the lost blobs. Nothing points from a blob back
+// to its objects, so it reads them all; it is a rare need.
+func (s *Store) nameLost(ctx context.Context, lost map[blob.ID]bool, report *ScrubReport) error {
+	if len(lost) == 0 {
+		return nil
+	}
+	add := func(l Lost) {
+		if report.LostCount++; len(report.Lost) < MaxLostListed {
+			report.Lost = append(report.Lost, l)
+		}
+	}
+	buckets, err := s.Buckets(ctx)
+	for i := 0; i < len(buckets) && err == nil; i++ {
+		if err = s.lostObjects(ctx, buckets[i], lost, add); err == nil {
+			err = s.lostUploads(ctx, buckets[i], lost, add)
+		}
+	}
+	return err
+}
+
+func (s *Store) lostObjects(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
+	return s.meta.Each(ctx, objectKey(b, ""), func(entry kvstore.Entry) error {
+		o, err := decodeObject(entry)
+		if err != nil {
+			return err
+		}
+		hit := lost[o.blob]
+		if !hit && o.Parts > 0 {
+			hit, err = s.blobs.Includes(ctx, o.blob, lost)
+		}
+		if hit {
+			add(Lost{Bucket: b.Name, Key: o.Key})
+		}
+		return err
+	})
+}
+
+func (s *Store) lostUploads(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
+	return s.meta.Each(ctx, uploadPrefix(b, ""), func(entry kvstore.Entry) error {
+		u, err := decodeUpload(keyOfUpload([]byte(entry.Key)), entry)
+		if err != nil {
+			return err
+		}
+		set, err := s.loadParts(ctx, u)
+		if slices.ContainsFunc(set.parts, func(p Part) bool { return lost[p.blob] }) {
+			add(Lost{Bucket: b.Name, Key: u.Key, Upload: u.ID})
+		}
+		if errors.Is(err, ErrNoUpload) {
+			return nil
+		}
+		return err
+	})
+}
