@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,10 +61,11 @@ func (f *fixture) close() {
 	}
 }
 
-// crash cuts the power, so that closing reaches no drive.
+// crash cuts the power, so that closing reaches no drive and seals no index.
 func (f *fixture) crash(seed uint64) {
 	f.sim.SetHook(func(simfs.Op, string) error { return errors.New("no power") })
 	f.close()
+	f.must(os.RemoveAll(filepath.Join(f.index, "seal.json")))
 	f.sim.CutPower(seed)
 	f.sim.SetHook(nil)
 }
