@@ -116,7 +116,7 @@ func TestScrubMendsRottenMirrorsAndAWrongIndex(t *testing.T) {
 	f.must(f.open())
 	logs := f.journalFiles(".log")
 	f.sim.FlipBit(logs[0], 40)
-	f.sim.Destroy(logs[1])
+	f.sim.FlipBit(logs[1], 4096+40)
 	f.flipIn(f.indexFile("*/*.sst"), "k0000")
 	if mended, err := f.Scrub(t.Context()); mended != 3 || err != nil {
 		t.Errorf("mended %d, %v", mended, err)
