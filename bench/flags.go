@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/ledgestore/ledge/bench/internal/scenario"
 	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/workload"
 )
@@ -18,11 +20,13 @@ import (
 const (
 	maxRounds   = 100
 	maxRoundMiB = 1 << 20
+	maxObjects  = 100_000_000
 )
 
 type config struct {
 	workload.Options
 	workloads []workload.Workload
+	scenario  *scenario.Scenario // run in place of the workloads
 	targets   []target.Target
 	local     bool
 	region    string
@@ -38,6 +42,8 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	flags.BoolVar(&c.local, "ledge", false, "build and measure a ledge in a temporary folder, as happens with no -endpoint")
 	flags.StringVar(&c.region, "region", cmp.Or(os.Getenv("AWS_REGION"), "us-east-1"), "the region to sign for")
 	names := flags.String("workloads", workload.Names(), "the workloads to run")
+	scenarioName := flags.String("scenario", "", "run the scenario `NAME` (space or scale) on a new ledge, in place of the workloads")
+	objects := flags.Int("objects", 0, "how many objects the scenario stores (default: its own number)")
 	flags.IntVar(&c.Rounds, "rounds", 3, "timed rounds of each workload on each endpoint")
 	flags.DurationVar(&c.Duration, "duration", 3*time.Second, "the length of a round")
 	roundMiB := flags.Int64("round-mib", 2048, "end a round early once it has written this many MiB")
@@ -55,11 +61,19 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 		return c, fmt.Errorf("-duration must be positive and at most %v", workload.MaxDuration)
 	case *roundMiB < 1 || *roundMiB > maxRoundMiB:
 		return c, fmt.Errorf("-round-mib must be from 1 to %d", maxRoundMiB)
+	case *objects < 0 || *objects > maxObjects || *objects > 0 && *scenarioName == "":
+		return c, fmt.Errorf("-objects must be from 1 to %d, and needs -scenario", maxObjects)
+	case *scenarioName != "" && len(endpoints) > 0:
+		return c, errors.New("-scenario looks inside a ledge of its own, so it takes no -endpoint")
 	}
 	c.RoundBytes = *roundMiB << 20
 	c.local = c.local || len(endpoints) == 0
 
 	var err error
+	if *scenarioName != "" {
+		c.scenario, err = scenario.Select(*scenarioName, *objects)
+		return c, err
+	}
 	if c.workloads, err = workload.Select(*names); err != nil {
 		return c, err
 	}

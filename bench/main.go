@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -35,6 +36,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 			return err
 		}
 		defer func() { err = errors.Join(err, local.Close()) }()
+		if c.scenario != nil {
+			figures, err := c.scenario.Run(ctx, local, stderr)
+			if err != nil {
+				return errors.Join(context.Cause(ctx), err)
+			}
+			return publish(figures, stdout, c.jsonPath)
+		}
 		c.targets = slices.Insert(c.targets, 0, local.Target)
 	}
 
@@ -46,12 +54,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 		}
 		results.Add(w, namesOf(c.targets), rounds)
 	}
-	if err := results.WriteTable(stdout); err != nil || c.jsonPath == "" {
+	return publish(results, stdout, c.jsonPath)
+}
+
+type outcome interface {
+	WriteTable(io.Writer) error
+}
+
+func publish(results outcome, stdout io.Writer, jsonPath string) error {
+	if err := results.WriteTable(stdout); err != nil || jsonPath == "" {
 		return err
 	}
-	file, err := os.Create(c.jsonPath)
+	text, err := json.MarshalIndent(results, "", "  ")
 	if err != nil {
 		return err
 	}
-	return errors.Join(results.WriteJSON(file), file.Close())
+	return os.WriteFile(jsonPath, append(text, '\n'), 0o600)
 }

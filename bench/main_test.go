@@ -44,7 +44,10 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"-rounds 0":              "-rounds must be",
 		"-duration 1h":           "-duration must be",
 		"-round-mib 0":           "-round-mib must be",
-		"put-4k":                 "not flags",
+		"-scenario nope":         `no scenario is named "nope"`,
+		"-objects 5":             "needs -scenario",
+		"-scenario space -endpoint a=http://k:s@s3.test": "takes no -endpoint",
+		"put-4k": "not flags",
 		"-ledge -endpoint ledge=http://k:s@s3.test": "two endpoints are named ledge",
 	} {
 		if _, err := parseFlags(strings.Fields(args), io.Discard); err == nil || !strings.Contains(err.Error(), want) {

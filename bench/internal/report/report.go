@@ -2,7 +2,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"runtime"
@@ -61,13 +60,6 @@ func (r *Report) Add(w workload.Workload, targets []string, rounds [][]workload.
 			Rates:       rates,
 		})
 	}
-}
-
-// WriteJSON writes the report for programs.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
 }
 
 // WriteTable writes a report of at least one result for people.

@@ -21,8 +21,8 @@ const (
 	// LocalName is the name of the target that StartLocal starts.
 	LocalName = "ledge"
 
-	startTimeout = 30 * time.Second
-	stopTimeout  = 30 * time.Second
+	startTimeout = 5 * time.Minute // a start may rebuild the index
+	stopTimeout  = time.Minute
 )
 
 // Local is a ledge with default settings, in a temporary folder.
@@ -30,6 +30,7 @@ type Local struct {
 	Target
 	dir    string
 	env    []string
+	server *exec.Cmd
 	stop   context.CancelFunc
 	exited chan struct{}
 }
@@ -44,18 +45,16 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 	key := aws.Credentials{AccessKeyID: rand.Text(), SecretAccessKey: rand.Text()}
 	// The user's own LEDGE_ settings could name real drives.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LEDGE_") })
-	l := &Local{dir: dir, env: append(env,
-		"LEDGE_DATA="+filepath.Join(dir, "data"), "LEDGE_ACCESS_KEY="+key.AccessKeyID, "LEDGE_SECRET_KEY="+key.SecretAccessKey)}
+	l := &Local{Target: Target{Region: region, Credentials: key}, dir: dir}
+	l.env = slices.Concat(env, []string{
+		"LEDGE_DATA=" + l.Data(), "LEDGE_ACCESS_KEY=" + key.AccessKeyID, "LEDGE_SECRET_KEY=" + key.SecretAccessKey,
+	})
 
 	if err = l.build(ctx); err == nil {
-		err = l.serve()
-	}
-	var endpoint string
-	if err == nil {
-		endpoint, err = l.await(ctx)
+		err = l.Launch()
 	}
 	if err == nil {
-		l.Target, err = Parse(LocalName+"="+endpoint, region, key)
+		err = l.Await(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start ledge: %w", err), l.Close())
@@ -63,13 +62,33 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 	return l, nil
 }
 
-// Close stops the server and removes its folder.
-func (l *Local) Close() error {
-	if l.exited != nil {
-		l.stop()
-		<-l.exited
+// Data returns the data folder, which holds the drives and the index.
+func (l *Local) Data() string { return filepath.Join(l.dir, "data") }
+
+// Pid returns the id of the process that was launched last.
+func (l *Local) Pid() int { return l.server.Process.Pid }
+
+// Stop shuts the server down gracefully, and keeps its folder.
+func (l *Local) Stop() error {
+	l.stop()
+	<-l.exited
+	if state := l.server.ProcessState; !state.Success() {
+		return fmt.Errorf("ledge ended with %v:\n%s", state, l.log())
 	}
-	return os.RemoveAll(l.dir)
+	return nil
+}
+
+// Close stops the server and removes its folder.
+func (l *Local) Close() (err error) {
+	if l.server != nil {
+		err = l.Stop()
+	}
+	return errors.Join(err, os.RemoveAll(l.dir))
+}
+
+func (l *Local) log() string {
+	text, _ := os.ReadFile(l.logPath()) // made before the server started
+	return string(text)
 }
 
 func (l *Local) binary() string  { return filepath.Join(l.dir, "ledge") }
@@ -83,7 +102,8 @@ func (l *Local) build(ctx context.Context) error {
 	return nil
 }
 
-func (l *Local) serve() error {
+// Launch starts a stopped server on new ports, and does not wait for it.
+func (l *Local) Launch() error {
 	log, err := os.Create(l.logPath())
 	if err != nil {
 		return err
@@ -101,7 +121,7 @@ func (l *Local) serve() error {
 		stop()
 		return err
 	}
-	l.stop, l.exited = stop, make(chan struct{})
+	l.server, l.stop, l.exited = server, stop, make(chan struct{})
 	go func() {
 		_ = server.Wait() // an early exit shows as failed requests
 		close(l.exited)
@@ -109,25 +129,29 @@ func (l *Local) serve() error {
 	return nil
 }
 
-// await returns the S3 address as soon as `ledge env` knows it.
-func (l *Local) await(ctx context.Context) (string, error) {
+// Await returns once the server is ready, with Target at its new address.
+func (l *Local) Await(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	for {
-		env := exec.CommandContext(ctx, l.binary(), "env", "--json")
-		env.Env = l.env
-		if output, err := env.Output(); err == nil {
-			var exports map[string]string
-			err := json.Unmarshal(output, &exports)
-			return exports["AWS_ENDPOINT_URL"], err
-		}
+	for !strings.Contains(l.log(), "ledge is ready") {
 		select {
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(10 * time.Millisecond):
 		case <-ctx.Done():
-			return "", fmt.Errorf("wait for its address: %w", ctx.Err())
+			return fmt.Errorf("wait for it to be ready: %w", ctx.Err())
 		case <-l.exited:
-			log, _ := os.ReadFile(l.logPath())
-			return "", fmt.Errorf("it exited:\n%s", log)
+			return errors.New("it exited before it was ready")
 		}
 	}
+	env := exec.CommandContext(ctx, l.binary(), "env", "--json")
+	env.Env = l.env
+	output, err := env.Output()
+	if err != nil {
+		return fmt.Errorf("ledge env: %w", err)
+	}
+	var exports map[string]string
+	if err := json.Unmarshal(output, &exports); err != nil {
+		return fmt.Errorf("ledge env: %w", err)
+	}
+	l.Target, err = Parse(LocalName+"="+exports["AWS_ENDPOINT_URL"], l.Region, l.Credentials)
+	return err
 }

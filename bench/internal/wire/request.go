@@ -62,6 +62,12 @@ func (s *Signer) Get(ctx context.Context, path string, want Digest) (Request, er
 	return Request{head: head, want: &want}, err
 }
 
+// Delete returns a request that deletes an object.
+func (s *Signer) Delete(ctx context.Context, path string) (Request, error) {
+	head, err := s.head(ctx, http.MethodDelete, path, 0)
+	return Request{head: head}, err
+}
+
 func (s *Signer) head(ctx context.Context, method, path string, bodyBytes int) ([]byte, error) {
 	r, err := http.NewRequestWithContext(ctx, method, s.endpoint+path, nil)
 	if err != nil {

@@ -1,0 +1,93 @@
+// Package scenario measures what a store costs besides requests: disk space,
+// memory and the time to start.
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"text/tabwriter"
+
+	"github.com/ledgestore/ledge/bench/internal/target"
+	"github.com/ledgestore/ledge/bench/internal/workload"
+)
+
+const mib = 1 << 20
+
+// Scenario is a story that one store goes through, from empty.
+type Scenario struct {
+	objects     int
+	objectBytes int
+	connections int
+	play        func(*run, context.Context) error
+}
+
+// Select returns a scenario by name, with its own number of objects if objects is 0.
+func Select(name string, objects int) (*Scenario, error) {
+	switch name {
+	case "space":
+		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).space}, nil
+	case "scale":
+		return &Scenario{objects: cmp.Or(objects, 1_000_000), objectBytes: 64, connections: 256, play: (*run).scale}, nil
+	}
+	return nil, fmt.Errorf("no scenario is named %q: choose space or scale", name)
+}
+
+// Figure is one measurement.
+type Figure struct {
+	Stage string  `json:"stage"`
+	Unit  string  `json:"unit"`
+	Value float64 `json:"value"`
+}
+
+// Figures are a scenario's measurements, in the order taken.
+type Figures []Figure
+
+// WriteTable writes the figures for people.
+func (figures Figures) WriteTable(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, f := range figures {
+		fmt.Fprintf(table, "%s\t%9.2f\t%s\n", f.Stage, f.Value, f.Unit)
+	}
+	return table.Flush()
+}
+
+// run is a scenario in progress.
+type run struct {
+	*Scenario
+	server   *target.Local
+	stock    *workload.Stock
+	numbers  []int // of all the objects, shuffled
+	figures  Figures
+	progress io.Writer
+}
+
+// Run plays the scenario on a new server.
+func (s *Scenario) Run(ctx context.Context, server *target.Local, progress io.Writer) (Figures, error) {
+	stock, err := workload.NewStock(ctx, &server.Target, s.objectBytes, s.connections)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{Scenario: s, server: server, stock: stock, numbers: rand.Perm(s.objects), progress: progress}
+	err = s.play(r, ctx)
+	return r.figures, err
+}
+
+func (r *run) note(stage string, value float64, unit string) {
+	r.figures = append(r.figures, Figure{Stage: stage, Unit: unit, Value: value})
+	fmt.Fprintf(r.progress, "%s: %.2f %s\n", stage, value, unit)
+}
+
+// tenth returns one object in ten, evenly spread over the order of writing, and the others.
+func (r *run) tenth() (tenth, others []int) {
+	for i, n := range r.numbers {
+		if i%10 == 0 {
+			tenth = append(tenth, n)
+		} else {
+			others = append(others, n)
+		}
+	}
+	return tenth, others
+}
