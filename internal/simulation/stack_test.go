@@ -1,0 +1,43 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// stack is one process's storage engine, with no upkeep of its own.
+type stack struct {
+	drives *drive.Set
+	meta   *kvstore.Store
+	blobs  *blobstore.Store
+}
+
+func openStack(ctx context.Context, cfg drive.Config) (s *stack, err error) {
+	s = &stack{}
+	cfg.DataDir, cfg.Manual = "/data", true
+	if cfg.Log == nil {
+		cfg.Log = slog.New(slog.DiscardHandler)
+	}
+	if s.drives, err = drive.Open(cfg); err != nil {
+		return nil, err
+	}
+	if s.meta, err = kvstore.Open(kvstore.Config{Drives: s.drives, Log: cfg.Log, Manual: true}); err != nil {
+		return nil, errors.Join(err, s.drives.Close())
+	}
+	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Log: cfg.Log, Manual: true}); err != nil {
+		return nil, errors.Join(err, s.meta.Close(), s.drives.Close())
+	}
+	return s, nil
+}
+
+func (s *stack) maintain(ctx context.Context) error {
+	s.drives.Probe()
+	return errors.Join(s.meta.Maintain(ctx), s.blobs.Maintain(ctx))
+}
+
+func (s *stack) close() error { return errors.Join(s.blobs.Close(), s.meta.Close(), s.drives.Close()) }
