@@ -58,7 +58,7 @@ func (h Home) Reopen(state string) (*Index, Digest, error) {
 	if free, _ := freeIn(dir); free < marginBytes+min(s.Digest.footprint(), maxChurnBytes) {
 		return nil, Digest{}, errors.New("its disk is full")
 	}
-	x, err := open(dir, h.Log)
+	x, err := h.open(dir)
 	if err != nil {
 		return nil, Digest{}, err
 	}
@@ -103,7 +103,7 @@ func (h Home) Clear() error {
 // and otherwise in memory.
 func (h Home) Create(expect Digest) (*Index, error) {
 	if !h.Fits(expect) {
-		x, err := open("", h.Log)
+		x, err := h.open("")
 		if err == nil && h.Dir != "" {
 			x.displaced = true
 			h.Log.Warn("the index is kept in memory until its disk has room", "folder", h.Dir)
@@ -114,7 +114,7 @@ func (h Home) Create(expect Digest) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	return open(dir, h.Log)
+	return h.open(dir)
 }
 
 // Seal closes x so that Reopen with the same state finds it, unless it has been

@@ -29,6 +29,12 @@ const (
 	valueThresholdBytes = 1 << 20
 	memTableBytes       = 16 << 20
 	tableBytes          = 8 << 20
+
+	// A home with no folder is a test's, which opens thousands of small indexes.
+	// Badger clears a memtable and a table for each, and wants the largest
+	// value within 15% of a memtable.
+	smallMemTableBytes = 7 * valueThresholdBytes
+	smallTableBytes    = 256 << 10
 )
 
 // Index is one Badger database. It has one writer and any number of readers.
@@ -50,10 +56,10 @@ type Index struct {
 	lastTrim uint64 // what was published at the previous Trim
 }
 
-func open(dir string, log *slog.Logger) (*Index, error) {
+func (h Home) open(dir string) (*Index, error) {
 	opts := badger.DefaultOptions(dir).
 		WithInMemory(dir == "").
-		WithLogger(badgerLog{log}).
+		WithLogger(badgerLog{h.Log}).
 		WithMetricsEnabled(false).
 		WithDetectConflicts(false).
 		WithMemTableSize(memTableBytes).
@@ -66,6 +72,9 @@ func open(dir string, log *slog.Logger) (*Index, error) {
 		// Uncompressed tables are read in place, so the page cache is the only cache.
 		WithCompression(options.None).
 		WithBlockCacheSize(0)
+	if h.Dir == "" {
+		opts = opts.WithMemTableSize(smallMemTableBytes).WithBaseTableSize(smallTableBytes)
+	}
 	db, err := badger.OpenManaged(opts)
 	if err != nil {
 		return nil, fmt.Errorf("open the index: %w", err)
