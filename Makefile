@@ -1,12 +1,15 @@
-# build, run, test and bench need only Go. e2e also needs aws-cli 2; lint needs
-# golangci-lint 2 and Node.js. Pass flags to run and bench in ARGS.
+# build, run, test, soak and bench need only Go. race also needs a C compiler,
+# e2e aws-cli 2, and lint golangci-lint 2 and Node.js. Pass flags to run, soak
+# and bench in ARGS.
 
 GOLANGCI_LINT ?= golangci-lint
+CRASHES ?= 10000
+SEED ?= $(shell date +%s)
 
 # For every target, so that tests run the code that ships and share its build cache.
 export CGO_ENABLED := 0
 
-.PHONY: build run test e2e lint bench clean
+.PHONY: build run test race soak e2e lint bench clean
 
 build:
 	go build -o bin/ledge ./cmd/ledge
@@ -18,6 +21,13 @@ run: build
 # whole tree, so Go's test cache cannot tell when their results are stale.
 test:
 	go test -count=1 ./...
+
+race:
+	CGO_ENABLED=1 go test -race ./internal/vfs/... ./internal/drive/... ./kvstore/... ./blobstore/...
+	CGO_ENABLED=1 go test -race ./internal/simulation -run 'Crashes|Linearizable' -crashes 40
+
+soak:
+	go test -count=1 -timeout 0 -v ./internal/simulation -run Crashes -seed $(SEED) -crashes $(CRASHES) $(ARGS)
 
 e2e:
 	go test -count=1 -tags e2e -timeout 20m -v -run '^TestAWSCLI' ./e2e

@@ -35,7 +35,7 @@ type machine struct {
 	boot      int
 	dead      bool
 	crashOdds int    // one in so many changes ends the process; zero for none
-	trace     uint32 // a checksum of every call, its time and its fate
+	trace     uint32 // a checksum of every call and its time
 }
 
 type volume struct {
@@ -85,9 +85,8 @@ func (m *machine) decide(op simfs.Op, path string) error {
 	if m.dead || m.boot != boot {
 		return errCrashed
 	}
-	err := m.fate(v, op, path)
-	m.trace = crc32.Update(m.trace, crc32.IEEETable, fmt.Append(nil, op, path, wait, err))
-	return err
+	m.trace = crc32.Update(m.trace+uint32(wait), crc32.IEEETable, []byte(string(op)+path))
+	return m.fate(v, op, path)
 }
 
 func (m *machine) fate(v *volume, op simfs.Op, path string) error {

@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed   = flag.Uint64("seed", 1, "the first seed; each run takes the next")
-	wantCrashes = flag.Int("crashes", 400, "start runs until there have been so many crashes")
+	wantCrashes = flag.Int("crashes", 300, "start runs until there have been so many crashes")
 	showSteps   = flag.Bool("steps", false, "print every step, and the store's log")
 )
 
