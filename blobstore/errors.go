@@ -36,4 +36,5 @@ var (
 	ErrReadOnly = kvstore.ErrReadOnly
 	ErrBusy     = kvstore.ErrBusy
 	ErrNoSpace  = kvstore.ErrNoSpace
+	ErrUnknown  = kvstore.ErrUnknown // the write may have been applied, whatever else the error wraps
 )

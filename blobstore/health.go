@@ -18,6 +18,7 @@ type Health struct {
 	Degraded  int   // segments that lack a shard
 	ReadOnly  error // why no write is taken, or nil
 	Full      error // why no new data is taken, or nil
+	HeldUp    error // why data stays on a drive that is leaving, or nil
 	LastScrub ScrubSummary
 }
 
@@ -49,7 +50,7 @@ func (s *Store) Health(ctx context.Context) (Health, error) {
 	if err != nil {
 		return Health{}, err
 	}
-	h := Health{CanLose: s.drives.Parity(), Degraded: census.Degraded, LastScrub: state.Last}
+	h := Health{CanLose: s.drives.Parity(), Degraded: census.Degraded, HeldUp: s.blobs.HeldUp(), LastScrub: state.Last}
 	for _, d := range s.drives.Drives() {
 		space, fault := d.Space(), d.Fault()
 		h.Drives = append(h.Drives, DriveHealth{

@@ -16,6 +16,17 @@ type ScrubOptions struct {
 
 	// Progress, if set, is told the bytes done so far and in all.
 	Progress func(done, total int64)
+
+	// Reached, if set, is told of places from which a later Scrub can go on,
+	// given one as From. None lies past anything that must still be reported.
+	Reached func(ScrubMark)
+	From    ScrubMark
+}
+
+// ScrubMark is a place in a Scrub before which everything is sound.
+type ScrubMark struct {
+	Segment uint64 `json:"segment"`
+	Bytes   int64  `json:"bytes"`
 }
 
 // ScrubReport is what a Scrub found.
@@ -41,7 +52,7 @@ func (s *Store) Scrub(ctx context.Context, opts ScrubOptions) (ScrubReport, erro
 	run := &scrubRun{store: s, lost: map[blob.ID]bool{}}
 	var done int64
 	total := census.Bytes
-	pass := blob.Pass{Relocate: opts.Heal, Done: run.note, Read: func(ctx context.Context, bytes int64) error {
+	pass := blob.Pass{Relocate: opts.Heal, Read: func(ctx context.Context, bytes int64) error {
 		if done += bytes; opts.Progress != nil {
 			opts.Progress(done, max(done, total))
 		}
@@ -54,6 +65,14 @@ func (s *Store) Scrub(ctx context.Context, opts ScrubOptions) (ScrubReport, erro
 		}
 	}
 	restored := done
+	done, pass.From = done+opts.From.Bytes, opts.From.Segment
+	pass.Done = func(segment uint64, o blob.Outcome) error {
+		err := run.note(segment, o)
+		if opts.Reached != nil && len(run.lost) == 0 && run.report.Degraded == 0 {
+			opts.Reached(ScrubMark{Segment: segment + 1, Bytes: done - restored})
+		}
+		return err
+	}
 	err = s.blobs.Scrub(ctx, pass)
 	if run.report.Bytes = done - restored; err == nil {
 		err = run.finish(ctx)

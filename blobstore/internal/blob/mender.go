@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/kvstore"
@@ -19,12 +21,28 @@ const restRounds = 60
 // mender repairs what is known to need it, without being asked.
 type mender struct {
 	damaged worklist // segments in which a read met a bad shard
+	setback atomic.Pointer[setback]
 
 	mu      sync.Mutex // held through a round
 	round   int
 	resting map[uint64]int // until which round
 	changes uint64         // the drives' count of changes at the last search for displaced shards
 	search  int            // the round of the next one, or -1 if there are none
+}
+
+// setback is why a search for displaced shards left some where they were.
+type setback struct {
+	changes uint64 // of the drives, when it began
+	cause   error
+}
+
+// HeldUp returns why shards stay on drives that are leaving. It is nil unless
+// moving them has been tried since the drives last changed.
+func (s *Store) HeldUp() error {
+	if last := s.mender.setback.Load(); last != nil && last.changes == s.drives.Changes() {
+		return last.cause
+	}
+	return nil
 }
 
 // Mend does one round of repairs: of the damage that reads have met, and of
@@ -40,6 +58,7 @@ func (s *Store) Mend(ctx context.Context) error {
 	if changes := s.drives.Changes(); changes != m.changes || m.search >= 0 && m.round >= m.search {
 		m.changes, m.search = changes, m.round+restRounds
 		left, rehomeErr := s.rehome(ctx)
+		m.setback.Store(&setback{changes, cmp.Or(rehomeErr, left.stuck())})
 		if err = errors.Join(err, rehomeErr); rehomeErr == nil && left.none() {
 			m.search = -1
 		} else if left.open > 0 { // an upload in progress will soon end
@@ -103,6 +122,13 @@ func (s *Store) closeForRepair(ctx context.Context, id uint64) (ready bool, err 
 type leftovers struct{ open, sealed int }
 
 func (l leftovers) none() bool { return l == leftovers{} }
+
+func (l leftovers) stuck() error {
+	if l.open > 0 || l.sealed == 0 {
+		return nil
+	}
+	return fmt.Errorf("the other drives lack room, or data is beyond repair (segments that cannot be moved: %d)", l.sealed)
+}
 
 // rehome moves shards off the drives that are leaving, and dismisses those that it empties.
 func (s *Store) rehome(ctx context.Context) (left leftovers, err error) {
