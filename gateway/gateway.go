@@ -51,6 +51,11 @@ type Info struct {
 	DataShards   int  `json:"data_shards"`
 	ParityShards int  `json:"parity_shards"`
 	SharedDisk   bool `json:"shared_disk"` // one disk holds more drives than can be lost
+
+	// What was wrong at start.
+	Offline  []string `json:"offline_drives,omitempty"`
+	ReadOnly string   `json:"read_only,omitempty"`
+	Full     string   `json:"full,omitempty"`
 }
 
 // Server is a running server. A program that starts one must call
@@ -80,12 +85,13 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 
 	s := &Server{Info: describe(ports, stack.drives), stack: stack}
+	s.Info.noteTrouble(stack.drives, config.Log)
 	// A full disk must not stop a server from starting, to read and to delete.
 	if s.announce, err = adminapi.Announce(config.DataDir, localTarget(config, ports, stack.root)); err != nil {
 		config.Log.Warn("local commands will not find this server unless LEDGE_ADMIN_URL and the root key are set", "error", err)
 	}
 	api := admin.New(admin.Config{
-		Blobs: stack.blobs, Keys: stack.keys, Meter: stack.meter, Scripts: stack.scripts,
+		Blobs: stack.blobs, Drives: stack.drives, Jobs: stack.jobs, Keys: stack.keys, Meter: stack.meter, Scripts: stack.scripts,
 		Public: ports.public.Address, Log: config.Log,
 	})
 	s.edges = []*edge.Server{
@@ -117,6 +123,26 @@ func describe(ports *ports, drives *drive.Set) Info {
 		DataShards:   k,
 		ParityShards: m,
 		SharedDisk:   drives.SharedDisk(),
+	}
+}
+
+// noteTrouble asks only the drives, so that it adds nothing to a large store's start.
+func (info *Info) noteTrouble(drives *drive.Set, log *slog.Logger) {
+	for _, d := range drives.Drives() {
+		if !d.Online() {
+			info.Offline = append(info.Offline, d.Path)
+		}
+	}
+	if len(info.Offline) > 0 {
+		log.Warn("the store is degraded", "offline", info.Offline)
+	}
+	switch _, err := drives.WithRoom(0, drive.ForData); {
+	case errors.Is(err, drive.ErrReadOnly):
+		info.ReadOnly = err.Error()
+		log.Warn("the store is read-only", "cause", err)
+	case errors.Is(err, drive.ErrNoSpace):
+		info.Full = err.Error()
+		log.Warn("the store is full", "cause", err)
 	}
 }
 

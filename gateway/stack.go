@@ -9,6 +9,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/secret"
@@ -23,6 +24,7 @@ type stack struct {
 	secrets *secret.Box
 	meta    *kvstore.Store
 	blobs   *blobstore.Store
+	jobs    *job.Runner
 	keys    *access.Keys
 	root    access.Key
 	meter   *usage.Meter
@@ -51,6 +53,9 @@ func (s *stack) openStores(ctx context.Context, c Config) (err error) {
 	if s.secrets, err = secret.Open(s.drives, c.MasterKey); err != nil {
 		return fmt.Errorf("open the store key: %w", err)
 	}
+	if err := s.secrets.Unprotected(); err != nil {
+		c.Log.Warn("the master key will protect the store key from the first start that can write", "cause", err)
+	}
 
 	s.meta, err = kvstore.Open(kvstore.Config{Drives: s.drives, IndexDir: filepath.Join(c.DataDir, "index"), Log: c.Log})
 	if err != nil {
@@ -66,17 +71,27 @@ func (s *stack) openStores(ctx context.Context, c Config) (err error) {
 }
 
 func (s *stack) openServices(ctx context.Context, c Config) (err error) {
+	s.jobs = job.New(job.Config{Blobs: s.blobs, Drives: s.drives, DataDir: c.DataDir, Log: c.Log})
+	s.closers = append(s.closers, s.jobs.Close)
+
 	s.keys = access.NewKeys(s.meta, s.secrets)
 	s.closers = append(s.closers, func() error {
 		s.keys.Close()
 		return nil
 	})
-	if s.root, err = s.keys.EnsureRoot(ctx, c.AccessKey, c.SecretKey); err != nil {
+	if err := s.ensureRoot(ctx, c); err != nil {
 		return err
 	}
 
 	s.meter = usage.New(usage.Config{Meta: s.meta, Blobs: s.blobs, Log: c.Log})
-	s.closers = append(s.closers, s.meter.Close)
+	s.closers = append(s.closers, func() error {
+		err := s.meter.Close()
+		if errors.Is(err, drive.ErrReadOnly) || errors.Is(err, drive.ErrNoSpace) {
+			c.Log.Warn("usage since the store stopped taking writes is not recorded", "cause", err)
+			return nil
+		}
+		return err
+	})
 
 	if s.scripts, err = functions.Open(ctx, functions.Config{Meta: s.meta, Log: c.Log}); err != nil {
 		return fmt.Errorf("start the script runtime: %w", err)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/secret"
@@ -18,11 +19,16 @@ const cachedKeys = 4096
 // ErrNoKey means that the access key is not known.
 var ErrNoKey = errors.New("no such access key")
 
+// ErrUnsaved means that a new root key is in force, but only in this process.
+var ErrUnsaved = errors.New("the root key is not stored yet")
+
 // Keys is the set of access keys. Secrets are sealed at rest.
 type Keys struct {
 	meta  *kvstore.Store
 	box   *secret.Box
 	cache *kvstore.Cache[Key]
+
+	unsaved atomic.Pointer[Key] // a root key that overrules the stored one
 }
 
 // record is a key as stored.
@@ -47,6 +53,18 @@ func (k *Keys) Close() { k.cache.Close() }
 
 // Lookup returns the key with the given id, or ErrNoKey.
 func (k *Keys) Lookup(ctx context.Context, accessKey string) (Key, error) {
+	root := k.unsaved.Load()
+	if root != nil && root.AccessKey == accessKey {
+		return *root, nil
+	}
+	key, err := k.stored(ctx, accessKey)
+	if root != nil && key.Root {
+		return Key{}, ErrNoKey
+	}
+	return key, err
+}
+
+func (k *Keys) stored(ctx context.Context, accessKey string) (Key, error) {
 	if len(accessKey) > maxAccessKeyBytes || strings.Contains(accessKey, "/") {
 		return Key{}, ErrNoKey
 	}
@@ -70,6 +88,7 @@ func (k *Keys) Authenticate(ctx context.Context, accessKey, secretKey string) (C
 // EnsureRoot returns the root key. A given key replaces the stored one. With
 // both halves empty, the stored key stays, or a random one is made and kept.
 // Nothing is written unless the key changes, so a read-only store still starts.
+// If a new key cannot be written, it is returned with ErrUnsaved.
 func (k *Keys) EnsureRoot(ctx context.Context, accessKey, secretKey string) (Key, error) {
 	given := accessKey != "" || secretKey != ""
 	if !given {
@@ -84,11 +103,17 @@ func (k *Keys) EnsureRoot(ctx context.Context, accessKey, secretKey string) (Key
 		return Key{}, fmt.Errorf("read the root key: %w", err)
 	}
 	if revision != 0 && (!given || current == want) {
+		k.unsaved.Store(nil)
 		return current, nil
 	}
-	if err := k.replaceRoot(ctx, current, revision, want); err != nil {
+	switch err := k.replaceRoot(ctx, current, revision, want); {
+	case errors.Is(err, kvstore.ErrReadOnly), errors.Is(err, kvstore.ErrNoSpace):
+		k.unsaved.Store(&want)
+		return want, fmt.Errorf("%w: %w", ErrUnsaved, err)
+	case err != nil:
 		return Key{}, fmt.Errorf("store the root key: %w", err)
 	}
+	k.unsaved.Store(nil)
 	return want, nil
 }
 
@@ -101,7 +126,7 @@ func (k *Keys) root(ctx context.Context) (Key, kvstore.Revision, error) {
 	if err != nil {
 		return Key{}, 0, err
 	}
-	key, err := k.Lookup(ctx, string(pointer.Value))
+	key, err := k.stored(ctx, string(pointer.Value))
 	return key, pointer.Revision, err
 }
 

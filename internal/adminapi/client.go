@@ -18,7 +18,7 @@ import (
 const (
 	connectTimeout = 10 * time.Second
 	answerTimeout  = 2 * time.Minute
-	maxAnswerBytes = 64 << 20
+	maxAnswerBytes = 1 << 30 // fits the longest list of lost objects
 )
 
 // Client calls one server. A refusal comes back as an *Error.

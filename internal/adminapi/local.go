@@ -32,8 +32,11 @@ type Target struct {
 // returns it until the result is closed or the process ends.
 func Announce(dataDir string, target Target) (io.Closer, error) {
 	path := filepath.Join(dataDir, recordName)
-	if err := os.Remove(path + ".tmp"); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	// On a full disk, the last server's record makes room for this one.
+	for _, stale := range []string{path, path + ".tmp"} {
+		if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
 	}
 	file, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

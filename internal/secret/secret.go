@@ -28,6 +28,7 @@ const (
 type Box struct {
 	keys    map[uint32]cipher.AEAD
 	current uint32
+	bare    error
 }
 
 // Open loads the store keys, making the first if there is none. Given a
@@ -38,8 +39,9 @@ func Open(drives *drive.Set, masterKey string) (*Box, error) {
 		return nil, err
 	}
 	keys := drives.Keys()
-	changed := len(keys) == 0
-	if changed {
+	first := len(keys) == 0
+	changed := first
+	if first {
 		keys = []drive.Key{newKey()}
 	}
 	box := &Box{keys: map[uint32]cipher.AEAD{}}
@@ -58,12 +60,17 @@ func Open(drives *drive.Set, masterKey string) (*Box, error) {
 		}
 	}
 	if changed {
-		if err := drives.SaveKeys(keys); err != nil {
-			return nil, fmt.Errorf("save the store key: %w", err)
-		}
+		box.bare = drives.SaveKeys(keys)
+	}
+	// A store that takes no writes must still be read.
+	if err := box.bare; err != nil && (first || !errors.Is(err, drive.ErrReadOnly) && !errors.Is(err, drive.ErrNoSpace)) {
+		return nil, fmt.Errorf("save the store key: %w", err)
 	}
 	return box, nil
 }
+
+// Unprotected returns why a new master key could not be applied, or nil.
+func (b *Box) Unprotected() error { return b.bare }
 
 // Seal encrypts plain. The context says what the secret is for, and Unseal
 // needs the same one, so a sealed value cannot be moved to another record.

@@ -14,8 +14,10 @@ import (
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -23,6 +25,8 @@ import (
 // Config is what the API manages.
 type Config struct {
 	Blobs   *blobstore.Store
+	Drives  *drive.Set
+	Jobs    *job.Runner
 	Keys    *access.Keys
 	Meter   *usage.Meter
 	Scripts *functions.Service
@@ -53,6 +57,13 @@ func New(config Config) *API {
 		{http.MethodGet, "/scripts", a.listScripts},
 		{http.MethodPut, "/scripts/*", a.deploy},
 		{http.MethodDelete, "/scripts/*", a.deleteScript},
+		{http.MethodGet, "/status", a.status},
+		{http.MethodGet, "/drives", a.listDrives},
+		{http.MethodPost, "/drives", a.addDrive},
+		{http.MethodPost, "/drives/retire", a.retireDrive},
+		{http.MethodPost, "/scrub", a.scrub},
+		{http.MethodPost, "/heal", a.heal},
+		{http.MethodGet, "/job", a.job},
 	}
 	return a
 }

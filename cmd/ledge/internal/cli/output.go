@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -56,4 +57,20 @@ func size(n int64) string {
 		value /= 1024
 	}
 	return fmt.Sprintf("%.1f %ciB", value, "KMGTPE"[unit])
+}
+
+// cell keeps text to one cell of a table, quoting it if it would not stay there.
+func cell(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// count spells a number of things.
+func count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return strconv.Itoa(n) + " " + thing
 }

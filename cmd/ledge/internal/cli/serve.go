@@ -119,10 +119,33 @@ func (a *app) serveUntil(ctx context.Context, config gateway.Config) error {
 	return nil
 }
 
+// warn says what is wrong with the store, and reports whether anything is.
+func (a *app) warn(w io.Writer, info gateway.Info) bool {
+	switch {
+	case info.ReadOnly != "":
+		fmt.Fprintln(w, "The store is READ-ONLY: too few drives are online for a safe write.")
+	case info.Full != "":
+		fmt.Fprintf(w, "The store is FULL, and serves only reads and deletes.\n%s\n", cell(info.Full))
+	case len(info.Offline) > 0:
+		fmt.Fprintf(w, "The store is DEGRADED. It reads and writes, but can lose at most %s.\n", count(info.ParityShards-len(info.Offline), "more drive"))
+	default:
+		return false
+	}
+	a.advise(w, info.Offline)
+	return true
+}
+
 func (a *app) welcome(w io.Writer, info gateway.Info, dataDir string) {
 	fmt.Fprintf(w, "ledge is ready.\n\n")
 	fmt.Fprintf(w, "  S3\t%s\n  Sites\t%s\n  Scripts\t%s\n  Admin\t%s\n", info.Endpoint, info.SiteURL, info.ScriptURL, info.AdminURL)
-	fmt.Fprintf(w, "  Data\t%s\n  Drives\t%d, written as %d data + %d parity\n\n", dataDir, info.Drives, info.DataShards, info.ParityShards)
+	fmt.Fprintf(w, "  Data\t%s\n  Drives\t%d", dataDir, info.Drives)
+	if info.ReadOnly == "" {
+		fmt.Fprintf(w, ", written as %d data + %d parity", info.DataShards, info.ParityShards)
+	}
+	fmt.Fprint(w, "\n\n")
+	if a.warn(w, info) {
+		return
+	}
 	switch {
 	case info.ParityShards == 0:
 		fmt.Fprint(w, "There is no parity: damage to a drive is detected, but cannot be repaired.\n\n")
