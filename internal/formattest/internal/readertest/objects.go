@@ -1,0 +1,109 @@
+package readertest
+
+import (
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Object is an object, or an unfinished upload with its parts end to end.
+type Object struct {
+	Body         []byte
+	Size, Millis uint64
+	MD5          []byte
+	Parts        uint64
+	Owner        string
+	Checksum     Checksum
+	Header, Tags map[string]string
+}
+
+// Checksum is an object's optional checksum.
+type Checksum struct {
+	Algorithm, Parts uint64
+	Digest           string
+}
+
+// Keys returns the metadata keys under a prefix, in order.
+func (s *Store) Keys(prefix string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.Pairs)), func(key string) bool { return !strings.HasPrefix(key, prefix) })
+}
+
+// Counter returns the counter under key.
+func (s *Store) Counter(key string) int64 {
+	if p, ok := s.Pairs[key]; ok {
+		return int64(binary.BigEndian.Uint64(p.Value))
+	}
+	return 0
+}
+
+// BucketID returns a bucket's id as keys spell it.
+func (s *Store) BucketID(name string) (string, error) {
+	var bucket struct{ ID uint64 }
+	err := json.Unmarshal(s.Pairs["b"+name].Value, &bucket)
+	return u64(bucket.ID), err
+}
+
+// Objects returns a bucket's objects, by key.
+func (s *Store) Objects(bucketID string) (map[string]Object, error) {
+	objects := map[string]Object{}
+	for _, key := range s.Keys("o" + bucketID) {
+		in := s.value(key)
+		o := Object{Size: in.uint(), Millis: in.uint(), MD5: in.bytes(), Parts: in.uint(), Owner: in.text(), Checksum: in.checksum()}
+		blob, _ := in.uint(), in.uint()
+		o.Header, o.Tags = in.list(), in.list()
+		body, err := s.blob(blob)
+		if err := cmp.Or(err, in.end()); err != nil {
+			return nil, err
+		}
+		o.Body = body
+		objects[key[9:]] = o
+	}
+	return objects, nil
+}
+
+// Uploads returns a bucket's newest unfinished upload of each key.
+func (s *Store) Uploads(bucketID string) (map[string]Object, error) {
+	uploads := map[string]Object{}
+	for _, key := range s.Keys("u" + bucketID) {
+		in := s.value(key)
+		o := Object{Millis: in.uint(), Owner: in.text(), Checksum: Checksum{Algorithm: in.uint()}}
+		_, o.Header, o.Tags = in.uint(), in.list(), in.list()
+		if err := cmp.Or(in.end(), s.addParts(&o, key[len(key)-8:])); err != nil {
+			return nil, err
+		}
+		uploads[strings.ReplaceAll(key[9:len(key)-10], "\x00\xfe", "\x00")] = o
+	}
+	return uploads, nil
+}
+
+func (s *Store) addParts(o *Object, uploadID string) error {
+	for _, key := range s.Keys("p" + uploadID)[1:] { // the counter comes first
+		in := s.value(key)
+		size, _, _, _, blob := in.uint(), in.uint(), in.bytes(), in.checksum(), in.uint()
+		body, err := s.blob(blob)
+		if err := cmp.Or(err, in.end()); err != nil {
+			return err
+		}
+		o.Body, o.Size, o.Parts = append(o.Body, body...), o.Size+size, o.Parts+1
+	}
+	return nil
+}
+
+// Script returns a script's bundled code.
+func (s *Store) Script(name string) (string, error) {
+	var script struct {
+		Version string
+		Size    int
+	}
+	if err := json.Unmarshal(s.Pairs["F"+name].Value, &script); err != nil {
+		return "", err
+	}
+	var code []byte
+	for _, key := range s.Keys("G" + script.Version) {
+		code = append(code, s.Pairs[key].Value...)
+	}
+	return string(code[:script.Size]), nil
+}
