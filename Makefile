@@ -28,9 +28,10 @@ race:
 
 soak:
 	go test -count=1 -timeout 0 -v ./internal/simulation -run Crashes -seed $(SEED) -crashes $(CRASHES) $(ARGS)
+	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e:
-	go test -count=1 -tags e2e -timeout 20m -v -run '^TestAWSCLI' ./e2e
+	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|FullDisk|OpenFiles)' ./e2e
 
 lint: node_modules/.package-lock.json
 	go vet -tags e2e ./...
