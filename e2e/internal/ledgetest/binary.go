@@ -15,6 +15,9 @@ const binaryVariable = "E2E_LEDGE_BINARY"
 
 // Main builds the binary once, runs the tests and returns their exit code.
 func Main(m *testing.M) int {
+	if Binary() != "" { // these tests were started by others, which have built it
+		return m.Run()
+	}
 	dir, err := os.MkdirTemp("", "ledge-e2e-")
 	if err == nil {
 		defer func() { _ = os.RemoveAll(dir) }()

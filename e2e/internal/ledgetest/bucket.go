@@ -40,8 +40,13 @@ func (s *Server) NewBucket(name string) Bucket {
 }
 
 // Put stores an object with one request.
-func (b Bucket) Put(key string, content []byte) error {
-	_, err := b.server.S3.PutObject(b.server.t.Context(), &s3.PutObjectInput{Bucket: b.Name, Key: &key, Body: bytes.NewReader(content)})
+func (b Bucket) Put(key string, content []byte) error { return b.PutWithMetadata(key, content, nil) }
+
+// PutWithMetadata is Put with the user's own metadata.
+func (b Bucket) PutWithMetadata(key string, content []byte, metadata map[string]string) error {
+	_, err := b.server.S3.PutObject(b.server.t.Context(), &s3.PutObjectInput{
+		Bucket: b.Name, Key: &key, Body: bytes.NewReader(content), Metadata: metadata,
+	})
 	return err
 }
 

@@ -41,13 +41,17 @@ type Server struct {
 }
 
 // New starts a server for "http" or "https". It is shut down when the test ends.
-func New(t *testing.T, scheme string) *Server {
+// Each of prepare runs before the first start, and its clean-up after the last stop.
+func New(t *testing.T, scheme string, prepare ...func(*Server)) *Server {
 	t.Helper()
 	s := &Server{t: t, home: t.TempDir(), flags: []string{"serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}}
 	// Nothing else is inherited, so that the user's own store, keys and proxies stay out of reach.
 	s.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "LEDGE_DATA=" + s.Data(), "AWS_EC2_METADATA_DISABLED=true"}
 	if scheme == "https" {
 		s.useTLS()
+	}
+	for _, step := range prepare {
+		step(s)
 	}
 	t.Cleanup(s.cleanUp)
 	s.Start()
@@ -66,6 +70,9 @@ func (s *Server) Data() string { return filepath.Join(s.home, "data") }
 
 // Drive returns the folder of a drive, from 1 to 6.
 func (s *Server) Drive(n int) string { return filepath.Join(s.Data(), "drives", strconv.Itoa(n)) }
+
+// AddFlags adds to the flags of every later start.
+func (s *Server) AddFlags(flags ...string) { s.flags = append(s.flags, flags...) }
 
 // Pid returns the id of the server's process.
 func (s *Server) Pid() int { return s.process.Process.Pid }
