@@ -80,11 +80,17 @@ func (m *Meter) Add(bucket *blobstore.Bucket, c Counts) {
 	s.mu.Unlock()
 }
 
-// Close stops the meter and stores what it has counted.
+// Close stops the meter and stores what it has counted. A store that takes no
+// writes can still be shut down cleanly, at the cost of those counts.
 func (m *Meter) Close() error {
 	m.stop()
 	<-m.stopped
-	return m.flush()
+	err := m.flush()
+	if errors.Is(err, blobstore.ErrNoSpace) || errors.Is(err, blobstore.ErrReadOnly) {
+		m.Log.Warn("the usage counted since the store last took writes is lost", "error", err)
+		return nil
+	}
+	return err
 }
 
 func (m *Meter) run(ctx context.Context) {
