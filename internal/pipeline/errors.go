@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -87,6 +88,8 @@ func Status(err error) int {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
 	switch {
+	case is(blobstore.ErrUnknown, blobstore.ErrCorrupt): // whatever else they wrap
+		return http.StatusInternalServerError
 	case is(blobstore.ErrNoObject, blobstore.ErrNoBucket, blobstore.ErrNoUpload):
 		return http.StatusNotFound
 	case is(access.ErrDenied):
@@ -117,6 +120,8 @@ func spoolError(err error) error {
 		return fmt.Errorf("%w: %w", invoke.ErrBusy, err)
 	case errors.Is(err, spool.ErrTooLarge):
 		return fmt.Errorf("%w: %w", invoke.ErrFailed, err)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return fmt.Errorf("%w: %w", blobstore.ErrNoSpace, err)
 	default:
 		return err
 	}

@@ -24,7 +24,7 @@ func (x *exchange) origin(ctx context.Context, r *web.Request) (*web.Response, e
 	response, class, err := x.route(ctx, r)
 	if err != nil {
 		response = web.NewResponse(Status(err), plainText, failureText(err))
-		if response.Status == http.StatusInternalServerError && ctx.Err() == nil {
+		if response.Status >= http.StatusInternalServerError && !errors.Is(err, blobstore.ErrBusy) && ctx.Err() == nil {
 			x.pipeline.log.Error("a script's fetch failed", "bucket", x.Bucket.Name, "path", r.Path, "error", err)
 		}
 	}

@@ -47,6 +47,10 @@ type translation struct {
 
 func translations() []translation {
 	return []translation{
+		// First, since what they wrap would pass for a refusal that changed nothing.
+		{blobstore.ErrUnknown, InternalError, "The drives failed during the write, which may or may not have been applied."},
+		{blobstore.ErrCorrupt, InternalError, "The stored data is damaged beyond what parity can repair."},
+
 		{blobstore.ErrNoObject, NoSuchKey, "The specified key does not exist."},
 		{blobstore.ErrNoBucket, NoSuchBucket, "The specified bucket does not exist"},
 		{blobstore.ErrNoUpload, NoSuchUpload, "The upload does not exist. It may have been aborted or completed."},
@@ -76,7 +80,6 @@ func translations() []translation {
 		{blobstore.ErrBusy, SlowDown, "The store is busy. Reduce the rate of requests."},
 		{blobstore.ErrReadOnly, ServiceUnavailable, "The store is read-only, because too few drives can be written."},
 		{blobstore.ErrNoSpace, InsufficientStorage, "The store is full."},
-		{blobstore.ErrCorrupt, InternalError, "The stored data is damaged beyond what parity can repair."},
 		{invoke.ErrBusy, SlowDown, "The bucket's script is busy. Reduce the rate of requests."},
 		{invoke.ErrFailed, InternalError, "The bucket's script failed. The server's log has the cause."},
 	}
