@@ -43,6 +43,7 @@ func (s *Store) saveScrubState(ctx context.Context, state scrubState) error {
 		return err
 	}
 	var txn kvstore.Txn
+	txn.Frees() // or a full store would begin the same pass again and again
 	txn.Put(keyspace.Scrub, value)
 	return s.meta.Commit(ctx, &txn)
 }

@@ -146,3 +146,25 @@ func TestNewSegmentsGoToTheDrivesWithMostRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallDriveFillsWithoutFailingAWrite(t *testing.T) {
+	f := newFixture(t, 6)
+	f.sim.SetCapacity("/d5", 4*mib+100_000) // a little more than its reserve
+	f.drives.Probe()
+	for i := range 60 {
+		f.must(f.put(fmt.Sprint(i), noise(i, 100)))
+		f.must(f.Maintain(t.Context()))
+	}
+}
+
+func TestAFullStoreRemembersItsScrub(t *testing.T) {
+	f := newFixture(t, 6)
+	for _, path := range f.paths {
+		f.sim.SetCapacity(path, mib)
+	}
+	_, err := f.Scrub(t.Context(), ScrubOptions{})
+	f.must(err)
+	if health, err := f.Health(t.Context()); err != nil || health.LastScrub.Finished.IsZero() {
+		t.Errorf("the last scrub is %+v, %v", health.LastScrub, err)
+	}
+}

@@ -2,6 +2,7 @@ package blob
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
@@ -87,16 +88,9 @@ func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error)
 	}
 	var extents []segment.Extent
 	err := p.store.despiteFailures(func() (err error) {
-		if p.current != nil && !p.usable() {
-			p.abandon()
-		}
-		if p.current == nil {
-			if p.current, err = p.store.place(ctx, vfs.Cached, drive.Need{Bytes: p.lastStripe, Claim: p.claim}); err != nil {
-				return err
-			}
-		}
-		if extents, err = p.current.Append(blobs); err != nil {
-			p.abandon()
+		// One full drive ends a segment, and the next may do without it.
+		if extents, err = p.append(ctx, blobs); errors.Is(err, drive.ErrNoSpace) {
+			extents, err = p.append(ctx, blobs)
 		}
 		return err
 	})
@@ -109,6 +103,21 @@ func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error)
 		p.store.writers.add(p.current.ID)
 	}
 	return placed, nil
+}
+
+func (p *packer) append(ctx context.Context, blobs [][]byte) (extents []segment.Extent, err error) {
+	if p.current != nil && !p.usable() {
+		p.abandon()
+	}
+	if p.current == nil {
+		if p.current, err = p.store.place(ctx, vfs.Cached, drive.Need{Bytes: p.lastStripe, Claim: p.claim}); err != nil {
+			return nil, err
+		}
+	}
+	if extents, err = p.current.Append(blobs); err != nil {
+		p.abandon()
+	}
+	return extents, err
 }
 
 func (p *packer) usable() bool {

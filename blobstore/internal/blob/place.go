@@ -35,6 +35,8 @@ func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*ope
 	s.placing.RLock()
 	defer s.placing.RUnlock()
 	changes := s.drives.Changes()
+	// Each shard also needs its checksums, a header and the rest of its last block.
+	need.Bytes += need.Bytes/256 + int64(len(s.drives.Drives()))*2*segment.BlockBytes
 	drives, err := s.drives.Place(need)
 	if err != nil {
 		return nil, err
