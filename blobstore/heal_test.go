@@ -207,3 +207,19 @@ func TestAReadOnlyMirrorIsHealedByAReplacement(t *testing.T) {
 	f.scrub(true)
 	f.wantWithout(objects, "/d1")
 }
+
+func TestASlowScrubDoesNotHoldUpOtherRepairs(t *testing.T) {
+	f := newFixture(t, 6)
+	f.must(f.put("k", noise(1, 2*mib)))
+	f.sim.FlipBit(f.shards()[0], 5000)
+	repaired := 0
+	_, err := f.Scrub(t.Context(), ScrubOptions{Progress: func(int64, int64) {
+		report, err := f.Scrub(t.Context(), ScrubOptions{})
+		f.must(err)
+		repaired += report.Repaired
+	}})
+	if f.must(err); repaired != 1 {
+		t.Errorf("%d shards were repaired while the scrub was paused", repaired)
+	}
+	f.want(map[string][]byte{"k": noise(1, 2*mib)})
+}

@@ -61,7 +61,7 @@ func (s *Store) Mend(ctx context.Context) error {
 		m.setback.Store(&setback{changes, cmp.Or(rehomeErr, left.stuck())})
 		if err = errors.Join(err, rehomeErr); rehomeErr == nil && left.none() {
 			m.search = -1
-		} else if left.open > 0 { // an upload in progress will soon end
+		} else if left.open > 0 { // an upload or a download in progress will soon end
 			m.search = m.round + 1
 		}
 	}
@@ -136,10 +136,12 @@ func (s *Store) rehome(ctx context.Context) (left leftovers, err error) {
 	retiring := slices.DeleteFunc(slices.Clone(s.drives.Drives()), func(d *drive.Drive) bool { return !d.Retiring() })
 	s.placing.Lock()
 	s.placing.Unlock() //nolint:gocritic,staticcheck // A barrier: segments placed before now have their records.
+	s.repairing.Lock()
+	s.repairing.Unlock() //nolint:gocritic,staticcheck // And so have shards that a repair was moving.
 
 	needed := map[drive.ID]bool{}
 	err = s.eachSegment(ctx, 0, func(r *segmentRecord) error {
-		if !s.displaced(r) {
+		if !s.displaced(r) && !s.readWhileRetiring(r) {
 			return nil
 		}
 		if ready, err := s.closeForRepair(ctx, r.ID); err != nil {
@@ -171,18 +173,27 @@ func (s *Store) noteLeftover(ctx context.Context, id uint64, left *leftovers, ne
 	if errors.Is(err, kvstore.ErrConflict) {
 		r, err = s.loadSegment(ctx, id)
 	}
-	if err != nil || !s.displaced(r) {
+	if err != nil || !s.displaced(r) && !s.readWhileRetiring(r) {
 		return err
 	}
 	for _, id := range r.Drives {
 		needed[id] = true
 	}
-	if r.state == open {
+	if r.state != sealed {
 		left.open++
 	} else {
 		left.sealed++
 	}
 	return nil
+}
+
+// readWhileRetiring reports whether a download still needs an emptied segment's
+// shard on a retiring drive.
+func (s *Store) readWhileRetiring(r *segmentRecord) bool {
+	return r.state == condemned && s.readers.busy(r.ID) && slices.ContainsFunc(r.Drives, func(id drive.ID) bool {
+		d := s.drives.Drive(id)
+		return d != nil && d.Retiring()
+	})
 }
 
 // displaced reports whether r needs a shard on a drive that has left or is leaving.

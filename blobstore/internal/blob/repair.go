@@ -29,18 +29,21 @@ type treatment struct {
 // this segment. If a drive is leaving and there is no such other, or some rows
 // are beyond repair, the blobs move to new segments instead.
 func (s *Store) repair(ctx context.Context, id uint64, t treatment) (Outcome, error) {
-	s.repairing.Lock()
-	defer s.repairing.Unlock()
 	s.readers.add(id)
 	defer s.readers.done(id)
 	r, err := s.loadSegment(ctx, id)
-	if errors.Is(err, kvstore.ErrNotFound) || err == nil && r.state != sealed {
-		return Outcome{}, nil
-	}
 	var bad []int
-	if err == nil && t.verify {
+	if err == nil && r.state == sealed && t.verify { // unlocked, as a paced check can take minutes
 		bad, err = s.shards.Check(ctx, r.Layout, r.usedRows, t.pace)
 		t.pace = unpaced
+	}
+	s.repairing.Lock()
+	defer s.repairing.Unlock()
+	if err == nil {
+		r, err = s.loadSegment(ctx, id)
+	}
+	if errors.Is(err, kvstore.ErrNotFound) || err == nil && r.state != sealed {
+		return Outcome{}, nil
 	}
 	if err != nil {
 		return Outcome{}, err
