@@ -68,7 +68,7 @@ func (e Extent) End() int64 { return e.Row + e.Rows }
 func (e Extent) Valid(k int) bool {
 	const maxRows = 1 << 40 // far beyond any disk, and safe to multiply
 	capacity := e.Rows * int64(k) * PayloadBytes
-	return e.Row > 0 && e.Row < maxRows && e.Rows < maxRows && e.Height > 0 && e.Height < maxRows &&
+	return e.Row > 0 && e.Row < maxRows && e.Rows > 0 && e.Rows < maxRows && e.Height > 0 && e.Height < maxRows &&
 		e.Offset >= 0 && e.Length > 0 && e.Length <= capacity && e.Offset <= capacity-e.Length
 }
 
