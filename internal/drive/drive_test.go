@@ -254,3 +254,19 @@ func TestASlowDriveIsWaitedForIfWritingNeedsIt(t *testing.T) {
 		s.Close()
 	}
 }
+
+func TestANewDriveIsNotUsedBeforeTheOthersNameIt(t *testing.T) {
+	sim, _ := formatted(t, 1)
+	s := mustOpen(t, config(sim))
+	defer s.Close()
+	var inUse atomic.Int32
+	sim.SetHook(func(op simfs.Op, path string) error {
+		if op == simfs.Rename && strings.HasPrefix(path, "/d0/") {
+			inUse.Store(int32(len(s.Drives())))
+		}
+		return nil
+	})
+	if err := s.Add("/new"); err != nil || inUse.Load() != 1 || len(s.Drives()) != 2 {
+		t.Errorf("%d drives were in use as the label was written, and %d after: %v", inUse.Load(), len(s.Drives()), err)
+	}
+}

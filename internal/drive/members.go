@@ -88,7 +88,10 @@ func (s *Set) adopt(path string, old *Drive) error {
 		return refusal("%w", err)
 	}
 	s.log.Info("drive added", "drive", path)
-	return s.reshape(append(others, d), next)
+	if err := s.reshape(append(others, d), next); old == nil || !errors.Is(err, ErrReadOnly) {
+		return err
+	}
+	return nil // every working drive knows, and the others that are out are still to be replaced
 }
 
 func (s *Set) checkAdoptable(path string, others []*Drive) error {
@@ -179,10 +182,13 @@ func (d *Drive) vacate(r roster) error {
 	return err
 }
 
+// reshape writes the labels first, so that a crash cannot leave data on a drive
+// that the next start does not know of.
 func (s *Set) reshape(drives []*Drive, r roster) error {
+	err := s.publishTo(drives, r)
 	s.drives.Store(&drives)
 	s.changes.Add(1)
-	return s.publish(r)
+	return err
 }
 
 func (s *Set) at(path string) *Drive {

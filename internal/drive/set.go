@@ -134,9 +134,11 @@ func (s *Set) SaveKeys(keys []Key) error {
 
 // publish writes r to every online drive and to DATA. Enough drives must take
 // it for it to outlive the loss of any Parity of them.
-func (s *Set) publish(r roster) error {
+func (s *Set) publish(r roster) error { return s.publishTo(s.Drives(), r) }
+
+func (s *Set) publishTo(drives []*Drive, r roster) error {
 	s.roster = r
-	online := slices.DeleteFunc(slices.Clone(s.Drives()), func(d *Drive) bool { return !d.Online() })
+	online := slices.DeleteFunc(slices.Clone(drives), func(d *Drive) bool { return !d.Online() })
 	errs := Each(len(online), func(i int) error {
 		d := online[i]
 		return d.change(func() error { return furnish(s.fs, d.Path, d.ID, r) })
