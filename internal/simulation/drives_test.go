@@ -82,6 +82,9 @@ func (w *world) heal() error {
 		return err
 	}
 	for round := 0; slices.ContainsFunc(w.drives.Drives(), (*drive.Drive).Retiring); round++ {
+		if err := w.finishReader(); err != nil { // a drive waits for its readers
+			return err
+		}
 		if err := w.maintain(w.ctx); err != nil || round == maxUpkeepRounds {
 			return errors.Join(errors.New("a drive does not finish retiring"), err)
 		}
@@ -119,7 +122,6 @@ func (w *world) replaceDrives() error {
 func (w *world) addDrive() error { return w.excuse(w.drives.Add(w.newDrivePath())) }
 
 func (w *world) retireDrive() error {
-	w.upsets++
 	err := w.drives.Retire(pick(w, w.drivePaths()...))
 	if errors.Is(err, drive.ErrRefused) {
 		return nil

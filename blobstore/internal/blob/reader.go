@@ -65,9 +65,13 @@ func (r *Reader) Prime() error {
 			p.layout = seg.Layout
 		}
 	}
+	first := !r.begun
 	r.begun = true
 	var err error
 	if r.chunk, err = r.store.shards.Read(p.layout, p.extent, p.offset, p.length); err != nil {
+		if first { // that may also have happened since the reader was opened
+			return r.Prime()
+		}
 		return err
 	}
 	n := int64(len(r.chunk.Data))
