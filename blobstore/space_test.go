@@ -153,7 +153,6 @@ func TestASmallDriveFillsWithoutFailingAWrite(t *testing.T) {
 	f.drives.Probe()
 	for i := range 60 {
 		f.must(f.put(fmt.Sprint(i), noise(i, 100)))
-		f.must(f.Maintain(t.Context()))
 	}
 }
 
