@@ -81,7 +81,7 @@ func (s *Store) maintainIndex(ctx context.Context) error {
 	defer s.discardRetired(false)
 	g := s.live.Load()
 	_ = g.vet(g.index.Present())
-	if _, err := s.mendIndex(); err != nil || g != s.live.Load() {
+	if err := s.mendIndex(); err != nil || g != s.live.Load() {
 		return err
 	}
 	g.index.Trim()
@@ -93,13 +93,13 @@ func (s *Store) maintainIndex(ctx context.Context) error {
 }
 
 // mendIndex rebuilds the index if it is no longer believed.
-func (s *Store) mendIndex() (rebuilt bool, err error) {
+func (s *Store) mendIndex() error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if fault := s.live.Load().fault.Load(); fault != nil {
-		return true, s.rebuild(*fault)
+		return s.rebuild(*fault)
 	}
-	return false, nil
+	return nil
 }
 
 // discardRetired removes the replaced indexes that nobody is reading. Closing
@@ -154,6 +154,5 @@ func (s *Store) scrubIndex(ctx context.Context) (mended int, err error) {
 	if !errors.Is(err, ErrCorrupt) {
 		return 0, err
 	}
-	_, err = s.mendIndex()
-	return 1, err
+	return 1, s.mendIndex()
 }

@@ -135,9 +135,9 @@ func (s *Store) rehome(ctx context.Context) (left leftovers, err error) {
 	// Taken first: a drive that begins to retire later may still be given segments.
 	retiring := slices.DeleteFunc(slices.Clone(s.drives.Drives()), func(d *drive.Drive) bool { return !d.Retiring() })
 	s.placing.Lock()
-	s.placing.Unlock() //nolint:gocritic,staticcheck // A barrier: segments placed before now have their records.
+	s.placing.Unlock() //nolint:staticcheck // A barrier: segments placed before now have their records.
 	s.repairing.Lock()
-	s.repairing.Unlock() //nolint:gocritic,staticcheck // And so have shards that a repair was moving.
+	s.repairing.Unlock() //nolint:staticcheck // And so have shards that a repair was moving.
 
 	needed := map[drive.ID]bool{}
 	err = s.eachSegment(ctx, 0, func(r *segmentRecord) error {
