@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
 // sample stores a few objects of each kind: empty, packed, streamed and multipart.
@@ -29,6 +28,25 @@ func sample(t *testing.T, b ledgetest.Bucket, prefix string) map[string][]byte {
 	return objects
 }
 
+// The parts of the commands' JSON that tests read.
+type (
+	storeStatus struct {
+		State   string `json:"state"`
+		CanLose int    `json:"can_lose"`
+	}
+	listedDrive struct {
+		Path       string `json:"path"`
+		ShardBytes int64  `json:"shard_bytes"`
+	}
+	endedJob struct {
+		Result struct {
+			Repaired  int `json:"repaired"`
+			Degraded  int `json:"degraded_segments"`
+			LostCount int `json:"lost_count"`
+		} `json:"result"`
+	}
+)
+
 // ask runs a command that must succeed, and decodes what it prints with --json.
 func ask[T any](t *testing.T, s *ledgetest.Server, args ...string) (result T) {
 	t.Helper()
@@ -38,7 +56,7 @@ func ask[T any](t *testing.T, s *ledgetest.Server, args ...string) (result T) {
 
 func expectState(t *testing.T, s *ledgetest.Server, state string, canLose int) {
 	t.Helper()
-	if got := ask[adminapi.Status](t, s, "status"); got.State != state || got.CanLose != canLose {
+	if got := ask[storeStatus](t, s, "status"); got.State != state || got.CanLose != canLose {
 		t.Fatalf("want a store that is %s and can lose %d, got %+v", state, canLose, got)
 	}
 }
@@ -89,10 +107,10 @@ func healPair(t *testing.T, first, second int) {
 	restartWithout(t, s, s.Drive(first), s.Drive(second))
 	b.ExpectExactly(objects)
 	maps.Copy(objects, sample(t, b, "degraded"))
-	expectState(t, s, adminapi.Degraded, 0)
+	expectState(t, s, "degraded", 0)
 
 	s.Run("heal", "--replace", s.Drive(first), "--replace", s.Drive(second))
-	expectState(t, s, adminapi.Healthy, 2)
+	expectState(t, s, "healthy", 2)
 
 	var others []string
 	for n := second; len(others) < 2; n++ {
@@ -125,7 +143,7 @@ func TestLosingTheDataFolderLosesNothing(t *testing.T) {
 	if key == "" || ask[map[string]string](t, s, "env")["AWS_SECRET_ACCESS_KEY"] != key {
 		t.Error("the root key has changed")
 	}
-	expectState(t, s, adminapi.Healthy, 2)
+	expectState(t, s, "healthy", 2)
 }
 
 func TestScrubRepairsFlippedBytes(t *testing.T) {
@@ -138,7 +156,7 @@ func TestScrubRepairsFlippedBytes(t *testing.T) {
 	rot(t, s.Drive(6), 0)
 	s.Start()
 
-	if got := ask[adminapi.Job](t, s, "scrub").Result; got.Repaired == 0 || got.LostCount+got.Degraded != 0 {
+	if got := ask[endedJob](t, s, "scrub").Result; got.Repaired == 0 || got.LostCount+got.Degraded != 0 {
 		t.Errorf("the first scrub: %+v", got)
 	}
 	expectMentions(t, s.Run("scrub"), "repaired 0 files", "Nothing is lost")
@@ -166,13 +184,13 @@ func TestLossBeyondParityIsListed(t *testing.T) {
 		expectMentions(t, refused(t, s, command), strconv.Quote("files/"+key), "1 object beyond repair")
 	}
 	expectMentions(t, refused(t, s, "scrub", "--json"), `"lost_count": 1`)
-	expectMentions(t, s.Run("status"), adminapi.Damaged)
+	expectMentions(t, s.Run("status"), "damaged")
 	s.Expect(s.At("files.web.localhost", "/two%0Alines%20%1B%5B2J"), http.StatusInternalServerError, "")
 	expectMentions(t, refused(t, s, "drive", "retire", s.Drive(6)), "leave it in place", "beyond repair")
 
 	must(t, b.Delete(key))
 	s.Run("scrub")
-	expectState(t, s, adminapi.Healthy, 2)
+	expectState(t, s, "healthy", 2)
 	b.ExpectExactly(sound)
 }
 

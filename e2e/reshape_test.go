@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
 // keepWriting stores objects until the result is called, which returns them.
@@ -58,17 +57,17 @@ func TestDrivesAreAddedAndRetiredUnderWrites(t *testing.T) {
 	expectMentions(t, refused(t, s, "drive", "add", added), "already")
 	expectMentions(t, s.Run("drive", "retire", s.Drive(1)), "has left the store")
 	s.Run("drive", "retire", "--no-wait", s.Drive(2)) // which leaves too few for the old geometry
-	ledgetest.Eventually(t, "the second drive to leave", func() bool { return len(ask[[]adminapi.Drive](t, s, "drive", "list")) == 5 })
+	ledgetest.Eventually(t, "the second drive to leave", func() bool { return len(ask[[]listedDrive](t, s, "drive", "list")) == 5 })
 	maps.Copy(objects, stop())
 
-	drives := ask[[]adminapi.Drive](t, s, "drive", "list")
-	if !slices.ContainsFunc(drives, func(d adminapi.Drive) bool { return d.Path == added && d.ShardBytes > 0 }) {
+	drives := ask[[]listedDrive](t, s, "drive", "list")
+	if !slices.ContainsFunc(drives, func(d listedDrive) bool { return d.Path == added && d.ShardBytes > 0 }) {
 		t.Errorf("the new drive holds nothing: %+v", drives)
 	}
 	if left, _ := os.ReadDir(filepath.Join(s.Drive(1), "segments")); len(left) > 0 {
 		t.Errorf("the retired drive still holds %v", left)
 	}
-	expectState(t, s, adminapi.Healthy, 2)
+	expectState(t, s, "healthy", 2)
 	restartWithout(t, s, s.Drive(1), s.Drive(2), s.Drive(3), s.Drive(4))
 	b.ExpectExactly(objects)
 }
