@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ledgestore/ledge/internal/vfs"
@@ -205,7 +206,10 @@ func TestOnlyAFaultOfTheDriveTakesItOffline(t *testing.T) {
 	}
 }
 
-func TestAHangingDriveIsLeftBehind(t *testing.T) {
+// On a virtual clock, since a busy machine can make any drive outlast the patience.
+func TestAHangingDriveIsLeftBehind(t *testing.T) { synctest.Test(t, leaveAHangingDrive) }
+
+func leaveAHangingDrive(t *testing.T) {
 	sim := simfs.New()
 	cfg := config(sim, paths(3)...)
 	cfg.Patience = 20 * time.Millisecond
