@@ -223,3 +223,17 @@ func TestASlowScrubDoesNotHoldUpOtherRepairs(t *testing.T) {
 	}
 	f.want(map[string][]byte{"k": noise(1, 2*mib)})
 }
+
+func TestADriveThatDataStillNeedsIsNotGivenUp(t *testing.T) {
+	f, ctx := newFixture(t, 6), t.Context()
+	objects := f.assortment()
+	f.wantWithout(objects, "/d0", "/d1")
+	f.must(errors.Join(f.ReplaceDrive(ctx, "/d0"), f.ReplaceDrive(ctx, "/d1")))
+	f.sim.Unplug("/d2") // before the heal
+	if err := f.ReplaceDrive(ctx, "/new"); !errors.Is(err, drive.ErrRefused) || !strings.Contains(err.Error(), "/d2") {
+		t.Errorf("replacing it: %v", err)
+	}
+	f.sim.Plug("/d2")
+	f.scrub(true)
+	f.wantWithout(objects, "/d3", "/d4")
+}

@@ -2,6 +2,7 @@ package blobstore
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/ledgestore/ledge/internal/drive"
@@ -66,4 +67,19 @@ func (s *Store) Health(ctx context.Context) (Health, error) {
 		_, h.Full = s.drives.WithRoom(0, drive.ForData)
 	}
 	return h, nil
+}
+
+// ReplaceDrive puts the empty folder at path in place of an offline drive. That
+// drive is given up for good, so it is refused while any data needs it back.
+func (s *Store) ReplaceDrive(ctx context.Context, path string) error {
+	s.drives.Probe()
+	census, err := s.blobs.Census(ctx)
+	if err != nil {
+		return err
+	}
+	if census.Needed != nil {
+		return fmt.Errorf("%w: some data cannot be read without %s; bring that drive back, or delete the objects that a scrub lists",
+			drive.ErrRefused, census.Needed.Path)
+	}
+	return s.drives.Replace(path)
 }

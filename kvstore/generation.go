@@ -15,6 +15,7 @@ type generation struct {
 	idle  chan struct{}
 	fault atomic.Pointer[error] // why the index is no longer believed
 
+	restRounds    int    // of upkeep, before a purge is tried again
 	deletedBefore uint64 // the index's count at the last round of upkeep
 }
 

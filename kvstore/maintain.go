@@ -53,7 +53,7 @@ func (s *Store) Maintain(ctx context.Context) error {
 		return err
 	}
 	stateBytes := int64(s.currentDigest().Bytes)
-	s.drives.SetAside(4 * stateBytes) // for two more snapshots and their logs
+	s.drives.SetAside(int64(s.drives.Parity()+4) * stateBytes) // for a snapshot, and the logs before it
 	err := s.journal.Ready()
 	if err == nil && s.journal.SnapshotDue(stateBytes) {
 		err = s.snapshot(ctx)
@@ -86,7 +86,12 @@ func (s *Store) maintainIndex(ctx context.Context) error {
 	}
 	g.index.Trim()
 	digest := s.currentDigest()
+	if g.restRounds > 0 {
+		g.restRounds--
+		return nil
+	}
 	if fits := s.home.Fits(digest); fits && g.index.Displaced() || g.purgeDue(digest) && (fits || g.index.InMemory()) {
+		g.restRounds = purgeRestRounds // which only matters if it fails
 		return s.purge(ctx)
 	}
 	return nil

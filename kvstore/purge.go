@@ -14,6 +14,7 @@ const (
 	// maxBacklogBytes bounds the commits held for a purge. Past it, the purge
 	// is dropped for a quieter time.
 	maxBacklogBytes = 64 << 20
+	purgeRestRounds = 60
 )
 
 var errBacklog = errors.New("commits are outrunning the copy of the index")

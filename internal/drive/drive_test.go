@@ -274,3 +274,25 @@ func TestANewDriveIsNotUsedBeforeTheOthersNameIt(t *testing.T) {
 		t.Errorf("%d drives were in use as the label was written, and %d after: %v", inUse.Load(), len(s.Drives()), err)
 	}
 }
+
+func TestFullDrivesLearnOfANewOneOnceTheyHaveRoom(t *testing.T) {
+	sim := simfs.New()
+	s := mustOpen(t, config(sim, paths(3)...))
+	sim.SetHook(func(op simfs.Op, path string) error {
+		if op == simfs.Write && !strings.HasPrefix(path, "/new") {
+			return syscall.ENOSPC
+		}
+		return nil
+	})
+	if err := s.Add("/new"); !errors.Is(err, ErrNoSpace) {
+		t.Errorf("adding: %v", err)
+	}
+	sim.SetHook(nil)
+	s.Probe()
+	s.Close()
+	s = mustOpen(t, config(sim))
+	defer s.Close()
+	if len(s.Drives()) != 4 {
+		t.Errorf("%d drives", len(s.Drives()))
+	}
+}

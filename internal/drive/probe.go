@@ -52,6 +52,9 @@ func (s *Set) Probe() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.probe(false)
+	if s.behind {
+		_ = s.publish(s.roster) // or again at the next probe
+	}
 }
 
 func (s *Set) probe(pardon bool) {

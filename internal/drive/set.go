@@ -43,6 +43,7 @@ type Set struct {
 
 	mu     sync.Mutex // orders changes of the roster
 	roster roster
+	behind bool // a label lacks part of the roster, for want of space
 
 	stop   chan struct{}
 	prober sync.WaitGroup
@@ -143,6 +144,7 @@ func (s *Set) publishTo(drives []*Drive, r roster) error {
 		d := online[i]
 		return d.change(func() error { return furnish(s.fs, d.Path, d.ID, r) })
 	})
+	s.behind = errors.Is(errors.Join(errs...), ErrNoSpace)
 	if failed := slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(online)-len(failed) <= s.parity {
 		return fmt.Errorf("record the store's drives: %w", cmp.Or(errors.Join(failed...), ErrReadOnly))
 	}

@@ -10,10 +10,11 @@ import (
 
 // Census is what the segments' records say of their health.
 type Census struct {
-	Degraded     int   // segments with a shard on a drive that is offline or gone
-	Spare        int   // the fewest further shards that any segment can lose; below zero if one is unreadable
-	Bytes        int64 // that a Scrub reads
-	RestoreBytes int64 // that a Restore covers
+	Degraded     int          // segments with a shard on a drive that is offline or gone
+	Spare        int          // the fewest further shards that any segment can lose; below zero if one is unreadable
+	Bytes        int64        // that a Scrub reads
+	RestoreBytes int64        // that a Restore covers
+	Needed       *drive.Drive // an offline drive that an unreadable segment has a shard on
 	OnDrive      map[drive.ID]int64
 }
 
@@ -32,10 +33,13 @@ func (s *Store) Census(ctx context.Context) (Census, error) {
 			}
 			size = used
 		}
+		missing := s.missing(r)
 		for _, id := range r.Drives {
 			c.OnDrive[id] += size
+			if d := s.drives.Drive(id); missing > r.M() && d != nil && !d.Online() {
+				c.Needed = d
+			}
 		}
-		missing := s.missing(r)
 		c.Degraded, c.Spare = c.Degraded+min(1, missing), min(c.Spare, r.M()-missing)
 		c.Bytes += used * int64(len(r.Drives))
 		if missing > 0 || s.displaced(r) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/wire"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -42,17 +43,15 @@ func (s *Store) Reclaim(ctx context.Context) error {
 	s.uploads.rotateIfSparse(ctx)
 	s.survivors.rotateIfSparse(ctx)
 
-	err := s.tidy(ctx)
+	failed := s.tidy(ctx)
 	for _, id := range j.ripe() {
-		if err != nil {
-			break
+		if err := s.compact(ctx, id); err != nil { // the others need the same room and drives
+			return errors.Join(failed, err)
 		}
-		if err = s.compact(ctx, id); err == nil {
-			delete(j.sparse, id)
-			err = s.tidy(ctx) // at once: on a full disk, the next one needs the room
-		}
+		delete(j.sparse, id)
+		failed = cmp.Or(failed, s.tidy(ctx)) // at once: on a full disk, the next one needs the room
 	}
-	return err
+	return failed
 }
 
 // tidy looks at the segments that are due.
@@ -137,10 +136,13 @@ func (s *Store) remove(ctx context.Context, doomed []*segmentRecord) (failed err
 			txn.Delete(segmentKey(r.ID))
 			txn.Delete(liveKey(r.ID))
 		}
-		if s.shards.Remove(layouts) != nil {
+		err := s.shards.Remove(layouts)
+		if err == nil {
+			err = s.meta.Commit(ctx, &txn)
+		} else if slices.ContainsFunc(s.drives.Drives(), func(d *drive.Drive) bool { return !d.Online() }) {
 			continue
 		}
-		if err := s.meta.Commit(ctx, &txn); err != nil {
+		if err != nil {
 			failed = err
 			for _, r := range batch {
 				s.janitor.due.add(r.ID)

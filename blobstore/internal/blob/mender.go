@@ -140,19 +140,19 @@ func (s *Store) rehome(ctx context.Context) (left leftovers, err error) {
 	s.repairing.Unlock() //nolint:staticcheck // And so have shards that a repair was moving.
 
 	needed := map[drive.ID]bool{}
+	var failed error
 	err = s.eachSegment(ctx, 0, func(r *segmentRecord) error {
 		if !s.displaced(r) && !s.readWhileRetiring(r) {
 			return nil
 		}
-		if ready, err := s.closeForRepair(ctx, r.ID); err != nil {
-			return err
-		} else if ready {
-			if _, err := s.repair(ctx, r.ID, treatment{pace: unpaced}); err != nil {
-				return err
-			}
+		ready, err := s.closeForRepair(ctx, r.ID)
+		if ready {
+			_, err = s.repair(ctx, r.ID, treatment{pace: unpaced})
 		}
+		failed = cmp.Or(failed, err) // one segment must not hold up the rest
 		return s.noteLeftover(ctx, r.ID, &left, needed)
 	})
+	err = cmp.Or(err, failed)
 	for _, d := range retiring {
 		if err == nil && !needed[d.ID] {
 			if err = s.meta.Mirror(ctx); err == nil {

@@ -56,7 +56,7 @@ func (a *API) heal(ctx context.Context, c call) (any, error) {
 		return nil, err
 	}
 	for _, path := range a.knownFirst(h.Replace) {
-		if err := a.Drives.Replace(path); err != nil {
+		if err := a.Blobs.ReplaceDrive(ctx, path); err != nil {
 			return nil, asConflict(err)
 		}
 	}
