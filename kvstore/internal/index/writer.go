@@ -7,6 +7,10 @@ import (
 	"github.com/dgraph-io/badger/v4"
 )
 
+// maxPendingTxns keeps Badger busy while the next one is built. A rebuild
+// outruns it, and each that waits holds megabytes.
+const maxPendingTxns = 2
+
 // Writer adds changes to the index. They stay unseen until Publish.
 type Writer struct {
 	index   *Index
@@ -17,7 +21,11 @@ type Writer struct {
 }
 
 // NewWriter returns a Writer, which must be flushed.
-func (x *Index) NewWriter() *Writer { return &Writer{index: x, batch: x.db.NewManagedWriteBatch()} }
+func (x *Index) NewWriter() *Writer {
+	batch := x.db.NewManagedWriteBatch()
+	batch.SetMaxPendingTxns(maxPendingTxns)
+	return &Writer{index: x, batch: batch}
+}
 
 // Put writes a copy of p.
 func (w *Writer) Put(p Pair) {
