@@ -3,22 +3,29 @@ package blobstore
 import (
 	"fmt"
 
+	"github.com/ledgestore/ledge/internal/acl"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/internal/wire"
 )
 
-// maxAttributeBytes bounds an object's headers and tags together. It is a
+// maxAttributeBytes bounds an object's attributes together. It is a
 // backstop above the limits of any protocol.
 const maxAttributeBytes = 64 << 10
 
 // Attributes is what a writer says about an object.
 type Attributes struct {
-	Header web.Header // such as content-type and x-amz-meta-*, stored as given
-	Tags   []Tag
+	Header    web.Header // such as content-type and x-amz-meta-*, stored as given
+	Tags      []Tag
+	ACL       acl.List
+	Retention Retention
+	LegalHold Hold
 }
 
-// Tag is one of an object's labels.
-type Tag struct{ Key, Value string }
+// Tag is one of an object's or a bucket's labels.
+type Tag struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
 
 func (a Attributes) check() error {
 	size := 0
@@ -27,6 +34,9 @@ func (a Attributes) check() error {
 	}
 	for _, t := range a.Tags {
 		size += len(t.Key) + len(t.Value) + 2
+	}
+	for _, g := range a.ACL {
+		size += len(g.User) + len(g.Group) + len(g.Permission) + 3
 	}
 	if size > maxAttributeBytes {
 		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrAttributesTooLarge, size, maxAttributeBytes)
@@ -45,6 +55,18 @@ func (a Attributes) encode(w *wire.Writer) {
 		w.Text(t.Key)
 		w.Text(t.Value)
 	}
+	if w.Bool(a.ACL != nil); a.ACL != nil {
+		w.Uint(uint64(len(a.ACL)))
+	}
+	for _, g := range a.ACL {
+		w.Text(g.User)
+		w.Text(g.Group)
+		w.Text(string(g.Permission))
+	}
+	if w.Text(string(a.Retention.Mode)); a.Retention.Mode != "" {
+		w.Int(max(0, a.Retention.Until.UnixMilli()))
+	}
+	w.Text(string(a.LegalHold))
 }
 
 // decodeAttributes leaves no spare capacity, so that an append by one of the
@@ -62,5 +84,15 @@ func decodeAttributes(in *wire.Reader) (a Attributes) {
 			a.Tags[i] = Tag{Key: in.Text(), Value: in.Text()}
 		}
 	}
+	if in.Bool() {
+		a.ACL = make(acl.List, in.Count())
+		for i := range a.ACL {
+			a.ACL[i] = acl.Grant{User: in.Text(), Group: in.Text(), Permission: acl.Permission(in.Text())}
+		}
+	}
+	if a.Retention.Mode = LockMode(in.Text()); a.Retention.Mode != "" {
+		a.Retention.Until = fromMillis(in.Int())
+	}
+	a.LegalHold = Hold(in.Text())
 	return a
 }

@@ -26,25 +26,6 @@ type Bucket struct {
 	revision kvstore.Revision
 }
 
-// BucketConfig is what can be changed about a bucket.
-type BucketConfig struct {
-	Public  bool        `json:"public,omitempty"`
-	Website *Website    `json:"website,omitempty"`
-	Script  *Attachment `json:"script,omitempty"`
-}
-
-// Website says how a bucket is served as a site.
-type Website struct {
-	IndexDocument string `json:"index_document"`
-	ErrorDocument string `json:"error_document,omitempty"`
-}
-
-// Attachment names the script that intercepts a bucket's requests.
-type Attachment struct {
-	Name      string `json:"name"`
-	Anonymous bool   `json:"anonymous,omitempty"` // it also gets unsigned requests that would be refused
-}
-
 func bucketKey(name string) string { return keyspace.Bucket + name }
 
 func decodeBucket(entry kvstore.Entry) (*Bucket, error) {
@@ -58,6 +39,9 @@ func decodeBucket(entry kvstore.Entry) (*Bucket, error) {
 // save adds b to txn, on condition that its record has not changed since b was read.
 func (b *Bucket) save(txn *kvstore.Txn) error {
 	value, err := json.Marshal(b)
+	if len(value) > kvstore.MaxValueBytes {
+		return fmt.Errorf("%w: all of it together may have %d KiB", ErrConfigTooLarge, kvstore.MaxValueBytes>>10)
+	}
 	txn.IfRevision(bucketKey(b.Name), b.revision)
 	txn.Put(bucketKey(b.Name), value)
 	return err
@@ -105,10 +89,15 @@ func (s *Store) Buckets(ctx context.Context) (buckets []*Bucket, err error) {
 
 // CreateBucket makes an empty, private bucket.
 func (s *Store) CreateBucket(ctx context.Context, name, owner string) (*Bucket, error) {
-	if err := checkBucketName(name); err != nil {
+	return s.CreateBucketWith(ctx, name, owner, BucketConfig{})
+}
+
+// CreateBucketWith makes an empty bucket that has config from its first moment.
+func (s *Store) CreateBucketWith(ctx context.Context, name, owner string, config BucketConfig) (*Bucket, error) {
+	if err := errors.Join(checkBucketName(name), config.checkChange(BucketConfig{})); err != nil {
 		return nil, err
 	}
-	b := &Bucket{Name: name, Owner: owner, Created: s.now()}
+	b := &Bucket{Name: name, Owner: owner, Created: s.now(), Config: config}
 	err := s.update(ctx, keyspace.BucketCount, func(txn *kvstore.Txn) error {
 		switch _, err := s.Bucket(ctx, name); {
 		case err == nil:
@@ -154,7 +143,11 @@ func (s *Store) Configure(ctx context.Context, b *Bucket, edit func(*BucketConfi
 		if current.ID != b.ID {
 			return ErrNoBucket
 		}
+		old := current.Config
 		if err := edit(&current.Config); err != nil {
+			return err
+		}
+		if err := current.Config.checkChange(old); err != nil {
 			return err
 		}
 		return current.save(txn)
@@ -194,11 +187,12 @@ func (s *Store) requireVacant(ctx context.Context, txn *kvstore.Txn, b *Bucket) 
 		return nil, err
 	}
 	txn.IfEmpty(objectKey(b, ""))
-	objects, err := s.List(ctx, b, ListOptions{Limit: 1})
+	txn.IfEmpty(versionPrefix(b, ""))
+	objects, err := s.ListVersions(ctx, b, ListOptions{Limit: 1}, "")
 	if err != nil {
 		return nil, err
 	}
-	if len(objects.Objects) > 0 {
+	if len(objects.Versions) > 0 {
 		return nil, ErrBucketNotEmpty
 	}
 	page, err := s.ListUploads(ctx, b, ListOptions{Limit: 1}, "")

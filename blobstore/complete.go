@@ -43,7 +43,7 @@ func (s *Store) Assemble(ctx context.Context, b *Bucket, key, uploadID string, c
 	if errors.Is(err, ErrNoUpload) {
 		// A client that missed the answer asks again.
 		o, findErr := s.find(ctx, b, key)
-		if o != nil && o.upload != 0 && o.upload == parseUploadID(uploadID) && o.ETag == etagOf(choices) {
+		if o != nil && o.upload != 0 && o.upload == parseID(uploadID) && o.ETag == etagOf(choices) {
 			return &Assembly{Object: o, Done: true}, nil
 		}
 		err = cmp.Or(findErr, err)
@@ -107,12 +107,12 @@ func (set partSet) find(number int) (Part, bool) {
 }
 
 func (s *Store) assemble(u *Upload, parts []Part) (*Assembly, error) {
-	o := &Object{Key: u.Key, Modified: s.now(), Parts: len(parts), Owner: u.Owner, Attributes: u.Attributes, upload: u.id}
+	o := &Object{Key: u.Key, Modified: s.now(), Parts: len(parts), Owner: u.Owner, Attributes: u.Attributes, envelope: u.envelope, upload: u.id}
 	a := &Assembly{Upload: u, Object: o, parts: make([]blob.Part, len(parts))}
 	etag := md5.New()
 	sums, sizes := make([]checksum.Sum, len(parts)), make([]int64, len(parts))
 	for i, part := range parts {
-		a.parts[i] = blob.Part{Blob: part.blob, Size: part.Size, Number: part.Number}
+		a.parts[i] = blob.Part{Blob: part.blob, Size: o.storedSize(part.Size), Number: part.Number}
 		if u.Algorithm != checksum.None {
 			if part.Checksum.Algorithm != u.Algorithm {
 				return nil, fmt.Errorf("%w: part %d has no %s checksum", ErrInvalidPart, part.Number, u.Algorithm)
@@ -133,22 +133,36 @@ func (s *Store) assemble(u *Upload, parts []Part) (*Assembly, error) {
 	return a, nil
 }
 
-// OpenAssembly returns a reader of the bytes that a would have.
+// OpenAssembly returns a reader of the bytes that a would have. If they are under
+// a customer's key that a.Upload was not unlocked with, reading fails with ErrKeyRequired.
 func (s *Store) OpenAssembly(ctx context.Context, a *Assembly) (*Reader, error) {
-	var bytes *blob.Reader
-	var err error
+	r, err := s.openAssembly(ctx, a)
+	switch {
+	case errors.Is(err, ErrKeyRequired):
+		return &Reader{Object: a.Object, bytes: sealedBytes{a.Object.Size}}, nil
+	case errors.Is(err, ErrReplaced):
+		return nil, fmt.Errorf("%w: a part was replaced or freed meanwhile", ErrInvalidPart)
+	}
+	return r, err
+}
+
+func (s *Store) openAssembly(ctx context.Context, a *Assembly) (*Reader, error) {
+	o := a.Object
 	if a.Done {
-		bytes, err = s.blobs.Open(ctx, a.Object.blob, 0, a.Object.Size)
-	} else {
-		bytes, err = s.blobs.OpenParts(ctx, a.parts, a.Object.Size)
+		return s.open(ctx, o, ReadOptions{})
 	}
-	if errors.Is(err, blob.ErrGone) {
-		err = fmt.Errorf("%w: a part was replaced or freed meanwhile", ErrInvalidPart)
-	}
+	key, err := s.unwrap(o.envelope, a.Upload.Encryption.Key)
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{Object: a.Object, bytes: bytes}, nil
+	if key.cipher != Unencrypted {
+		return s.decrypt(ctx, o, key, a.parts, Range{Length: o.Size})
+	}
+	bytes, err := s.blobs.OpenParts(ctx, a.parts, 0, o.Size)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{Object: o, bytes: bytes}, nil
 }
 
 // Complete stores a under key and ends its upload, in one commit. No bytes move.

@@ -2,10 +2,12 @@ package blobstore
 
 import (
 	"context"
+	"crypto/md5"
 	"fmt"
 	"io"
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
+	"github.com/ledgestore/ledge/blobstore/internal/crypt"
 	"github.com/ledgestore/ledge/internal/checksum"
 )
 
@@ -22,25 +24,46 @@ type Content struct {
 	Verify func(checksum.Digests) error
 }
 
-// write makes content durable and verifies it. The caller must close the blob.
-func (s *Store) write(ctx context.Context, content Content) (*blob.Pending, checksum.Digests, error) {
-	var digests checksum.Digests
+// written is content that is durable and verified, and which nothing names yet.
+type written struct {
+	*blob.Pending
+	size int64 // in the clear
+	md5  [md5.Size]byte
+	sum  checksum.Sum
+}
+
+// write stores content as one part of an object. The caller must close the result.
+func (s *Store) write(ctx context.Context, content Content, key dataKey, part int) (w written, err error) {
 	if content.Size > MaxPutBytes {
-		return nil, digests, errOverPutLimit()
+		return w, errOverPutLimit()
 	}
 	body := &measuredBody{body: content.Body, declared: content.Size}
 	hasher := checksum.NewHasher(content.Hash)
-	pending, err := s.blobs.Write(ctx, body, content.Size, hasher.Hashes())
-	if err != nil {
-		return nil, digests, err
+	if key.cipher == Unencrypted {
+		w.Pending, err = s.blobs.Write(ctx, body, content.Size, hasher.Hashes())
+	} else {
+		w.Pending, err = s.writeSealed(ctx, io.TeeReader(body, hasher), content.Size, key, part)
 	}
-	if digests = hasher.Digests(); content.Verify != nil {
+	if err != nil {
+		return w, err
+	}
+	digests := hasher.Digests()
+	if content.Verify != nil {
 		if err := content.Verify(digests); err != nil {
-			pending.Close()
-			return nil, digests, err
+			w.Close()
+			return w, err
 		}
 	}
-	return pending, digests, nil
+	w.size, w.md5, w.sum = body.read, key.etagSum(digests.MD5), digests.Sum
+	return w, nil
+}
+
+func (s *Store) writeSealed(ctx context.Context, body io.Reader, size int64, key dataKey, part int) (*blob.Pending, error) {
+	aead, err := crypt.NewCipher(key.secret)
+	if err != nil {
+		return nil, err
+	}
+	return s.blobs.Write(ctx, crypt.NewSealer(aead, part, body, size), crypt.SealedSize(size), nil)
 }
 
 // measuredBody fails a body that is longer or shorter than it may be.

@@ -2,7 +2,9 @@ package blobstore
 
 import (
 	"errors"
+	"fmt"
 
+	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -13,6 +15,8 @@ var (
 	ErrBucketName     = errors.New("invalid bucket name")
 	ErrBucketNotEmpty = errors.New("the bucket is not empty")
 	ErrTooManyBuckets = errors.New("too many buckets")
+	ErrBucketState    = errors.New("the bucket's state does not allow that")
+	ErrConfigTooLarge = errors.New("the bucket's configuration is too large")
 
 	ErrNoObject           = errors.New("no such object")
 	ErrKey                = errors.New("invalid key")
@@ -22,6 +26,16 @@ var (
 	ErrIncomplete         = errors.New("the body does not have its declared length")
 	ErrRange              = errors.New("the range is outside the object")
 	ErrContended          = errors.New("too many writes to the same object at once")
+	ErrReplaced           = blob.ErrGone
+
+	ErrNoVersion = fmt.Errorf("%w: no such version", ErrNoObject)
+	ErrVersionID = errors.New("invalid version id")
+	ErrLocked    = errors.New("the version is protected by object lock")
+	ErrNoLock    = errors.New("the bucket does not have object lock")
+
+	ErrKeyRequired  = errors.New("the object is encrypted under a customer's key, which the request must carry")
+	ErrKeyNotNeeded = errors.New("the object is not encrypted under a customer's key")
+	ErrWrongKey     = errors.New("the customer's key is not the one that the object is encrypted under")
 
 	ErrNoUpload     = errors.New("no such upload")
 	ErrPartNumber   = errors.New("invalid part number")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/vfs/simfs"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -60,9 +61,11 @@ func (f *fixture) open() {
 		FS: f.sim, DataDir: "/data", Paths: f.paths, Parity: drive.DefaultParity, Log: log, Patience: f.patience, Manual: true,
 	})
 	f.must(err)
+	secrets, err := secret.Open(f.drives, "")
+	f.must(err)
 	meta, err := kvstore.Open(kvstore.Config{Drives: f.drives, Log: log, Manual: true})
 	f.must(err)
-	f.Store, err = Open(f.t.Context(), Config{Drives: f.drives, Meta: meta, Log: log, Manual: true})
+	f.Store, err = Open(f.t.Context(), Config{Drives: f.drives, Meta: meta, Secrets: secrets, Log: log, Manual: true})
 	f.must(err)
 }
 

@@ -143,7 +143,7 @@ func TestWhatIsBeyondRepairIsNamedAndTheRestRescued(t *testing.T) {
 		}
 	}
 
-	want := []Lost{{"bucket", "copy", ""}, {"bucket", "first", ""}, {"bucket", "joined", ""}, {"bucket", "open", open.ID}}
+	want := []Lost{{"bucket", "copy", "", ""}, {"bucket", "first", "", ""}, {"bucket", "joined", "", ""}, {"bucket", "open", "", open.ID}}
 	if report := f.scrub(false); !reflect.DeepEqual(report.Lost, want) {
 		t.Errorf("lost %+v", report.Lost)
 	}

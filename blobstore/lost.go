@@ -15,6 +15,7 @@ const MaxLostListed = 100_000
 // Lost names something whose bytes cannot all be read.
 type Lost struct {
 	Bucket, Key string
+	Version     string // set if it is not the current one
 	Upload      string // set if it is an unfinished upload
 }
 
@@ -39,25 +40,34 @@ func (s *Store) nameLost(ctx context.Context, lost map[blob.ID]bool, report *Scr
 }
 
 func (s *Store) lostObjects(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
-	return s.meta.Each(ctx, objectKey(b, ""), func(entry kvstore.Entry) error {
-		o, err := decodeObject(entry)
-		if err != nil {
+	for page := (&VersionListing{Truncated: true}); page.Truncated; {
+		var err error
+		if page, err = s.ListVersions(ctx, b, ListOptions{After: page.Next, Limit: MaxPageSize}, page.NextVersion); err != nil {
 			return err
 		}
-		hit := lost[o.blob]
-		if !hit && o.Parts > 0 {
-			hit, err = s.blobs.Includes(ctx, o.blob, lost)
+		for _, o := range page.Versions {
+			hit := lost[o.blob]
+			if !hit && o.Parts > 0 {
+				hit, err = s.blobs.Includes(ctx, o.blob, lost)
+			}
+			if hit {
+				l := Lost{Bucket: b.Name, Key: o.Key}
+				if !o.Latest {
+					l.Version = o.Version
+				}
+				add(l)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if hit {
-			add(Lost{Bucket: b.Name, Key: o.Key})
-		}
-		return err
-	})
+	}
+	return nil
 }
 
 func (s *Store) lostUploads(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
 	return s.meta.Each(ctx, uploadPrefix(b, ""), func(entry kvstore.Entry) error {
-		u, err := decodeUpload(keyOfUpload([]byte(entry.Key)), entry)
+		u, err := decodeUpload(unescapedKey([]byte(entry.Key)), entry)
 		if err != nil {
 			return err
 		}

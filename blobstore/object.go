@@ -28,6 +28,11 @@ type Object struct {
 	Owner    string
 	Attributes
 
+	Version      string // NullVersion unless versioning was enabled when it was written
+	DeleteMarker bool   // only in a listing of versions, or for the Condition of a delete
+	envelope            // of which Cipher is public
+
+	sequence uint64 // orders the versions of a key
 	md5      [md5.Size]byte
 	blob     blob.ID
 	upload   uint64 // that made it, so that a repeated completion is recognised
@@ -40,14 +45,10 @@ func objectKey(b *Bucket, key string) string { return ids.Key(keyspace.Object, b
 
 // Stat returns the object under key.
 func (s *Store) Stat(ctx context.Context, b *Bucket, key string) (*Object, error) {
-	o, err := s.find(ctx, b, key)
-	if err == nil && o == nil {
-		return nil, ErrNoObject
-	}
-	return o, err
+	return s.StatVersion(ctx, b, key, "")
 }
 
-// find is Stat with nil for a missing object.
+// find returns the current object under key, or nil.
 func (s *Store) find(ctx context.Context, b *Bucket, key string) (*Object, error) {
 	if len(key) > MaxKeyBytes {
 		return nil, checkKey(key)
@@ -57,6 +58,17 @@ func (s *Store) find(ctx context.Context, b *Bucket, key string) (*Object, error
 		return nil, nil
 	}
 	return o, err
+}
+
+// formatID spells the id of a version or an upload.
+func formatID(id uint64) string { return fmt.Sprintf("%016x", id) }
+
+// parseID returns zero, which nothing has, for text that is not an id.
+func parseID(text string) uint64 {
+	if id, err := strconv.ParseUint(text, 16, 64); err == nil && formatID(id) == text {
+		return id
+	}
+	return 0
 }
 
 func formatETag(sum []byte, parts int) string {
@@ -79,16 +91,28 @@ func (o *Object) encode() []byte {
 	encodeSum(&w, o.Checksum)
 	w.Uint(uint64(o.blob))
 	w.Uint(o.upload)
+	w.Uint(o.sequence)
+	w.Bool(o.Version == NullVersion)
+	w.Bool(o.DeleteMarker)
+	o.envelope.encode(&w)
 	o.Attributes.encode(&w)
 	return w
 }
 
 func decodeObject(entry kvstore.Entry) (*Object, error) {
+	return decodeObjectAs(entry.Key[objectKeyStart:], entry)
+}
+
+func decodeObjectAs(key string, entry kvstore.Entry) (*Object, error) {
 	in := wire.NewReader(entry.Value)
-	o := &Object{Key: entry.Key[objectKeyStart:], revision: entry.Revision, Size: in.Int(), Modified: fromMillis(in.Int())}
+	o := &Object{Key: key, revision: entry.Revision, Size: in.Int(), Modified: fromMillis(in.Int())}
 	copy(o.md5[:], in.Bytes())
 	o.Parts, o.Owner, o.Checksum = int(in.AtMost(MaxParts)), in.Text(), decodeSum(&in)
-	o.blob, o.upload, o.Attributes = blob.ID(in.Uint()), in.Uint(), decodeAttributes(&in)
+	o.blob, o.upload, o.sequence, o.Version = blob.ID(in.Uint()), in.Uint(), in.Uint(), NullVersion
+	if null := in.Bool(); !null {
+		o.Version = formatID(o.sequence)
+	}
+	o.DeleteMarker, o.envelope, o.Attributes = in.Bool(), decodeEnvelope(&in), decodeAttributes(&in)
 	if err := in.Finish(); err != nil {
 		return nil, fmt.Errorf("%w: object %q: %w", ErrCorrupt, o.Key, err)
 	}

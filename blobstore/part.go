@@ -42,14 +42,18 @@ func (s *Store) PutPart(ctx context.Context, b *Bucket, u *Upload, number int, c
 	if number < 1 || number > MaxParts {
 		return Part{}, fmt.Errorf("%w: it must be from 1 to %d", ErrPartNumber, MaxParts)
 	}
-	pending, digests, err := s.write(ctx, content)
+	key, err := s.unwrap(u.envelope, u.Encryption.Key)
+	if err != nil {
+		return Part{}, err
+	}
+	pending, err := s.write(ctx, content, key, number)
 	if err != nil {
 		return Part{}, fmt.Errorf("put part %d of %q: %w", number, u.Key, err)
 	}
 	defer pending.Close()
 	part := Part{
-		Number: number, Size: pending.Size, ETag: formatETag(digests.MD5[:], 0), Modified: s.now(),
-		Checksum: digests.Sum, md5: digests.MD5, blob: pending.ID,
+		Number: number, Size: pending.size, ETag: formatETag(pending.md5[:], 0), Modified: s.now(),
+		Checksum: pending.sum, md5: pending.md5, blob: pending.ID,
 	}
 	record := partKey(u, number)
 	return part, s.update(ctx, record, func(txn *kvstore.Txn) error {

@@ -21,6 +21,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -36,11 +37,12 @@ const (
 
 // Config is what a Store is built on.
 type Config struct {
-	Drives *drive.Set
-	Meta   *kvstore.Store
-	Log    *slog.Logger
-	Now    func() time.Time // nil for the system's clock
-	Manual bool             // do upkeep only when Maintain is called
+	Drives  *drive.Set
+	Meta    *kvstore.Store
+	Secrets *secret.Box // without it, nothing can be encrypted under the store key
+	Log     *slog.Logger
+	Now     func() time.Time // nil for the system's clock
+	Manual  bool             // do upkeep only when Maintain is called
 }
 
 // Store is safe for concurrent use.
@@ -49,6 +51,7 @@ type Store struct {
 	drives  *drive.Set
 	meta    *kvstore.Store
 	ids     *ids.Source
+	secrets *secret.Box
 	blobs   *blob.Store
 	clock   func() time.Time
 	buckets *kvstore.Cache[*Bucket]
@@ -70,6 +73,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		drives:  cfg.Drives,
 		meta:    cfg.Meta,
 		ids:     ids.NewSource(cfg.Meta),
+		secrets: cfg.Secrets,
 		clock:   cfg.Now,
 		buckets: kvstore.NewCache(cfg.Meta, keyspace.Bucket, MaxBuckets, decodeBucket),
 		objects: kvstore.NewCache(cfg.Meta, keyspace.Object, cachedObjects, decodeObject),
@@ -97,6 +101,9 @@ func (s *Store) Close() error {
 	s.objects.Close()
 	return nil
 }
+
+// Now returns the time by the store's clock.
+func (s *Store) Now() time.Time { return s.now() }
 
 // now returns the time as precisely as records keep it.
 func (s *Store) now() time.Time { return fromMillis(s.clock().UnixMilli()) }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
@@ -20,7 +18,8 @@ type UploadOptions struct {
 	Attributes
 	Owner      string
 	Algorithm  checksum.Algorithm
-	FullObject bool // a CRC of the whole, and not a checksum of the parts' checksums
+	Encryption Encryption // an Upload has its Cipher, and its Key only from Unlock
+	FullObject bool       // a CRC of the whole, and not a checksum of the parts' checksums
 }
 
 // Upload is a multipart upload in progress.
@@ -30,7 +29,8 @@ type Upload struct {
 	Created time.Time
 	UploadOptions
 
-	id uint64
+	id       uint64
+	envelope envelope
 }
 
 // UploadListing is a page of uploads, by key and then by age.
@@ -41,39 +41,17 @@ type UploadListing struct {
 	Next, NextID string // where the next page starts, if Truncated
 }
 
-// An upload's record is under its object's key and then its id. So that the id
-// cannot disturb the order of keys, a key's own zero bytes are escaped.
-const (
-	escapedZero = "\x00\xfe"
-	endOfKey    = "\x00\x01"
-)
-
 func uploadPrefix(b *Bucket, keyPrefix string) string {
-	return ids.Key(keyspace.Upload, b.ID, strings.ReplaceAll(keyPrefix, "\x00", escapedZero))
+	return escapedKey(keyspace.Upload, b, keyPrefix)
 }
 
 func uploadKey(b *Bucket, key string, id uint64) string {
 	return ids.Key(uploadPrefix(b, key)+endOfKey, id, "")
 }
 
-func keyOfUpload(record []byte) string {
-	escaped := record[len(keyspace.Upload)+ids.Bytes : len(record)-len(endOfKey)-ids.Bytes]
-	return strings.ReplaceAll(string(escaped), escapedZero, "\x00")
-}
-
-func formatUploadID(id uint64) string { return fmt.Sprintf("%016x", id) }
-
-// parseUploadID returns zero, which no upload has, for text that is not an id.
-func parseUploadID(text string) uint64 {
-	if id, err := strconv.ParseUint(text, 16, 64); err == nil && formatUploadID(id) == text {
-		return id
-	}
-	return 0
-}
-
 // CreateUpload begins a multipart upload.
 func (s *Store) CreateUpload(ctx context.Context, b *Bucket, key string, opts UploadOptions) (*Upload, error) {
-	if err := errors.Join(checkKey(key), opts.check()); err != nil {
+	if err := errors.Join(checkKey(key), opts.check(), opts.checkLockable(b)); err != nil {
 		return nil, err
 	}
 	id, err := s.ids.Next(ctx)
@@ -81,7 +59,11 @@ func (s *Store) CreateUpload(ctx context.Context, b *Bucket, key string, opts Up
 		return nil, err
 	}
 	opts.FullObject = opts.FullObject && opts.Algorithm.IsCRC()
-	u := &Upload{ID: formatUploadID(id), Key: key, Created: s.now(), UploadOptions: opts, id: id}
+	u := &Upload{ID: formatID(id), Key: key, Created: s.now(), UploadOptions: opts, id: id}
+	if u.envelope, _, err = s.newEnvelope(b, opts.Encryption); err != nil {
+		return nil, err
+	}
+	u.Encryption.Cipher = u.envelope.Cipher
 	record := uploadKey(b, key, id)
 	err = s.update(ctx, record, func(txn *kvstore.Txn) error {
 		txn.Put(record, u.encode())
@@ -96,7 +78,7 @@ func (s *Store) CreateUpload(ctx context.Context, b *Bucket, key string, opts Up
 
 // Upload returns the upload of key that has the given id.
 func (s *Store) Upload(ctx context.Context, b *Bucket, key, id string) (*Upload, error) {
-	entry, err := s.meta.Get(ctx, uploadKey(b, key, parseUploadID(id)))
+	entry, err := s.meta.Get(ctx, uploadKey(b, key, parseID(id)))
 	if errors.Is(err, kvstore.ErrNotFound) {
 		return nil, ErrNoUpload
 	}
@@ -122,17 +104,19 @@ func (s *Store) abort(ctx context.Context, txn *kvstore.Txn, b *Bucket, u *Uploa
 // ListUploads returns a page of b's uploads. With an afterID, it starts among
 // the uploads of opts.After and not behind them.
 func (s *Store) ListUploads(ctx context.Context, b *Bucket, opts ListOptions, afterID string) (*UploadListing, error) {
-	w := walk{
-		ListOptions: opts,
-		recordOf:    func(key string) string { return uploadPrefix(b, key) },
-		keyOf:       keyOfUpload,
-		start:       uploadPrefix(b, opts.After+"\x00"),
+	c, err := s.meta.Scan(ctx, uploadPrefix(b, opts.Prefix))
+	if err != nil {
+		return nil, err
 	}
-	if afterID != "" {
-		w.start = uploadKey(b, opts.After, parseUploadID(afterID)+1)
+	defer c.Close()
+	from, w := escapedEntries(b, c, uploadPrefix), walk{ListOptions: opts}
+	if afterID == "" {
+		from.seek(uploadPrefix(b, opts.After+"\x00"))
+	} else {
+		from.seek(uploadKey(b, opts.After, parseID(afterID)+1))
 	}
 	page := &UploadListing{}
-	err := w.run(ctx, s.meta, func(key string, c *kvstore.Cursor) error {
+	err = w.run(from, func(key string) error {
 		u, err := decodeUpload(key, c.Entry())
 		page.Uploads = append(page.Uploads, u)
 		return err
@@ -153,6 +137,7 @@ func (u *Upload) encode() []byte {
 	w.Text(u.Owner)
 	w.Uint(uint64(u.Algorithm))
 	w.Bool(u.FullObject)
+	u.envelope.encode(&w)
 	u.Attributes.encode(&w)
 	return w
 }
@@ -160,8 +145,10 @@ func (u *Upload) encode() []byte {
 func decodeUpload(key string, entry kvstore.Entry) (*Upload, error) {
 	in := wire.NewReader(entry.Value)
 	u := &Upload{Key: key, Created: fromMillis(in.Int()), id: ids.Last(entry.Key)}
-	u.ID = formatUploadID(u.id)
-	u.Owner, u.Algorithm, u.FullObject, u.Attributes = in.Text(), decodeAlgorithm(&in), in.Bool(), decodeAttributes(&in)
+	u.ID = formatID(u.id)
+	u.Owner, u.Algorithm, u.FullObject = in.Text(), decodeAlgorithm(&in), in.Bool()
+	u.envelope, u.Attributes = decodeEnvelope(&in), decodeAttributes(&in)
+	u.Encryption.Cipher = u.envelope.Cipher
 	if err := in.Finish(); err != nil {
 		return nil, fmt.Errorf("%w: upload %s: %w", ErrCorrupt, u.ID, err)
 	}

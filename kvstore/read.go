@@ -77,6 +77,12 @@ func (s *Store) Scan(_ context.Context, prefix string) (*Cursor, error) {
 	return &Cursor{generation: g, cursor: g.index.Scan([]byte(prefix))}, nil
 }
 
+// Beside returns a cursor under another prefix, as of the same moment as c.
+func (c *Cursor) Beside(prefix string) *Cursor {
+	c.generation.users.Add(1)
+	return &Cursor{generation: c.generation, cursor: c.cursor.Beside([]byte(prefix))}
+}
+
 // Seek moves to the first entry at or after key.
 func (c *Cursor) Seek(key string) { c.valid = c.cursor.Seek([]byte(key)) }
 

@@ -9,6 +9,8 @@ const (
 	BucketCount = "c" // how many buckets there are
 	BucketUsage = "n" // + bucket id + counter
 	Object      = "o" // + bucket id + key
+	Version     = "v" // + bucket id + key + inverted sequence
+	Ledger      = "w" // + bucket id + key
 	Upload      = "u" // + bucket id + key + upload id
 	Part        = "p" // + upload id + part number
 	Blob        = "l" // + blob id
@@ -21,6 +23,8 @@ const (
 // Prefixes owned by the layers above.
 const (
 	AccessKey  = "K" // + access key
+	Domain     = "D" // + host name
+	Lifecycle  = "L" // + bucket id: where its expiry pass stands
 	Script     = "F" // + script name
 	ScriptCode = "G" // + script version + chunk
 	Usage      = "U" // request counters

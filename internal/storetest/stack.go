@@ -6,7 +6,9 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/drive"
@@ -23,7 +25,8 @@ type Stack struct {
 	Meta    *kvstore.Store
 	Blobs   *blobstore.Store
 
-	t testing.TB
+	t    testing.TB
+	skew atomic.Int64
 }
 
 // New opens a new store, and closes it when the test ends.
@@ -48,12 +51,17 @@ func (s *Stack) Open() {
 		s.Meta, err = kvstore.Open(kvstore.Config{Drives: s.Drives, IndexDir: filepath.Join(s.Dir, "index"), Log: log})
 	}
 	if err == nil {
-		s.Blobs, err = blobstore.Open(context.Background(), blobstore.Config{Drives: s.Drives, Meta: s.Meta, Log: log})
+		s.Blobs, err = blobstore.Open(context.Background(), blobstore.Config{Drives: s.Drives, Meta: s.Meta, Secrets: s.Secrets, Log: log, Now: s.now})
 	}
 	if err != nil {
 		s.t.Fatalf("open the store: %v", err)
 	}
 }
+
+// Advance moves the store's clock forward.
+func (s *Stack) Advance(by time.Duration) { s.skew.Add(int64(by)) }
+
+func (s *Stack) now() time.Time { return time.Now().Add(time.Duration(s.skew.Load())) }
 
 // Close closes the store, if it is open.
 func (s *Stack) Close() {

@@ -31,10 +31,19 @@ func (s *Store) Open(ctx context.Context, id ID, offset, length int64) (*Reader,
 	return r, nil
 }
 
-// OpenParts returns a reader of parts that have not been joined yet.
-func (s *Store) OpenParts(ctx context.Context, parts []Part, size int64) (*Reader, error) {
-	r := s.newReader(ctx, size)
-	if err := r.includeParts(parts, 0, size); err != nil {
+// Parts returns what a joined blob is made of, or ErrGone.
+func (s *Store) Parts(ctx context.Context, id ID) ([]Part, error) {
+	r, err := s.load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return r.parts, nil
+}
+
+// OpenParts returns a reader of a range of parts laid end to end.
+func (s *Store) OpenParts(ctx context.Context, parts []Part, offset, length int64) (*Reader, error) {
+	r := s.newReader(ctx, length)
+	if err := r.includeParts(parts, offset, length); err != nil {
 		r.Close()
 		return nil, err
 	}

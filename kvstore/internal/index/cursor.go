@@ -29,6 +29,15 @@ func (x *Index) Scan(prefix []byte) *Cursor {
 	return c
 }
 
+// Beside returns a cursor under another prefix, at the same revision as c.
+func (c *Cursor) Beside(prefix []byte) *Cursor {
+	other := &Cursor{index: c.index, prefix: prefix, revision: c.revision}
+	c.index.mu.Lock()
+	defer c.index.mu.Unlock()
+	c.index.cursors[other] = struct{}{}
+	return other
+}
+
 // Revision returns the revision that the cursor sees.
 func (c *Cursor) Revision() uint64 { return c.revision }
 

@@ -1,0 +1,5 @@
+// Package cors holds a bucket's rules for requests from other origins.
+package cors
+
+// Rule allows some origins some requests.
+type Rule struct{}
