@@ -8,6 +8,7 @@ import (
 
 	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/website"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -62,7 +63,7 @@ func FuzzBucketRecord(f *testing.F) {
 		value, _ := json.Marshal(b) // a failure shows when it is decoded
 		return value
 	}
-	fuzzRecord(f, decode, encode, Bucket{ID: 1, Name: "site", Config: BucketConfig{Website: &Website{}, Script: &Attachment{Name: "s"}}})
+	fuzzRecord(f, decode, encode, Bucket{ID: 1, Name: "site", Config: BucketConfig{Website: &website.Config{}, Script: &Attachment{Name: "s"}}})
 }
 
 func FuzzAListingAgreesWithItsObject(f *testing.F) {

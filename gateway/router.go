@@ -29,6 +29,7 @@ func newRouter(domain hosts.Domain, s *stack, config Config) *router {
 	objects := pipeline.New(pipeline.Config{
 		Blobs:    s.blobs,
 		Scripts:  s.scripts,
+		Keys:     s.keys,
 		Meter:    s.meter,
 		SpoolDir: filepath.Join(config.DataDir, "spool"),
 		Log:      config.Log,

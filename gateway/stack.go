@@ -63,7 +63,7 @@ func (s *stack) openStores(ctx context.Context, c Config) (err error) {
 	}
 	s.closers = append(s.closers, s.meta.Close)
 
-	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Log: c.Log}); err != nil {
+	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Secrets: s.secrets, Log: c.Log}); err != nil {
 		return fmt.Errorf("open the objects: %w", err)
 	}
 	s.closers = append(s.closers, s.blobs.Close)

@@ -93,7 +93,7 @@ func (h *Handler) admit(ctx context.Context, x *Exchange) error {
 func (h *Handler) authorize(ctx context.Context, c *call.Call, op *operation) (err error) {
 	c.Session, err = h.pipeline.Admit(ctx, pipeline.Call{
 		Operation: pipeline.Operation{Name: op.name, Action: op.action, Class: op.class},
-		Caller:    c.Caller, Bucket: c.Bucket, Key: c.Key, Request: c.Request,
+		Caller:    c.Caller, Bucket: c.Bucket, Key: c.Key, Version: c.Params.Get("versionId"), Request: c.Request,
 	})
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package s3api
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/usage"
@@ -26,7 +27,7 @@ type operation struct {
 // operations returns every operation that ledge has. What matches no row is
 // refused, so a new feature starts with a row here.
 func operations() []operation {
-	return []operation{
+	return slices.Concat([]operation{
 		// Objects come first: they are the requests that there are most of.
 		{"GetObject", match{"GET", onObject, "", plain}, access.GetObject, usage.ClassB, object.Get},
 		{"HeadObject", match{"HEAD", onObject, "", plain}, access.GetObject, usage.ClassB, object.Get},
@@ -57,9 +58,5 @@ func operations() []operation {
 		{"GetBucketWebsite", match{"GET", onBucket, "website", plain}, access.GetBucketWebsite, usage.ClassB, bucket.GetWebsite},
 		{"PutBucketWebsite", match{"PUT", onBucket, "website", plain}, access.PutBucketWebsite, usage.ClassA, bucket.PutWebsite},
 		{"DeleteBucketWebsite", match{"DELETE", onBucket, "website", plain}, access.DeleteBucketWebsite, usage.Free, bucket.DeleteWebsite},
-		{"GetBucketVersioning", match{"GET", onBucket, "versioning", plain}, access.GetBucketVersioning, usage.ClassB, bucket.Versioning},
-		{"GetObjectLockConfiguration", match{"GET", onBucket, "object-lock", plain}, access.GetBucketObjectLockConfiguration, usage.ClassB, bucket.ObjectLock},
-		{"GetBucketPolicy", match{"GET", onBucket, "policy", plain}, access.GetBucketPolicy, usage.ClassB, bucket.Policy},
-		{"GetBucketCors", match{"GET", onBucket, "cors", plain}, access.GetBucketCORS, usage.ClassB, bucket.CORS},
-	}
+	}, versionRows(), accessRows(), settingRows(), browserRows())
 }

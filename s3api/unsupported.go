@@ -19,13 +19,11 @@ func refuseUnsupported(c *call.Call) error {
 			return s3err.Unsupported(feature).With("Header", f.Name)
 		}
 	}
-	if c.Params.Has("partNumber") && !c.Params.Has("uploadId") {
-		if c.Method == http.MethodGet || c.Method == http.MethodHead {
-			return s3err.Unsupported("reads by part number")
-		}
+	reads := c.Method == http.MethodGet || c.Method == http.MethodHead
+	if c.Params.Has("partNumber") && !c.Params.Has("uploadId") && !reads {
 		return s3err.New(s3err.InvalidArgument, "partNumber needs an uploadId.")
 	}
-	return call.CheckVersion(c.Params.Get("versionId"))
+	return nil
 }
 
 // featureOf returns the missing feature that a header asks for, or "".
@@ -36,23 +34,10 @@ func featureOf(f web.Field) string {
 	}
 	starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	switch {
-	case starts("server-side-encryption"), starts("copy-source-server-side-encryption"):
-		return "server-side encryption"
-	case starts("object-lock-"), name == "bucket-object-lock-enabled" && !strings.EqualFold(f.Value, "false"):
-		return "object lock"
-	case starts("grant-"), name == "object-ownership",
-		name == "acl" && f.Value != "private" && f.Value != "bucket-owner-full-control":
-		return "ACLs"
 	case name == "storage-class" && f.Value != call.StorageClass:
 		return "storage classes other than " + call.StorageClass
-	case name == "website-redirect-location":
-		return "website redirects"
 	case name == "write-offset-bytes":
 		return "appending to an object"
-	case starts("if-match-"):
-		return "deletes that depend on a time or a size"
-	case name == "source-expected-bucket-owner":
-		return "checking the owner of a copy's source"
 	case name == "mfa":
 		return "multi-factor authentication"
 	case starts("checksum-") && !isKnownChecksumField(strings.TrimPrefix(name, "checksum-")):

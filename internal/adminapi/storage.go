@@ -99,9 +99,10 @@ type JobResult struct {
 
 // Lost is an object, or an unfinished upload, that is beyond repair.
 type Lost struct {
-	Bucket string `json:"bucket"`
-	Key    string `json:"key"`
-	Upload string `json:"upload,omitempty"`
+	Bucket  string `json:"bucket"`
+	Key     string `json:"key"`
+	Version string `json:"version,omitempty"`
+	Upload  string `json:"upload,omitempty"`
 }
 
 // Status reports on the drives and on the data's redundancy.

@@ -19,6 +19,7 @@ import (
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/website"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -66,7 +67,7 @@ func attributes() blobstore.Attributes {
 func bucketConfig() blobstore.BucketConfig {
 	return blobstore.BucketConfig{
 		Public:  true,
-		Website: &blobstore.Website{IndexDocument: "index.html", ErrorDocument: "404.html"},
+		Website: &website.Config{IndexDocument: "index.html", ErrorDocument: "404.html"},
 		Script:  &blobstore.Attachment{Name: "hello", Anonymous: true},
 	}
 }

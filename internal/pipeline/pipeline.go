@@ -11,7 +11,6 @@
 package pipeline
 
 import (
-	"context"
 	"log/slog"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -26,6 +25,7 @@ import (
 type Config struct {
 	Blobs    *blobstore.Store
 	Scripts  invoke.Scripts // if nil, a bucket with a script fails every request for its objects
+	Keys     *access.Keys   // says which users exist
 	Meter    *usage.Meter
 	SpoolDir string // for scripts' output; made on demand, and "" is the system's temporary folder
 	Log      *slog.Logger
@@ -35,6 +35,7 @@ type Config struct {
 type Pipeline struct {
 	blobs   *blobstore.Store
 	scripts invoke.Scripts
+	keys    *access.Keys
 	meter   *usage.Meter
 	spool   *spool.Spool
 	log     *slog.Logger
@@ -46,7 +47,7 @@ func New(c Config) *Pipeline {
 		c.Log = slog.Default()
 	}
 	return &Pipeline{
-		blobs: c.Blobs, scripts: c.Scripts, meter: c.Meter, log: c.Log,
+		blobs: c.Blobs, scripts: c.Scripts, keys: c.Keys, meter: c.Meter, log: c.Log,
 		spool: spool.New(c.SpoolDir, spool.DefaultLimits()),
 	}
 }
@@ -66,24 +67,6 @@ type Call struct {
 	Operation
 	Caller      access.Caller
 	Bucket, Key string       // decoded; either may be empty
+	Version     string       // as the caller gave it, or ""
 	Request     *web.Request // only its head is used, to show a script
-}
-
-// Admit finds the call's bucket and authorizes the call. It counts nothing and
-// holds nothing, so a session may be dropped.
-func (p *Pipeline) Admit(ctx context.Context, call Call) (*Session, error) {
-	s := &Session{pipeline: p, call: call}
-	if call.Action.NeedsBucket() {
-		var err error
-		if s.Bucket, err = p.blobs.Bucket(ctx, call.Bucket); err != nil {
-			return nil, err
-		}
-	}
-	if !s.Allowed(call.Action, call.Key) && !s.scriptIsGatekeeper() {
-		return nil, access.ErrDenied
-	}
-	if s.scripted() && hasDotSegment(call.Key) && call.Action != access.AbortMultipartUpload {
-		return nil, ErrDotSegment
-	}
-	return s, nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/website"
 )
 
 const (
@@ -42,7 +43,7 @@ func (w *world) configureBucket() error {
 	return w.with(bucketKind, func(b *blobstore.Bucket, n name) error {
 		page := fmt.Sprint(w.random.Uint32(), ".html")
 		err := w.blobs.Configure(w.ctx, b, func(c *blobstore.BucketConfig) error {
-			c.Website = &blobstore.Website{IndexDocument: page}
+			c.Website = &website.Config{IndexDocument: page}
 			return nil
 		})
 		return w.commit(err, func(s state) { s[n] = fact{note: page} })

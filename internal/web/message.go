@@ -20,6 +20,10 @@ type Request struct {
 	Header Header // as sent, duplicates included
 	Client netip.Addr
 
+	// Confidential means that nobody could listen in on the last hop: it was
+	// TLS, or came from this machine or from a trusted proxy.
+	Confidential bool
+
 	// Body is nil when there is none. A body that is cut short fails with
 	// io.ErrUnexpectedEOF; it never ends in a clean io.EOF.
 	Body   io.ReadCloser

@@ -13,6 +13,7 @@ import (
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/website"
 )
 
 // Site answers visitors. They are always anonymous, and never get a listing.
@@ -60,16 +61,16 @@ func (v visit) serve(ctx context.Context) *web.Response {
 
 // resolve tries the page itself, then a folder of that name, then the error page.
 func (v visit) resolve(ctx context.Context, session *pipeline.Session, key string) *web.Response {
-	var website blobstore.Website
+	var settings website.Config
 	if configured := session.Bucket.Config.Website; configured != nil {
-		website = *configured
+		settings = *configured
 	}
 	var response *web.Response
 	var err error
 	folder := key == "" || strings.HasSuffix(key, "/")
 	switch read := pipeline.ReadOf(v.request); {
-	case folder && website.IndexDocument != "":
-		response, err = v.get(ctx, key+website.IndexDocument, read)
+	case folder && settings.IndexDocument != "":
+		response, err = v.get(ctx, key+settings.IndexDocument, read)
 	case key == "":
 		err = blobstore.ErrNoObject
 	default:
@@ -81,10 +82,10 @@ func (v visit) resolve(ctx context.Context, session *pipeline.Session, key strin
 	if !missing(err) {
 		return v.failure(key, err)
 	}
-	if !folder && website.IndexDocument != "" && v.exists(ctx, key+"/"+website.IndexDocument) {
+	if !folder && settings.IndexDocument != "" && v.exists(ctx, key+"/"+settings.IndexDocument) {
 		return redirectToFolder(key, v.request.Query)
 	}
-	if response := v.errorDocument(ctx, website.ErrorDocument); response != nil {
+	if response := v.errorDocument(ctx, settings.ErrorDocument); response != nil {
 		return response
 	}
 	return v.failure(key, err)

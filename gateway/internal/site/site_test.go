@@ -15,6 +15,7 @@ import (
 	"github.com/ledgestore/ledge/internal/storetest"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/website"
 )
 
 func must[T any](value T, err error) T {
@@ -45,8 +46,8 @@ type fixture struct {
 	meter *usage.Meter
 }
 
-func website() blobstore.BucketConfig {
-	return blobstore.BucketConfig{Public: true, Website: &blobstore.Website{IndexDocument: "index.html", ErrorDocument: "404.html"}}
+func siteConfig() blobstore.BucketConfig {
+	return blobstore.BucketConfig{Public: true, Website: &website.Config{IndexDocument: "index.html", ErrorDocument: "404.html"}}
 }
 
 func newFixture(t *testing.T, config blobstore.BucketConfig) fixture {
@@ -85,7 +86,7 @@ func (f fixture) expect(line string, status int, want string, header ...web.Fiel
 }
 
 func TestIndexesAndTheErrorPage(t *testing.T) {
-	f := newFixture(t, website())
+	f := newFixture(t, siteConfig())
 	f.expect("GET /", 200, "home")
 	f.expect("GET /?list-type=2", 200, "home")
 	f.expect("GET /docs/", 200, "docs")
@@ -106,7 +107,7 @@ func TestIndexesAndTheErrorPage(t *testing.T) {
 }
 
 func TestFolderRedirectsStayOnTheSite(t *testing.T) {
-	f := newFixture(t, website())
+	f := newFixture(t, siteConfig())
 	for target, want := range map[string]string{
 		"/docs":         "/docs/",
 		"/docs?a=1&b=2": "/docs/?a=1&b=2",
@@ -122,7 +123,7 @@ func TestFolderRedirectsStayOnTheSite(t *testing.T) {
 }
 
 func TestRangesAndRevalidation(t *testing.T) {
-	f := newFixture(t, website())
+	f := newFixture(t, siteConfig())
 	f.expect("GET /a+%20b.txt", 206, "789", web.Field{Name: "range", Value: "bytes=-3"})
 	outside, _ := f.expect("GET /a+%20b.txt", 416, "", web.Field{Name: "range", Value: "bytes=10-"})
 	if got := outside.Header.Get("content-range"); got != "bytes */10" {
@@ -134,7 +135,7 @@ func TestRangesAndRevalidation(t *testing.T) {
 }
 
 func TestAPrivateBucketShowsNothing(t *testing.T) {
-	config := website()
+	config := siteConfig()
 	config.Public = false
 	f := newFixture(t, config)
 	for _, path := range []string{"/", "/index.html", "/docs", "/nope"} {
@@ -154,7 +155,7 @@ func TestWithoutAWebsiteOnlyExactKeysAreServed(t *testing.T) {
 }
 
 func TestAVisitIsOneRead(t *testing.T) {
-	f := newFixture(t, website())
+	f := newFixture(t, siteConfig())
 	f.expect("GET /", 200, "home")
 	f.expect("GET /docs", 302, "")
 	f.expect("GET /nope", 404, "lost")
@@ -164,7 +165,7 @@ func TestAVisitIsOneRead(t *testing.T) {
 }
 
 func TestTheScriptRunsOnEveryPage(t *testing.T) {
-	config := website()
+	config := siteConfig()
 	config.Script = &blobstore.Attachment{Name: "shouter"}
 	f := newFixture(t, config)
 	f.expect("GET /", 200, "HOME")

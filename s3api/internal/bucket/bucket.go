@@ -23,7 +23,7 @@ func Create(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err := checkConfiguration(c); err != nil {
 		return nil, err
 	}
-	err := c.Session.CreateBucket(ctx)
+	err := c.Session.CreateBucket(ctx, blobstore.BucketConfig{})
 	if errors.Is(err, blobstore.ErrBucketExists) {
 		if b, findErr := c.Session.Store().Bucket(ctx, c.Bucket); findErr == nil && b.Owner == c.Caller.User {
 			err = nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/website"
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
 	"github.com/ledgestore/ledge/s3api/internal/xmlio"
@@ -20,8 +21,8 @@ type websiteDocument struct {
 	RoutingRules          []struct{} `xml:"RoutingRules>RoutingRule"`
 }
 
-func (d websiteDocument) website() (*blobstore.Website, error) {
-	site := &blobstore.Website{IndexDocument: d.IndexDocument.Suffix}
+func (d websiteDocument) website() (*website.Config, error) {
+	site := &website.Config{IndexDocument: d.IndexDocument.Suffix}
 	if d.ErrorDocument != nil {
 		site.ErrorDocument = d.ErrorDocument.Key
 	}
@@ -64,7 +65,7 @@ func DeleteWebsite(ctx context.Context, c *call.Call) (*web.Response, error) {
 	return call.NoContent(), nil
 }
 
-func setWebsite(ctx context.Context, c *call.Call, site *blobstore.Website) error {
+func setWebsite(ctx context.Context, c *call.Call, site *website.Config) error {
 	return c.Session.Store().Configure(ctx, c.Session.Bucket, func(config *blobstore.BucketConfig) error {
 		config.Website = site
 		return nil

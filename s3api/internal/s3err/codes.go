@@ -7,51 +7,77 @@ type Code string
 
 // The codes, spelled as AWS spells them.
 const (
-	AccessDenied                         Code = "AccessDenied"
-	AuthorizationHeaderMalformed         Code = "AuthorizationHeaderMalformed"
-	AuthorizationQueryParametersError    Code = "AuthorizationQueryParametersError"
-	BadDigest                            Code = "BadDigest"
-	BucketAlreadyExists                  Code = "BucketAlreadyExists"
-	BucketNotEmpty                       Code = "BucketNotEmpty"
-	ConditionalRequestConflict           Code = "ConditionalRequestConflict"
-	EntityTooLarge                       Code = "EntityTooLarge"
-	EntityTooSmall                       Code = "EntityTooSmall"
-	IncompleteBody                       Code = "IncompleteBody"
-	InsufficientStorage                  Code = "InsufficientStorage"
-	InternalError                        Code = "InternalError"
-	InvalidAccessKeyID                   Code = "InvalidAccessKeyId"
-	InvalidArgument                      Code = "InvalidArgument"
-	InvalidBucketName                    Code = "InvalidBucketName"
-	InvalidDigest                        Code = "InvalidDigest"
-	InvalidPart                          Code = "InvalidPart"
-	InvalidPartOrder                     Code = "InvalidPartOrder"
-	InvalidRange                         Code = "InvalidRange"
-	InvalidRequest                       Code = "InvalidRequest"
-	InvalidTag                           Code = "InvalidTag"
-	InvalidURI                           Code = "InvalidURI"
-	KeyTooLongError                      Code = "KeyTooLongError"
-	MalformedTrailerError                Code = "MalformedTrailerError"
-	MalformedXML                         Code = "MalformedXML"
-	MaxMessageLengthExceeded             Code = "MaxMessageLengthExceeded"
-	MetadataTooLarge                     Code = "MetadataTooLarge"
-	MethodNotAllowed                     Code = "MethodNotAllowed"
-	MissingContentLength                 Code = "MissingContentLength"
-	NoSuchBucket                         Code = "NoSuchBucket"
-	NoSuchBucketPolicy                   Code = "NoSuchBucketPolicy"
-	NoSuchCORSConfiguration              Code = "NoSuchCORSConfiguration"
-	NoSuchKey                            Code = "NoSuchKey"
-	NoSuchUpload                         Code = "NoSuchUpload"
-	NoSuchWebsiteConfiguration           Code = "NoSuchWebsiteConfiguration"
-	NotImplemented                       Code = "NotImplemented"
-	ObjectLockConfigurationNotFoundError Code = "ObjectLockConfigurationNotFoundError"
-	PreconditionFailed                   Code = "PreconditionFailed"
-	RequestTimeTooSkewed                 Code = "RequestTimeTooSkewed"
-	RequestTimeout                       Code = "RequestTimeout"
-	ServiceUnavailable                   Code = "ServiceUnavailable"
-	SignatureDoesNotMatch                Code = "SignatureDoesNotMatch"
-	SlowDown                             Code = "SlowDown"
-	TooManyBuckets                       Code = "TooManyBuckets"
-	XAmzContentSHA256Mismatch            Code = "XAmzContentSHA256Mismatch"
+	AccessControlListNotSupported                  Code = "AccessControlListNotSupported"
+	AccessDenied                                   Code = "AccessDenied"
+	AccessForbidden                                Code = "AccessForbidden"
+	AuthorizationHeaderMalformed                   Code = "AuthorizationHeaderMalformed"
+	AuthorizationQueryParametersError              Code = "AuthorizationQueryParametersError"
+	BadDigest                                      Code = "BadDigest"
+	BadRequest                                     Code = "BadRequest"
+	BucketAlreadyExists                            Code = "BucketAlreadyExists"
+	BucketAlreadyOwnedByYou                        Code = "BucketAlreadyOwnedByYou"
+	BucketNotEmpty                                 Code = "BucketNotEmpty"
+	ConditionalRequestConflict                     Code = "ConditionalRequestConflict"
+	EntityTooLarge                                 Code = "EntityTooLarge"
+	EntityTooSmall                                 Code = "EntityTooSmall"
+	IllegalVersioningConfigurationException        Code = "IllegalVersioningConfigurationException"
+	IncompleteBody                                 Code = "IncompleteBody"
+	InsufficientStorage                            Code = "InsufficientStorage"
+	InternalError                                  Code = "InternalError"
+	InvalidAccessKeyID                             Code = "InvalidAccessKeyId"
+	InvalidArgument                                Code = "InvalidArgument"
+	InvalidBucketACLWithObjectOwnership            Code = "InvalidBucketAclWithObjectOwnership"
+	InvalidBucketName                              Code = "InvalidBucketName"
+	InvalidBucketState                             Code = "InvalidBucketState"
+	InvalidDigest                                  Code = "InvalidDigest"
+	InvalidEncryptionAlgorithmError                Code = "InvalidEncryptionAlgorithmError"
+	InvalidPart                                    Code = "InvalidPart"
+	InvalidPartNumber                              Code = "InvalidPartNumber"
+	InvalidPartOrder                               Code = "InvalidPartOrder"
+	InvalidPolicyDocument                          Code = "InvalidPolicyDocument"
+	InvalidRange                                   Code = "InvalidRange"
+	InvalidRequest                                 Code = "InvalidRequest"
+	InvalidRetentionPeriod                         Code = "InvalidRetentionPeriod"
+	InvalidStorageClass                            Code = "InvalidStorageClass"
+	InvalidTag                                     Code = "InvalidTag"
+	InvalidURI                                     Code = "InvalidURI"
+	KeyTooLongError                                Code = "KeyTooLongError"
+	MalformedACLError                              Code = "MalformedACLError"
+	MalformedPOSTRequest                           Code = "MalformedPOSTRequest"
+	MalformedPolicy                                Code = "MalformedPolicy"
+	MalformedTrailerError                          Code = "MalformedTrailerError"
+	MalformedXML                                   Code = "MalformedXML"
+	MaxMessageLengthExceeded                       Code = "MaxMessageLengthExceeded"
+	MaxPostPreDataLengthExceededError              Code = "MaxPostPreDataLengthExceededError"
+	MetadataTooLarge                               Code = "MetadataTooLarge"
+	MethodNotAllowed                               Code = "MethodNotAllowed"
+	MissingContentLength                           Code = "MissingContentLength"
+	MissingSecurityHeader                          Code = "MissingSecurityHeader"
+	NoSuchBucket                                   Code = "NoSuchBucket"
+	NoSuchBucketPolicy                             Code = "NoSuchBucketPolicy"
+	NoSuchCORSConfiguration                        Code = "NoSuchCORSConfiguration"
+	NoSuchKey                                      Code = "NoSuchKey"
+	NoSuchLifecycleConfiguration                   Code = "NoSuchLifecycleConfiguration"
+	NoSuchObjectLockConfiguration                  Code = "NoSuchObjectLockConfiguration"
+	NoSuchPublicAccessBlockConfiguration           Code = "NoSuchPublicAccessBlockConfiguration"
+	NoSuchTagSet                                   Code = "NoSuchTagSet"
+	NoSuchUpload                                   Code = "NoSuchUpload"
+	NoSuchVersion                                  Code = "NoSuchVersion"
+	NoSuchWebsiteConfiguration                     Code = "NoSuchWebsiteConfiguration"
+	NotImplemented                                 Code = "NotImplemented"
+	ObjectLockConfigurationNotFoundError           Code = "ObjectLockConfigurationNotFoundError"
+	OwnershipControlsNotFoundError                 Code = "OwnershipControlsNotFoundError"
+	PreconditionFailed                             Code = "PreconditionFailed"
+	RequestTimeTooSkewed                           Code = "RequestTimeTooSkewed"
+	RequestTimeout                                 Code = "RequestTimeout"
+	ServerSideEncryptionConfigurationNotFoundError Code = "ServerSideEncryptionConfigurationNotFoundError"
+	ServiceUnavailable                             Code = "ServiceUnavailable"
+	SignatureDoesNotMatch                          Code = "SignatureDoesNotMatch"
+	SlowDown                                       Code = "SlowDown"
+	TooManyBuckets                                 Code = "TooManyBuckets"
+	UnexpectedContent                              Code = "UnexpectedContent"
+	UnresolvableGrantByEmailAddress                Code = "UnresolvableGrantByEmailAddress"
+	XAmzContentSHA256Mismatch                      Code = "XAmzContentSHA256Mismatch"
 )
 
 // ScriptRefused is ledge's own code, for a script's status that S3 has none for.
@@ -59,20 +85,22 @@ const ScriptRefused Code = "ScriptRefused"
 
 func (c Code) status() int {
 	switch c {
-	case AccessDenied, InvalidAccessKeyID, RequestTimeTooSkewed, SignatureDoesNotMatch:
+	case AccessDenied, AccessForbidden, InvalidAccessKeyID, RequestTimeTooSkewed, SignatureDoesNotMatch:
 		return http.StatusForbidden
 	case NoSuchBucket, NoSuchBucketPolicy, NoSuchCORSConfiguration, NoSuchKey,
-		NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError:
+		NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError,
+		NoSuchVersion, NoSuchLifecycleConfiguration, NoSuchTagSet, NoSuchObjectLockConfiguration,
+		NoSuchPublicAccessBlockConfiguration, OwnershipControlsNotFoundError, ServerSideEncryptionConfigurationNotFoundError:
 		return http.StatusNotFound
 	case MethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case BucketAlreadyExists, BucketNotEmpty, ConditionalRequestConflict:
+	case BucketAlreadyExists, BucketNotEmpty, ConditionalRequestConflict, InvalidBucketState, BucketAlreadyOwnedByYou:
 		return http.StatusConflict
 	case MissingContentLength:
 		return http.StatusLengthRequired
 	case PreconditionFailed:
 		return http.StatusPreconditionFailed
-	case InvalidRange:
+	case InvalidRange, InvalidPartNumber:
 		return http.StatusRequestedRangeNotSatisfiable
 	case InternalError:
 		return http.StatusInternalServerError

@@ -51,6 +51,7 @@ func translations() []translation {
 		{blobstore.ErrUnknown, InternalError, "The drives failed during the write, which may or may not have been applied."},
 		{blobstore.ErrCorrupt, InternalError, "The stored data is damaged beyond what parity can repair."},
 
+		{blobstore.ErrNoVersion, NoSuchVersion, "The specified version does not exist."},
 		{blobstore.ErrNoObject, NoSuchKey, "The specified key does not exist."},
 		{blobstore.ErrNoBucket, NoSuchBucket, "The specified bucket does not exist"},
 		{blobstore.ErrNoUpload, NoSuchUpload, "The upload does not exist. It may have been aborted or completed."},
@@ -62,6 +63,16 @@ func translations() []translation {
 		{blobstore.ErrBucketName, InvalidBucketName, ownWords},
 		{blobstore.ErrBucketNotEmpty, BucketNotEmpty, "The bucket is not empty."},
 		{blobstore.ErrTooManyBuckets, TooManyBuckets, ownWords},
+
+		{blobstore.ErrBucketState, InvalidBucketState, ownWords},
+		{blobstore.ErrConfigTooLarge, InvalidRequest, ownWords},
+
+		{blobstore.ErrVersionID, InvalidArgument, "The version id is not valid."},
+		{blobstore.ErrLocked, AccessDenied, ownWords},
+		{blobstore.ErrNoLock, InvalidRequest, "The bucket has no object lock configuration."},
+		{blobstore.ErrKeyRequired, InvalidRequest, ownWords},
+		{blobstore.ErrKeyNotNeeded, InvalidRequest, ownWords},
+		{blobstore.ErrWrongKey, AccessDenied, ownWords},
 
 		{blobstore.ErrKey, InvalidArgument, ownWords},
 		{blobstore.ErrKeyTooLong, KeyTooLongError, ownWords},

@@ -125,6 +125,9 @@ func describeLost(w io.Writer, r *adminapi.JobResult) {
 	fmt.Fprintln(w, "\nBeyond repair:")
 	for _, lost := range r.Lost {
 		fmt.Fprintf(w, "  %q", lost.Bucket+"/"+lost.Key)
+		if lost.Version != "" {
+			fmt.Fprintf(w, " (version %s)", lost.Version)
+		}
 		if lost.Upload != "" {
 			fmt.Fprintf(w, " (unfinished upload %s)", lost.Upload)
 		}

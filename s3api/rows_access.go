@@ -1,0 +1,3 @@
+package s3api
+
+func accessRows() []operation { return nil }

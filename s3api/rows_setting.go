@@ -1,0 +1,3 @@
+package s3api
+
+func settingRows() []operation { return nil }

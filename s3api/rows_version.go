@@ -1,0 +1,3 @@
+package s3api
+
+func versionRows() []operation { return nil }
