@@ -87,7 +87,7 @@ func FuzzAListingAgreesWithItsObject(f *testing.F) {
 func FuzzUploadKey(f *testing.F) {
 	f.Add("a\x00\x01b", uint64(1))
 	f.Fuzz(func(t *testing.T, key string, id uint64) {
-		if got := keyOfUpload([]byte(uploadKey(&Bucket{ID: 1}, key, id))); got != key {
+		if got := unescapedKey([]byte(uploadKey(&Bucket{ID: 1}, key, id))); got != key {
 			t.Errorf("%q came back as %q", key, got)
 		}
 	})
