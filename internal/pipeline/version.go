@@ -1,0 +1,83 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+const (
+	versionHeader = "x-amz-version-id"
+	markerHeader  = "x-amz-delete-marker"
+	bypassHeader  = "x-amz-bypass-governance-retention"
+)
+
+// Stat returns the version that the call names, for what no script sees of it:
+// its tags, ACL and lock.
+func (s *Session) Stat(ctx context.Context) (*blobstore.Object, error) {
+	o, err := s.Store().StatVersion(ctx, s.Bucket, s.call.Key, s.call.Version)
+	if err != nil {
+		return nil, err
+	}
+	return o, s.Confirm(o)
+}
+
+// Amend changes the attributes of the version that the call names, and returns
+// the result. It may call edit more than once, each time with a shallow copy.
+func (s *Session) Amend(ctx context.Context, edit func(*blobstore.Object) error) (*blobstore.Object, error) {
+	options := blobstore.AmendOptions{Version: s.call.Version, BypassGovernance: s.bypassesGovernance(s.call.Key)}
+	return s.Store().Amend(ctx, s.Bucket, s.call.Key, options, func(old *blobstore.Object) (blobstore.Attributes, error) {
+		if err := s.Confirm(old); err != nil {
+			return blobstore.Attributes{}, err
+		}
+		o := *old
+		err := edit(&o)
+		return o.Attributes, err
+	})
+}
+
+// AddVersion adds x-amz-version-id, unless the bucket has never had versioning.
+func (s *Session) AddVersion(h *web.Header, o *blobstore.Object) {
+	if id := s.versionID(o); id != "" {
+		h.Set(versionHeader, id)
+	}
+}
+
+func (s *Session) versionID(o *blobstore.Object) string {
+	if o.Version == blobstore.NullVersion && s.Bucket.Config.Versioning == blobstore.Unversioned {
+		return ""
+	}
+	return o.Version
+}
+
+// bypassesGovernance reports whether the caller asks to override a retention in
+// governance mode, and may.
+func (s *Session) bypassesGovernance(key string) bool {
+	return strings.EqualFold(s.call.Request.Header.Get(bypassHeader), "true") &&
+		s.Allowed(access.BypassGovernanceRetention, key)
+}
+
+// DescribeMarker adds the headers of a failure that is due to a delete marker.
+func DescribeMarker(h *web.Header, err error) {
+	if marker, ok := errors.AsType[*blobstore.MarkerError](err); ok {
+		h.Set(markerHeader, "true")
+		h.Set(versionHeader, marker.Version)
+		if marker.Named {
+			h.Set("last-modified", httpDate(marker.Modified))
+			h.Set("allow", "DELETE")
+		}
+	}
+}
+
+// CheckVersion fails unless id is empty or could be a version's.
+func CheckVersion(id string) error {
+	if id != "" && blobstore.CheckVersion(id) != nil {
+		return fmt.Errorf("%w: %.64q", blobstore.ErrVersionID, id)
+	}
+	return nil
+}
