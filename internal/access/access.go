@@ -9,6 +9,9 @@ var ErrDenied = errors.New("access denied")
 // RootUser is the name of the user who may do everything.
 const RootUser = "root"
 
+// AnonymousUser stands for the sender of an unsigned request. No user has this name.
+const AnonymousUser = "anonymous"
+
 // Caller is who sent a request. The zero Caller is anonymous.
 type Caller struct {
 	User      string
@@ -19,8 +22,8 @@ type Caller struct {
 
 // Limits narrows what a key may do, whatever is granted to its user.
 type Limits struct {
-	Buckets  []string // if any, the only ones
-	ReadOnly bool
+	Buckets  []string `json:"buckets,omitempty"` // if any, the only ones
+	ReadOnly bool     `json:"read_only,omitempty"`
 }
 
 // Anonymous reports whether the request carried no credentials.

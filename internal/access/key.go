@@ -1,11 +1,13 @@
 package access
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -19,7 +21,15 @@ const (
 // Key is an access key: the caller it stands for, and its secret.
 type Key struct {
 	Caller
-	Secret string
+	Secret  string
+	Created time.Time // zero for the root key
+	Expires time.Time // zero for never
+}
+
+func (k Key) expired() bool { return !k.Expires.IsZero() && !time.Now().Before(k.Expires) }
+
+func randomKey() (accessKey, secretKey string) {
+	return rand.Text()[:20], (rand.Text() + rand.Text())[:40]
 }
 
 // LogValue keeps the secret out of logs.

@@ -2,12 +2,12 @@ package access
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/secret"
@@ -18,9 +18,6 @@ const cachedKeys = 4096
 
 // ErrNoKey means that the access key is not known.
 var ErrNoKey = errors.New("no such access key")
-
-// ErrUnsaved means that a new root key is in force, but only in this process.
-var ErrUnsaved = errors.New("the root key is not stored yet")
 
 // Keys is the set of access keys. Secrets are sealed at rest.
 type Keys struct {
@@ -36,10 +33,17 @@ type record struct {
 	User   string `json:"user"`
 	Root   bool   `json:"root,omitempty"`
 	Secret []byte `json:"secret"` // sealed, and bound to the record's key
+
+	Limits  *Limits   `json:"limits,omitempty"`
+	Created time.Time `json:"created,omitzero"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
-// rootPointer names the root's access key. No access key contains a slash.
-const rootPointer = keyspace.AccessKey + "/root"
+// Records that are not keys. No access key contains a slash.
+const (
+	rootPointer = keyspace.AccessKey + "/root"   // holds the root's access key
+	userPrefix  = keyspace.AccessKey + "/users/" // + name, with no value
+)
 
 // NewKeys returns the keys that meta holds.
 func NewKeys(meta *kvstore.Store, box *secret.Box) *Keys {
@@ -51,14 +55,14 @@ func NewKeys(meta *kvstore.Store, box *secret.Box) *Keys {
 // Close stops following changes to the keys.
 func (k *Keys) Close() { k.cache.Close() }
 
-// Lookup returns the key with the given id, or ErrNoKey.
+// Lookup returns the key with the given id, or ErrNoKey, also once it has expired.
 func (k *Keys) Lookup(ctx context.Context, accessKey string) (Key, error) {
 	root := k.unsaved.Load()
 	if root != nil && root.AccessKey == accessKey {
 		return *root, nil
 	}
 	key, err := k.stored(ctx, accessKey)
-	if root != nil && key.Root {
+	if root != nil && key.Root || key.expired() {
 		return Key{}, ErrNoKey
 	}
 	return key, err
@@ -85,68 +89,11 @@ func (k *Keys) Authenticate(ctx context.Context, accessKey, secretKey string) (C
 	return key.Caller, err
 }
 
-// EnsureRoot returns the root key. A given key replaces the stored one. With
-// both halves empty, the stored key stays, or a random one is made and kept.
-// Nothing is written unless the key changes, so a read-only store still starts.
-// If a new key cannot be written, it is returned with ErrUnsaved.
-func (k *Keys) EnsureRoot(ctx context.Context, accessKey, secretKey string) (Key, error) {
-	given := accessKey != "" || secretKey != ""
-	if !given {
-		accessKey, secretKey = rand.Text()[:20], (rand.Text() + rand.Text())[:40]
-	}
-	want := Key{Caller: Caller{User: RootUser, AccessKey: accessKey, Root: true}, Secret: secretKey}
-	if err := CheckKey(accessKey, secretKey); err != nil {
-		return Key{}, fmt.Errorf("root key: %w", err)
-	}
-	current, revision, err := k.root(ctx)
-	if err != nil {
-		return Key{}, fmt.Errorf("read the root key: %w", err)
-	}
-	if revision != 0 && (!given || current == want) {
-		k.unsaved.Store(nil)
-		return current, nil
-	}
-	switch err := k.replaceRoot(ctx, current, revision, want); {
-	case errors.Is(err, kvstore.ErrReadOnly), errors.Is(err, kvstore.ErrNoSpace):
-		k.unsaved.Store(&want)
-		return want, fmt.Errorf("%w: %w", ErrUnsaved, err)
-	case err != nil:
-		return Key{}, fmt.Errorf("store the root key: %w", err)
-	}
-	k.unsaved.Store(nil)
-	return want, nil
-}
-
-// root returns the root key and its pointer's revision, which is 0 if there is none.
-func (k *Keys) root(ctx context.Context) (Key, kvstore.Revision, error) {
-	pointer, err := k.meta.Get(ctx, rootPointer)
-	if errors.Is(err, kvstore.ErrNotFound) {
-		return Key{}, 0, nil
-	}
-	if err != nil {
-		return Key{}, 0, err
-	}
-	key, err := k.stored(ctx, string(pointer.Value))
-	return key, pointer.Revision, err
-}
-
-func (k *Keys) replaceRoot(ctx context.Context, old Key, revision kvstore.Revision, key Key) error {
-	name := keyspace.AccessKey + key.AccessKey
-	value, err := json.Marshal(record{User: key.User, Root: key.Root, Secret: k.box.Seal([]byte(key.Secret), name)})
-	if err != nil {
-		return err
-	}
-	var txn kvstore.Txn
-	txn.IfRevision(rootPointer, revision)
-	if old.AccessKey != key.AccessKey {
-		txn.IfRevision(name, 0) // never take over another user's key
-		if revision != 0 {
-			txn.Delete(keyspace.AccessKey + old.AccessKey)
-		}
-	}
-	txn.Put(name, value)
-	txn.Put(rootPointer, []byte(key.AccessKey))
-	return k.meta.Commit(ctx, &txn)
+func (k *Keys) encode(key Key) ([]byte, error) {
+	return json.Marshal(record{
+		User: key.User, Root: key.Root, Limits: key.Limits, Created: key.Created, Expires: key.Expires,
+		Secret: k.box.Seal([]byte(key.Secret), keyspace.AccessKey+key.AccessKey),
+	})
 }
 
 func (k *Keys) decode(e kvstore.Entry) (Key, error) {
@@ -159,5 +106,6 @@ func (k *Keys) decode(e kvstore.Entry) (Key, error) {
 	if err != nil {
 		return Key{}, fmt.Errorf("unseal access key %q: %w", accessKey, err)
 	}
-	return Key{Caller: Caller{User: r.User, AccessKey: accessKey, Root: r.Root}, Secret: string(plain)}, nil
+	caller := Caller{User: r.User, AccessKey: accessKey, Root: r.Root, Limits: r.Limits}
+	return Key{Caller: caller, Secret: string(plain), Created: r.Created, Expires: r.Expires}, nil
 }
