@@ -35,19 +35,38 @@ func (w *world) createBucket() error {
 	if _, exists := w.now[n]; exists {
 		return nil
 	}
-	_, err := w.blobs.CreateBucket(w.ctx, n.bucket, "owner")
-	return w.commit(err, func(s state) { s[n] = fact{} })
+	f := w.reconfigured(fact{})
+	_, err := w.blobs.CreateBucketWith(w.ctx, n.bucket, "owner", f.config())
+	return w.commit(err, func(s state) { s[n] = f })
 }
 
 func (w *world) configureBucket() error {
 	return w.with(bucketKind, func(b *blobstore.Bucket, n name) error {
-		page := fmt.Sprint(w.random.Uint32(), ".html")
+		f := w.reconfigured(w.now[n])
 		err := w.blobs.Configure(w.ctx, b, func(c *blobstore.BucketConfig) error {
-			c.Website = &website.Config{IndexDocument: page}
+			*c = f.config()
 			return nil
 		})
-		return w.commit(err, func(s state) { s[n] = fact{note: page} })
+		return w.commit(err, func(s state) { s[n] = f })
 	})
+}
+
+// reconfigured returns settings that may follow those of f.
+func (w *world) reconfigured(f fact) fact {
+	f.note, f.cipher = fmt.Sprint(w.random.Uint32(), ".html"), pick(w, blobstore.Unencrypted, blobstore.Unencrypted, blobstore.StoreKey)
+	if !f.lock {
+		f.versioning = pick(w, f.versioning, f.versioning, f.versioning, blobstore.VersioningEnabled, blobstore.VersioningEnabled, blobstore.VersioningSuspended)
+		f.lock = f.versioning == blobstore.VersioningEnabled && w.oneIn(2)
+	}
+	return f
+}
+
+func (f fact) config() blobstore.BucketConfig {
+	c := blobstore.BucketConfig{Website: &website.Config{IndexDocument: f.note}, Encrypt: f.cipher == blobstore.StoreKey, Versioning: f.versioning}
+	if f.lock {
+		c.Lock = &blobstore.LockConfig{}
+	}
+	return c
 }
 
 func (w *world) deleteBucket() error {
@@ -67,12 +86,15 @@ func (w *world) observeBuckets(found state) error {
 		return err
 	}
 	for _, b := range buckets {
-		var f fact
+		f := fact{versioning: b.Config.Versioning, lock: b.Config.Lock != nil}
+		if b.Config.Encrypt {
+			f.cipher = blobstore.StoreKey
+		}
 		if site := b.Config.Website; site != nil {
 			f.note = site.IndexDocument
 		}
 		found[name{kind: bucketKind, bucket: b.Name}] = f
-		for _, observe := range []func(*blobstore.Bucket, state) error{w.observeObjects, w.observeUploads, w.checkStored} {
+		for _, observe := range []func(*blobstore.Bucket, state) error{w.observeVersions, w.observeUploads, w.checkListing, w.checkStored} {
 			if err := observe(b, found); err != nil {
 				return fmt.Errorf("bucket %s: %w", b.Name, err)
 			}
@@ -85,7 +107,7 @@ func (w *world) checkStored(b *blobstore.Bucket, found state) error {
 	var want blobstore.Stored
 	for n, f := range found {
 		if n.bucket == b.Name {
-			if want.Bytes += f.size; n.kind == objectKind {
+			if want.Bytes += f.size; n.kind == objectKind && !f.marker {
 				want.Objects++
 			}
 		}

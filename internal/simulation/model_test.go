@@ -5,12 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/ledgestore/ledge/blobstore"
 )
 
 // name says what a fact is about.
 type name struct {
 	kind, bucket, key string
-	number            int
+	number            int // of a part or a version
 }
 
 // fact is all that a client can learn of one thing.
@@ -18,6 +20,13 @@ type fact struct {
 	size       int64
 	crc        uint32 // of its bytes
 	etag, note string
+	cipher     blobstore.Cipher // for a bucket, its default
+
+	versioning blobstore.Versioning // of a bucket
+	lock       bool
+
+	null, marker   bool // of a version
+	held, retained bool
 }
 
 // state is everything that a store holds.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -26,10 +27,14 @@ func openStack(ctx context.Context, cfg drive.Config) (s *stack, err error) {
 	if s.drives, err = drive.Open(cfg); err != nil {
 		return nil, err
 	}
+	secrets, err := secret.Open(s.drives, "")
+	if err != nil {
+		return nil, errors.Join(err, s.drives.Close())
+	}
 	if s.meta, err = kvstore.Open(kvstore.Config{Drives: s.drives, Log: cfg.Log, Manual: true}); err != nil {
 		return nil, errors.Join(err, s.drives.Close())
 	}
-	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Log: cfg.Log, Manual: true}); err != nil {
+	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Secrets: secrets, Log: cfg.Log, Manual: true}); err != nil {
 		return nil, errors.Join(err, s.meta.Close(), s.drives.Close())
 	}
 	return s, nil

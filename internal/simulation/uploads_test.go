@@ -1,10 +1,10 @@
 package simulation
 
 import (
+	"cmp"
 	"crypto/md5"
 	"encoding/hex"
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"slices"
 
@@ -20,8 +20,9 @@ func (w *world) createUpload() error {
 			return nil
 		}
 		attributes, note := w.newTags()
-		_, err := w.blobs.CreateUpload(w.ctx, b, n.key, blobstore.UploadOptions{Attributes: attributes})
-		return w.commit(err, func(s state) { s[n] = fact{note: note} })
+		asked := pick(w, blobstore.Unencrypted, blobstore.Unencrypted, blobstore.StoreKey)
+		_, err := w.blobs.CreateUpload(w.ctx, b, n.key, blobstore.UploadOptions{Attributes: attributes, Encryption: blobstore.Encryption{Cipher: asked}})
+		return w.commit(err, func(s state) { s[n] = fact{note: note, cipher: cmp.Or(asked, s.bucketOf(n).cipher)} })
 	})
 }
 
@@ -62,19 +63,19 @@ func (s state) endUpload(upload name) {
 // chooseParts takes parts up to the first that is too small for another to
 // follow, and returns the object that they make.
 func (w *world) chooseParts(upload name) (choices []blobstore.PartChoice, object fact) {
+	var body []byte
 	etags := md5.New()
 	for _, n := range slices.DeleteFunc(w.now.names(partKind), func(n name) bool { return !n.isPartOf(upload) }) {
 		part := w.now[n]
 		choices = append(choices, blobstore.PartChoice{Number: n.number, ETag: part.etag})
 		sum, _ := hex.DecodeString(part.etag)
 		etags.Write(sum)
-		object.size, object.crc = object.size+part.size, crc32.Update(object.crc, crc32.IEEETable, w.parts[part.etag])
+		body = append(body, w.parts[part.etag]...)
 		if part.size < blobstore.MinPartBytes {
 			break
 		}
 	}
-	object.etag, object.note = fmt.Sprintf("%x-%d", etags.Sum(nil), len(choices)), w.now[upload].note
-	return choices, object
+	return choices, w.now[upload].holding(w.remember(body)).withETag(fmt.Sprintf("%x-%d", etags.Sum(nil), len(choices)))
 }
 
 func (w *world) completeUpload() error {
@@ -90,7 +91,7 @@ func (w *world) completeUpload() error {
 		_, err = w.blobs.Complete(w.ctx, b, u.Key, a, blobstore.PutOptions{Attributes: u.Attributes})
 		return w.commit(err, func(s state) {
 			s.endUpload(n)
-			s[name{kind: objectKind, bucket: b.Name, key: u.Key}] = object
+			s.push(name{kind: objectKind, bucket: b.Name, key: u.Key}, object)
 		})
 	})
 }
@@ -107,7 +108,7 @@ func (w *world) observeUploads(b *blobstore.Bucket, found state) error {
 		return err
 	}
 	for _, u := range page.Uploads {
-		found[name{kind: uploadKind, bucket: b.Name, key: u.Key}] = fact{note: fmt.Sprint(u.Tags)}
+		found[name{kind: uploadKind, bucket: b.Name, key: u.Key}] = fact{note: fmt.Sprint(u.Tags), cipher: u.Encryption.Cipher}
 		parts, _, err := w.blobs.ListParts(w.ctx, b, u, 0, blobstore.MaxPageSize)
 		if err != nil {
 			return err

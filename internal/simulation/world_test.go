@@ -23,10 +23,12 @@ type operation struct {
 func operations() []operation {
 	return []operation{
 		{"create bucket", 3, (*world).createBucket},
-		{"configure bucket", 2, (*world).configureBucket},
+		{"configure bucket", 4, (*world).configureBucket},
 		{"delete bucket", 1, (*world).deleteBucket},
 		{"put", 30, (*world).put},
 		{"delete", 8, (*world).deleteObject},
+		{"delete a version", 12, (*world).deleteVersion},
+		{"toggle a legal hold", 3, (*world).toggleHold},
 		{"copy", 5, (*world).copyObject},
 		{"tag", 3, (*world).tag},
 		{"open a reader", 4, (*world).openReader},
@@ -73,6 +75,7 @@ type world struct {
 	upsets  int      // counts what may cost a deleted object its shards
 	readers []heldReader
 	parts   map[string][]byte // by ETag
+	bodies  map[uint32][]byte // by CRC
 
 	crashes, writes int
 }
@@ -80,7 +83,7 @@ type world struct {
 func newWorld(ctx context.Context, m *machine, noise []byte, log *slog.Logger) *world {
 	w := &world{
 		ctx: ctx, log: log, machine: m, noise: noise, random: rand.New(rand.NewPCG(m.seed, timeSlots)),
-		model: model{now: state{}}, parts: map[string][]byte{},
+		model: model{now: state{}}, parts: map[string][]byte{}, bodies: map[uint32][]byte{},
 	}
 	drives := pick(w, 3, 4, 5, 6, 6, 1+w.random.IntN(8), 1+w.random.IntN(16))
 	for range drives {
@@ -237,7 +240,7 @@ func (w *world) empty() error {
 	for _, kind := range []struct {
 		name   string
 		remove func(*world) error
-	}{{objectKind, (*world).deleteObject}, {uploadKind, (*world).abortUpload}, {bucketKind, (*world).deleteBucket}} {
+	}{{objectKind, (*world).releaseAndDelete}, {uploadKind, (*world).abortUpload}, {bucketKind, (*world).deleteBucket}} {
 		for len(w.now.names(kind.name)) > 0 {
 			if err := kind.remove(w); err != nil {
 				return fmt.Errorf("delete every %s: %w", kind.name, err)
