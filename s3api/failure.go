@@ -29,6 +29,7 @@ func (x *Exchange) failure(ctx context.Context, err error) *web.Response {
 	if scripted {
 		keepHeaders(response, refusal.Header)
 	}
+	pipeline.DescribeMarker(&response.Header, err)
 	if outside, ok := errors.AsType[*pipeline.RangeError](err); ok {
 		response.Header.Set("content-range", "bytes */"+strconv.FormatInt(outside.Size, 10))
 	}
@@ -58,6 +59,8 @@ func withSubject(e s3err.Error, c *call.Call) *s3err.Error {
 	switch e.Code {
 	case s3err.NoSuchKey:
 		return e.With("Key", c.Key)
+	case s3err.NoSuchVersion:
+		return e.With("Key", c.Key).With("VersionId", c.Params.Get("versionId"))
 	case s3err.NoSuchUpload:
 		return e.With("UploadId", c.Params.Get("uploadId"))
 	case s3err.InvalidRange:

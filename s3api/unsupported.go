@@ -23,7 +23,7 @@ func refuseUnsupported(c *call.Call) error {
 	if c.Params.Has("partNumber") && !c.Params.Has("uploadId") && !reads {
 		return s3err.New(s3err.InvalidArgument, "partNumber needs an uploadId.")
 	}
-	return nil
+	return call.CheckVersion("versionId", c.Params.Get("versionId"))
 }
 
 // featureOf returns the missing feature that a header asks for, or "".
@@ -36,6 +36,9 @@ func featureOf(f web.Field) string {
 	switch {
 	case name == "storage-class" && f.Value != call.StorageClass:
 		return "storage classes other than " + call.StorageClass
+	case name == "server-side-encryption" && strings.HasPrefix(f.Value, "aws:"),
+		name == "server-side-encryption-aws-kms-key-id", name == "server-side-encryption-context":
+		return "encryption under a key management service"
 	case name == "write-offset-bytes":
 		return "appending to an object"
 	case name == "mfa":

@@ -3,14 +3,13 @@ package pipeline
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -19,14 +18,13 @@ import (
 const (
 	MaxMetadataBytes = 8192 // names without their prefix, and values, of x-amz-meta-*
 	MaxHeaderBytes   = 8192 // values of the standard headers, such as Content-Type
-	MaxTags          = 10
-	MaxTagKeyChars   = 128
-	MaxTagValueChars = 256
+	MaxRedirectBytes = 2048 // x-amz-website-redirect-location
 )
 
 const (
 	metadataPrefix     = "x-amz-meta-"
-	taggingHeader      = "x-amz-tagging"
+	redirectHeader     = "x-amz-website-redirect-location"
+	checksumTypeHeader = "x-amz-checksum-type"
 	defaultContentType = "binary/octet-stream"
 )
 
@@ -34,22 +32,38 @@ const (
 func isAttribute(name string) bool {
 	switch name {
 	case "content-type", "content-encoding", "content-language", "content-disposition",
-		"cache-control", "expires", "x-amz-website-redirect-location":
+		"cache-control", "expires", redirectHeader:
 		return true
 	default:
 		return strings.HasPrefix(name, metadataPrefix)
 	}
 }
 
-// AttributesOf returns what a request's headers ask to have stored with an
-// object. It fails with ErrMetadataTooLarge, ErrInvalidTag or ErrInvalidArgument.
-func AttributesOf(h web.Header) (blobstore.Attributes, error) {
-	header, err := storedHeader(h)
-	if err != nil {
-		return blobstore.Attributes{}, err
+// attributesOf returns what a request's headers ask to have stored with an object.
+func attributesOf(h web.Header) (a blobstore.Attributes, err error) {
+	if a.Header, err = storedHeader(h); err != nil {
+		return a, err
 	}
-	tags, err := parseTags(h.Get(taggingHeader))
-	return blobstore.Attributes{Header: header, Tags: tags}, err
+	if err := checkRedirect(a.Header.Get(redirectHeader)); err != nil {
+		return a, err
+	}
+	if a.Tags, err = parseTags(h.Get(taggingHeader)); err != nil {
+		return a, err
+	}
+	if a.Retention, err = retentionOf(h); err != nil {
+		return a, err
+	}
+	a.LegalHold, err = legalHoldOf(h)
+	return a, err
+}
+
+func checkRedirect(location string) error {
+	starts := func(prefix string) bool { return strings.HasPrefix(location, prefix) }
+	if location == "" || len(location) <= MaxRedirectBytes && (starts("/") || starts("http://") || starts("https://")) {
+		return nil
+	}
+	return fmt.Errorf("%w: %s must start with /, http:// or https://, and have at most %d bytes",
+		ErrInvalidArgument, redirectHeader, MaxRedirectBytes)
 }
 
 func storedHeader(h web.Header) (stored web.Header, err error) {
@@ -95,53 +109,9 @@ func withoutChunking(encoding string) string {
 	return strings.TrimSpace(strings.Join(slices.DeleteFunc(strings.Split(encoding, ","), chunked), ","))
 }
 
-func parseTags(query string) (tags []blobstore.Tag, err error) {
-	for pair := range strings.SplitSeq(query, "&") {
-		if pair == "" || len(tags) > MaxTags {
-			continue
-		}
-		rawKey, rawValue, _ := strings.Cut(pair, "=")
-		key, keyErr := url.QueryUnescape(rawKey)
-		value, valueErr := url.QueryUnescape(rawValue)
-		if keyErr != nil || valueErr != nil {
-			return nil, fmt.Errorf("%w: %s must be URL-encoded", ErrInvalidArgument, taggingHeader)
-		}
-		tags = append(tags, blobstore.Tag{Key: key, Value: value})
-	}
-	return tags, CheckTags(tags)
-}
-
-func formatTags(tags []blobstore.Tag) string {
-	pairs := make([]string, len(tags))
-	for i, tag := range tags {
-		pairs[i] = url.QueryEscape(tag.Key) + "=" + url.QueryEscape(tag.Value)
-	}
-	return strings.Join(pairs, "&")
-}
-
-// CheckTags returns ErrInvalidTag unless an object may carry these tags.
-func CheckTags(tags []blobstore.Tag) error {
-	if len(tags) > MaxTags {
-		return fmt.Errorf("%w: an object can have at most %d tags", ErrInvalidTag, MaxTags)
-	}
-	for i, tag := range tags {
-		switch {
-		case !utf8.ValidString(tag.Key) || !utf8.ValidString(tag.Value):
-			return fmt.Errorf("%w: keys and values must be UTF-8", ErrInvalidTag)
-		case tag.Key == "" || utf8.RuneCountInString(tag.Key) > MaxTagKeyChars:
-			return fmt.Errorf("%w: a key must have 1 to %d characters", ErrInvalidTag, MaxTagKeyChars)
-		case utf8.RuneCountInString(tag.Value) > MaxTagValueChars:
-			return fmt.Errorf("%w: the value of %q has more than %d characters", ErrInvalidTag, tag.Key, MaxTagValueChars)
-		case slices.ContainsFunc(tags[:i], func(t blobstore.Tag) bool { return t.Key == tag.Key }):
-			return fmt.Errorf("%w: the key %q is given twice", ErrInvalidTag, tag.Key)
-		}
-	}
-	return nil
-}
-
 // objectHeader returns the headers that describe an object to its reader.
-func objectHeader(o *blobstore.Object) web.Header {
-	const room = 9 // for the fields below, a range, a checksum and a request id
+func (s *Session) objectHeader(o *blobstore.Object, customerKey []byte) web.Header {
+	const room = 9 // for the usual fields below, a range, a checksum and a request id
 	h := append(make(web.Header, 0, len(o.Header)+room), o.Header...)
 	if !h.Has("content-type") {
 		h.Add("content-type", defaultContentType)
@@ -149,24 +119,27 @@ func objectHeader(o *blobstore.Object) web.Header {
 	h.Add("etag", quote(o.ETag))
 	h.Add("last-modified", httpDate(o.Modified))
 	h.Add("accept-ranges", "bytes")
+	if len(o.Tags) > 0 && s.mayReadTags(o) {
+		h.Add("x-amz-tagging-count", strconv.Itoa(len(o.Tags)))
+	}
+	s.AddVersion(&h, o)
+	s.addLock(&h, o)
+	AddEncryption(&h, o.Cipher, customerKey)
+	s.AddExpiration(&h, o)
 	return h
 }
 
-// describeWhole adds what only some readers get: the checksum, which a client
-// would wrongly test against a range, and the number of tags.
-func describeWhole(h *web.Header, o *blobstore.Object, withChecksum, withTags bool) {
-	if withChecksum {
-		addChecksum(h, o.Checksum)
+func (s *Session) mayReadTags(o *blobstore.Object) bool {
+	if s.call.Version != "" {
+		return s.AllowedOn(access.GetObjectVersionTagging, o)
 	}
-	if withTags && len(o.Tags) > 0 {
-		h.Add("x-amz-tagging-count", strconv.Itoa(len(o.Tags)))
-	}
+	return s.AllowedOn(access.GetObjectTagging, o)
 }
 
 func addChecksum(h *web.Header, sum checksum.Sum) {
 	if sum.Algorithm != checksum.None {
 		h.Add(sum.Algorithm.Header(), sum.String())
-		h.Add("x-amz-checksum-type", sum.Type())
+		h.Add(checksumTypeHeader, sum.Type())
 	}
 }
 

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +18,8 @@ var errNotModified = errors.New("not modified")
 type Conditions struct {
 	IfMatch, IfNoneMatch               string
 	IfModifiedSince, IfUnmodifiedSince string
+
+	IfSize, IfModifiedAt string // for deletes: a number of bytes, and an HTTP or RFC 3339 time
 }
 
 // ConditionsOf returns the conditions in If-Match and its three relatives.
@@ -27,6 +30,13 @@ func ConditionsOf(h web.Header) Conditions {
 		IfModifiedSince:   h.Get("if-modified-since"),
 		IfUnmodifiedSince: h.Get("if-unmodified-since"),
 	}
+}
+
+// DeleteConditionsOf adds the two conditions that only a delete can have.
+func DeleteConditionsOf(h web.Header) Conditions {
+	c := ConditionsOf(h)
+	c.IfSize, c.IfModifiedAt = h.Get("x-amz-if-match-size"), h.Get("x-amz-if-match-last-modified-time")
+	return c
 }
 
 // SourceConditionsOf returns the conditions that a copy puts on its source.
@@ -108,9 +118,6 @@ func parseETag(text string) (etag string, weak bool) {
 // onPut returns the conditions as the store checks them, atomically with a write.
 func (c Conditions) onPut() blobstore.Condition { return c.onChange(blobstore.ErrNoObject) }
 
-// onDelete differs in that a key which is already gone satisfies If-Match.
-func (c Conditions) onDelete() blobstore.Condition { return c.onChange(nil) }
-
 func (c Conditions) onChange(ifMissing error) blobstore.Condition {
 	c.IfModifiedSince = "" // defined for reads only
 	if c == (Conditions{}) {
@@ -124,12 +131,27 @@ func (c Conditions) against(ifMissing error) blobstore.Condition {
 		switch {
 		case current == nil && c.IfMatch != "":
 			return ifMissing
-		case current != nil && c.check(versionOf(current)) != nil:
+		case current != nil && (c.check(versionOf(current)) != nil || !c.describes(current)):
 			return ErrPrecondition
 		default:
 			return nil
 		}
 	}
+}
+
+// describes tests the size and the time. One that is malformed matches nothing.
+func (c Conditions) describes(o *blobstore.Object) bool {
+	if c.IfSize != "" && c.IfSize != strconv.FormatInt(o.Size, 10) {
+		return false
+	}
+	if c.IfModifiedAt == "" {
+		return true
+	}
+	t, err := time.Parse(time.RFC3339, c.IfModifiedAt)
+	if err != nil {
+		t, err = http.ParseTime(c.IfModifiedAt)
+	}
+	return err == nil && t.Unix() == o.Modified.Unix()
 }
 
 // both returns a condition that holds when a and b do. Either may be nil.

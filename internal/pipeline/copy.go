@@ -3,6 +3,8 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -15,6 +17,8 @@ import (
 // its bucket's script sees a GET.
 type Source struct {
 	Bucket, Key string
+	Version     string // "" for the current one
+	CustomerKey []byte
 	If          Conditions // any that is false is ErrPrecondition
 }
 
@@ -26,53 +30,75 @@ type CopyOptions struct {
 	Algorithm     checksum.Algorithm // None keeps the source's
 }
 
-// Copy stores the source's content under the call's key.
-func (s *Session) Copy(ctx context.Context, source Source, o CopyOptions) (*blobstore.Object, error) {
+// Copied is the object that a copy made.
+type Copied struct {
+	*blobstore.Object
+	SourceVersion string // "" unless the source's bucket has versions
+}
+
+// CopiedPart is the part that a copy made.
+type CopiedPart struct {
+	blobstore.Part
+	SourceVersion string
+}
+
+// Copy stores the source's content under the call's key. The source's ACL, lock,
+// encryption and website redirect are never inherited.
+func (s *Session) Copy(ctx context.Context, source Source, o CopyOptions) (Copied, error) {
+	options, err := s.putOptions(o.Write)
+	if err != nil {
+		return Copied{}, err
+	}
 	from, err := s.openSource(ctx, source, "")
 	if err != nil {
-		return nil, err
+		return Copied{}, err
 	}
 	defer from.Close()
 	if !o.ReplaceHeader {
-		if o.Header, err = storedHeader(from.Header); err != nil {
-			return nil, err
+		from.Header.Set(redirectHeader, o.Header.Get(redirectHeader))
+		if options.Header, err = storedHeader(from.Header); err != nil {
+			return Copied{}, err
 		}
 	}
 	if !o.ReplaceTags {
-		o.Tags = from.tags
+		options.Tags = from.tags
 	}
-	algorithm := cmp.Or(o.Algorithm, from.algorithm)
+	copied, algorithm := Copied{SourceVersion: from.version}, cmp.Or(o.Algorithm, from.algorithm)
 	if s.scripted() {
-		return s.copyThroughScript(ctx, from.Response, o.Write, algorithm)
+		copied.Object, err = s.copyThroughScript(ctx, from.Response, options, algorithm)
+	} else {
+		copied.Object, err = s.storeBody(ctx, s.call.Key, contentOf(from.Body, from.Length, algorithm), options)
 	}
-	return s.storeBody(ctx, s.call.Key, contentOf(from.Body, from.Length, algorithm), s.putOptions(o.Write))
+	return copied, err
 }
 
 // CopyPart stores the source as one part of an upload. byteRange is "" or
 // "bytes=FIRST-LAST", and must lie inside the source or it is a *RangeError.
-func (s *Session) CopyPart(ctx context.Context, upload *blobstore.Upload, number int, source Source, byteRange string) (blobstore.Part, error) {
+func (s *Session) CopyPart(ctx context.Context, upload *blobstore.Upload, number int, source Source, byteRange string) (CopiedPart, error) {
 	var length int64
 	if byteRange != "" {
 		var err error
 		if length, err = copyRangeLength(byteRange); err != nil {
-			return blobstore.Part{}, err
+			return CopiedPart{}, err
 		}
 	}
 	from, err := s.openSource(ctx, source, byteRange)
 	if err != nil {
-		return blobstore.Part{}, err
+		return CopiedPart{}, err
 	}
 	defer from.Close()
 	if byteRange != "" && from.Length != length {
 		first, _, _ := parseRange(byteRange)
-		return blobstore.Part{}, &RangeError{Size: first + from.Length}
+		return CopiedPart{}, &RangeError{Size: first + from.Length}
 	}
-	return s.Store().PutPart(ctx, s.Bucket, upload, number, contentOf(from.Body, from.Length, upload.Algorithm))
+	part, err := s.Store().PutPart(ctx, s.Bucket, upload, number, contentOf(from.Body, from.Length, upload.Algorithm))
+	return CopiedPart{Part: part, SourceVersion: from.version}, err
 }
 
 // openedSource is a source's GET, with what a copy inherits beside the headers.
 type openedSource struct {
 	*web.Response
+	version   string
 	tags      []blobstore.Tag
 	algorithm checksum.Algorithm
 }
@@ -80,12 +106,15 @@ type openedSource struct {
 func (s *Session) openSource(ctx context.Context, source Source, byteRange string) (openedSource, error) {
 	reader, err := s.pipeline.Admit(ctx, Call{
 		Operation: Operation{Name: "GetObject", Action: access.GetObject},
-		Caller:    s.call.Caller, Bucket: source.Bucket, Key: source.Key, Request: s.call.Request,
+		Caller:    s.call.Caller, Bucket: source.Bucket, Key: source.Key, Version: source.Version, Request: s.call.Request,
 	})
 	if err != nil {
 		return openedSource{}, err
 	}
-	response, object, err := reader.get(ctx, Read{Range: byteRange, If: source.If, needsLength: true})
+	response, object, err := reader.get(ctx, Read{Range: byteRange, If: source.If, CustomerKey: source.CustomerKey, needsLength: true})
+	if marker, ok := errors.AsType[*blobstore.MarkerError](err); ok && marker.Named {
+		return openedSource{}, fmt.Errorf("%w: the source of a copy cannot be a delete marker", ErrInvalidRequest)
+	}
 	switch {
 	case err != nil:
 		return openedSource{}, err
@@ -96,8 +125,8 @@ func (s *Session) openSource(ctx context.Context, source Source, byteRange strin
 	}
 	from := openedSource{Response: response}
 	if object != nil {
-		from.algorithm = object.Checksum.Algorithm
-		if reader.Allowed(access.GetObjectTagging, source.Key) {
+		from.version, from.algorithm = reader.versionID(object), object.Checksum.Algorithm
+		if reader.mayReadTags(object) {
 			from.tags = object.Tags
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -15,36 +16,81 @@ const (
 	parallelScriptedDeletes = 16  // leaves the script room for other callers
 )
 
-// Delete removes the object, and returns a finished response: 204, or what
-// else below 400 a script chose. A missing key is no error.
+// Delete removes the object or the version that the call names, and returns a
+// finished response: 204, or what else below 400 a script chose. A missing key
+// is no error.
 func (s *Session) Delete(ctx context.Context, conditions Conditions) (*web.Response, error) {
 	if s.scripted() {
-		return s.deleteThroughScript(ctx, s.call.Key, conditions)
+		return s.deleteThroughScript(ctx, conditions)
 	}
-	if err := s.Store().Delete(ctx, s.Bucket, s.call.Key, conditions.onDelete()); err != nil {
+	deleted, err := s.deleteStored(ctx, s.deleteCondition(conditions))
+	if err != nil {
 		return nil, err
 	}
-	return &web.Response{Status: http.StatusNoContent}, nil
+	return noContent(deleted), nil
+}
+
+// deleteCondition lets a key that is already gone satisfy If-Match, unless the
+// delete would then leave a marker.
+func (s *Session) deleteCondition(c Conditions) blobstore.Condition {
+	if s.call.Version == "" && s.Bucket.Config.Versioning != blobstore.Unversioned {
+		return c.onChange(ErrPrecondition)
+	}
+	return c.onChange(nil)
+}
+
+// deleteStored reports a version only if the call named it or left a marker.
+func (s *Session) deleteStored(ctx context.Context, condition blobstore.Condition) (blobstore.Deleted, error) {
+	deleted, err := s.Store().DeleteVersion(ctx, s.Bucket, s.call.Key, blobstore.DeleteOptions{
+		Version: s.call.Version, If: condition, BypassGovernance: s.bypassesGovernance(),
+	})
+	if !deleted.Marker {
+		deleted.Version = s.call.Version
+	}
+	return deleted, err
+}
+
+func noContent(deleted blobstore.Deleted) *web.Response {
+	response := &web.Response{Status: http.StatusNoContent}
+	describeDeleted(&response.Header, deleted)
+	return response
+}
+
+func describeDeleted(h *web.Header, deleted blobstore.Deleted) {
+	if deleted.Version != "" {
+		h.Set(versionHeader, deleted.Version)
+	}
+	if deleted.Marker {
+		h.Set(markerHeader, "true")
+	}
 }
 
 // Deletion is one key of a batch.
 type Deletion struct {
-	Key string
-	If  Conditions
+	Key, Version string
+	If           Conditions
+}
+
+// Outcome is how a Deletion ended.
+type Outcome struct {
+	Marker string // the version of the delete marker that it added or removed
+	Err    error
 }
 
 // DeleteAll authorizes and deletes each key by itself, and returns their
 // outcomes in the same order.
-func (s *Session) DeleteAll(ctx context.Context, batch []Deletion) []error {
+func (s *Session) DeleteAll(ctx context.Context, batch []Deletion) []Outcome {
 	var group errgroup.Group
 	group.SetLimit(parallelDeletes)
 	if s.scripted() {
 		group.SetLimit(parallelScriptedDeletes)
 	}
-	outcomes := make([]error, len(batch))
-	for i, d := range batch {
+	outcomes := make([]Outcome, len(batch))
+	for _, entries := range byKey(batch) {
 		group.Go(func() error {
-			outcomes[i] = s.deleteOne(ctx, d)
+			for _, i := range entries {
+				outcomes[i].Marker, outcomes[i].Err = s.deleteOne(ctx, batch[i])
+			}
 			return nil
 		})
 	}
@@ -52,18 +98,27 @@ func (s *Session) DeleteAll(ctx context.Context, batch []Deletion) []error {
 	return outcomes
 }
 
-func (s *Session) deleteOne(ctx context.Context, d Deletion) error {
-	switch {
-	case !s.Allowed(access.DeleteObject, d.Key):
-		return access.ErrDenied
-	case !s.scripted():
-		return s.Store().Delete(ctx, s.Bucket, d.Key, d.If.onDelete())
-	case hasDotSegment(d.Key):
-		return ErrDotSegment
+// byKey groups a batch's positions. The versions of one key go in turn, since
+// together they would only contend for its history.
+func byKey(batch []Deletion) map[string][]int {
+	groups := make(map[string][]int, len(batch))
+	for i, d := range batch {
+		groups[d.Key] = append(groups[d.Key], i)
 	}
-	response, err := s.deleteThroughScript(ctx, d.Key, d.If)
+	return groups
+}
+
+func (s *Session) deleteOne(ctx context.Context, d Deletion) (marker string, err error) {
+	one, err := s.admitAlso(ctx, access.DeleteObject, d.Key, d.Version, s.call.Request)
 	if err != nil {
-		return err
+		return "", err
 	}
-	return requireSuccess(response)
+	response, err := one.Delete(ctx, d.If)
+	if err != nil {
+		return "", err
+	}
+	if response.Header.Has(markerHeader) {
+		marker = response.Header.Get(versionHeader)
+	}
+	return marker, requireSuccess(response)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/acl"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/pipeline/internal/spool"
 	"github.com/ledgestore/ledge/internal/web"
@@ -23,6 +24,8 @@ var (
 	ErrMetadataTooLarge = errors.New("metadata is too large")
 	ErrInvalidTag       = errors.New("invalid tag")
 	ErrInvalidArgument  = errors.New("invalid argument")
+	ErrInvalidRequest   = errors.New("invalid request")
+	ErrAlgorithm        = errors.New("the only encryption algorithm is " + cipherName)
 
 	errMethod   = errors.New("a bucket serves GET, HEAD, PUT and DELETE of a key, and GET of / during a listing")
 	errBodyGone = fmt.Errorf("%w: the request's body is no longer available", ErrInvalidArgument)
@@ -84,6 +87,9 @@ func Status(err error) int {
 	if _, ok := errors.AsType[*RangeError](err); ok {
 		return http.StatusRequestedRangeNotSatisfiable
 	}
+	if marker, ok := errors.AsType[*blobstore.MarkerError](err); ok && marker.Named {
+		return http.StatusMethodNotAllowed
+	}
 	is := func(targets ...error) bool {
 		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
@@ -92,13 +98,15 @@ func Status(err error) int {
 		return http.StatusInternalServerError
 	case is(blobstore.ErrNoObject, blobstore.ErrNoBucket, blobstore.ErrNoUpload):
 		return http.StatusNotFound
-	case is(access.ErrDenied):
+	case is(access.ErrDenied, blobstore.ErrLocked):
 		return http.StatusForbidden
 	case is(ErrPrecondition):
 		return http.StatusPreconditionFailed
 	case is(ErrDotSegment, ErrMetadataTooLarge, ErrInvalidTag, ErrInvalidArgument, blobstore.ErrKey,
 		blobstore.ErrKeyTooLong, blobstore.ErrTooLarge, blobstore.ErrIncomplete, blobstore.ErrAttributesTooLarge,
-		blobstore.ErrInvalidPart):
+		blobstore.ErrInvalidPart, ErrInvalidRequest, ErrAlgorithm, blobstore.ErrVersionID, blobstore.ErrNoLock,
+		blobstore.ErrKeyRequired, blobstore.ErrKeyNotNeeded, blobstore.ErrWrongKey,
+		acl.ErrInvalid, acl.ErrMixed, acl.ErrEmail, acl.ErrDisabled):
 		return http.StatusBadRequest
 	case is(errMethod):
 		return http.StatusMethodNotAllowed

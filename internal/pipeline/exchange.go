@@ -1,11 +1,9 @@
 package pipeline
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -16,26 +14,24 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-// maxAnswerBytes bounds a script's answer to anything but a read, and its
-// refusals. The largest page of a listing fits.
-const maxAnswerBytes = 8 << 20
-
 // exchange is one run of a bucket's script.
 //
 // The script gets a plain GET, PUT or DELETE. What its Request cannot carry
 // stays here, and origin puts it back when the script fetches: the client's
-// conditions and checksums, and the parts of an upload. The fetches may be
-// concurrent, and may outlive the answer.
+// conditions, checksums, keys, ACL and lock, and the parts of an upload. The
+// fetches may be concurrent, and may outlive the answer.
 type exchange struct {
 	*Session
 	key     string
 	request *web.Request
 
-	condition blobstore.Condition // the client's, on a PUT or DELETE
-	algorithm checksum.Algorithm  // the checksum that a PUT stores
-	inbound   *inbound            // set if the body comes from the client
-	assembly  *blobstore.Assembly // set if the body is an upload's parts
-	render    Render              // set for a listing
+	put         blobstore.PutOptions // the client's, on a PUT
+	deleteIf    blobstore.Condition  // the client's, on a DELETE
+	customerKey []byte               // the client's, on a GET
+	algorithm   checksum.Algorithm   // the checksum that a PUT stores
+	inbound     *inbound             // set if the body comes from the client
+	assembly    *blobstore.Assembly  // set if the body is an upload's parts
+	lister      lister               // set for a listing
 
 	// The request's body is only lent. A fetch that stores it holds loan.
 	loan     sync.Mutex
@@ -52,12 +48,13 @@ type fetched struct {
 	missing   bool                // the exchange's own key was not found
 	objects   []*blobstore.Object // those read
 	stored    *blobstore.Object   // what stands for the client's write
+	deleted   blobstore.Deleted   // what the client's delete did
 	unapplied error               // why the client's write or delete was last tried in vain
 	completed bool                // the assembly became an object
 }
 
-func (s *Session) newExchange(method, key string) *exchange {
-	return &exchange{Session: s, key: key, request: scriptRequest(s.call.Request, method, key)}
+func (s *Session) newExchange(method string) *exchange {
+	return &exchange{Session: s, key: s.call.Key, request: scriptRequest(s.call, method)}
 }
 
 func (x *exchange) record(change func(*fetched)) {
@@ -85,7 +82,7 @@ func (x *exchange) attempted(r *web.Request, err error) {
 // a guard on "PutObject" also holds for copies and multipart uploads.
 func (x *exchange) operation() string {
 	switch {
-	case x.render != nil:
+	case x.lister != nil:
 		return "ListObjects"
 	case x.request.Method == http.MethodPut:
 		return "PutObject"
@@ -159,50 +156,4 @@ func (x *exchange) endLoan() {
 	x.loan.Lock()
 	defer x.loan.Unlock()
 	x.returned = true
-}
-
-func (x *exchange) refusal(answer *web.Response) error {
-	body, err := drain(answer)
-	if err != nil {
-		return err
-	}
-	done := x.fetched()
-	refusal := &Refusal{Status: answer.Status, Header: answer.Header, Body: body}
-	refusal.Missing = done.missing && answer.Status == http.StatusNotFound
-	if done.failure != nil && Status(done.failure) == answer.Status && bytes.Equal(body, failureText(done.failure)) {
-		refusal.Cause = done.failure
-	}
-	return refusal
-}
-
-// drain reads and closes a short answer.
-func drain(answer *web.Response) ([]byte, error) {
-	if answer.Body == nil {
-		return nil, nil
-	}
-	body, err := io.ReadAll(io.LimitReader(answer.Body, maxAnswerBytes+1))
-	if len(body) > maxAnswerBytes {
-		err = fmt.Errorf("%w: only an object may be longer than %d bytes", invoke.ErrFailed, maxAnswerBytes)
-	}
-	return body, errors.Join(err, answer.Close())
-}
-
-// requireSuccess is for operations whose response the protocol writes itself,
-// where nothing but success can be passed on.
-func requireSuccess(answer *web.Response) error {
-	if answer.Status < http.StatusMultipleChoices {
-		return answer.Close()
-	}
-	return notAnObject(answer)
-}
-
-// notAnObject turns an answer that is no error, and no use, into a refusal. It
-// is not passed on, since a client would take it for the operation's success.
-func notAnObject(answer *web.Response) error {
-	text := fmt.Sprintf("the bucket's script answered with status %d, which this operation cannot follow", answer.Status)
-	refusal := &Refusal{
-		Status: http.StatusForbidden, Body: []byte(text),
-		Header: web.Header{{Name: "content-type", Value: plainText}},
-	}
-	return errors.Join(refusal, answer.Close())
 }

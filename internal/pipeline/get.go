@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
-	"github.com/ledgestore/ledge/internal/access"
-	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -19,7 +17,9 @@ type Read struct {
 	Head           bool
 	Range, IfRange string // as in the headers
 	If             Conditions
-	Checksum       bool // add the stored checksum, if the whole object is sent
+	Checksum       bool // add the stored checksum, if the whole object or one part is sent
+	Part           int  // from 1, in place of Range
+	CustomerKey    []byte
 
 	needsLength bool // a script's output must be measured, even if it is wanted whole
 }
@@ -57,45 +57,57 @@ func (s *Session) Get(ctx context.Context, read Read) (*web.Response, error) {
 
 // get also returns the stored object that the response was made from, if any.
 func (s *Session) get(ctx context.Context, read Read) (*web.Response, *blobstore.Object, error) {
+	if err := s.checkChannel(read.CustomerKey); err != nil {
+		return nil, nil, err
+	}
 	if s.scripted() {
 		return s.getThroughScript(ctx, read)
 	}
-	return s.getStored(ctx, s.call.Key, read)
+	return s.getStored(ctx, read)
 }
 
-func (s *Session) getStored(ctx context.Context, key string, read Read) (*web.Response, *blobstore.Object, error) {
+func (s *Session) getStored(ctx context.Context, read Read) (*web.Response, *blobstore.Object, error) {
 	var found struct {
 		object *blobstore.Object
 		part   selection
 	}
 	choose := func(o *blobstore.Object) (_ blobstore.Range, err error) {
-		found.object = o
-		found.part, err = read.choose(versionOf(o), o.Size)
+		if err = s.Confirm(o); err == nil {
+			err = s.Store().CheckKey(o, read.CustomerKey)
+		}
+		if err == nil {
+			found.object = o
+			found.part, err = s.selectFrom(ctx, o, versionOf(o), read)
+		}
 		return found.part.Range, err
 	}
 	var body io.ReadCloser
 	var err error
-	if !read.Head {
-		body, err = s.Store().Open(ctx, s.Bucket, key, choose)
-	} else if found.object, err = s.Store().Stat(ctx, s.Bucket, key); err == nil {
+	if !read.Head || read.Part > 0 { // opening starts again if the parts vanish under it
+		options := blobstore.ReadOptions{Version: s.call.Version, CustomerKey: read.CustomerKey, Choose: choose}
+		body, err = s.Store().OpenVersion(ctx, s.Bucket, s.call.Key, options)
+	} else if found.object, err = s.Store().StatVersion(ctx, s.Bucket, s.call.Key, s.call.Version); err == nil {
 		_, err = choose(found.object)
 	}
 	o := found.object
 	if errors.Is(err, errNotModified) {
-		return notModified(objectHeader(o)), o, nil
+		return notModified(s.objectHeader(o, read.CustomerKey)), o, nil
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	header := objectHeader(o)
-	describeWhole(&header, o, read.Checksum && !found.part.partial, s.Allowed(access.GetObjectTagging, key))
-	return found.part.response(header, o.Size, body), o, nil
+	header := s.objectHeader(o, read.CustomerKey)
+	found.part.describe(&header, o, read)
+	return trimForHead(found.part.response(header, o.Size, body), read), o, nil
 }
 
 // choose applies the read's conditions and range to a body of a known size.
 func (r Read) choose(v version, size int64) (selection, error) {
 	if err := r.If.check(v); err != nil {
 		return selection{}, err
+	}
+	if r.Part > 0 {
+		return selectPart([]blobstore.ObjectPart{{Range: blobstore.Range{Length: size}}}, r.Part)
 	}
 	if r.Range == "" || r.IfRange != "" && !v.is(r.IfRange) {
 		return selection{Range: blobstore.Range{Length: size}}, nil
@@ -119,33 +131,4 @@ func notModified(header web.Header) *web.Response {
 		return f.Name == "content-type" || f.Name == "content-encoding" || f.Name == "content-language"
 	}
 	return &web.Response{Status: http.StatusNotModified, Header: slices.DeleteFunc(header, describesBody)}
-}
-
-// egress counts the bytes that really leave, so an abandoned download is
-// recorded at what it took.
-type egress struct {
-	body    io.ReadCloser
-	session *Session
-	sent    int64
-}
-
-func (e *egress) Read(p []byte) (int, error) {
-	n, err := e.body.Read(p)
-	e.sent += int64(n)
-	return n, err
-}
-
-// WriteTo keeps the body's own fast path, if it has one.
-func (e *egress) WriteTo(w io.Writer) (int64, error) {
-	n, err := io.Copy(w, e.body)
-	e.sent += n
-	return n, err
-}
-
-func (e *egress) Close() error {
-	if e.sent > 0 {
-		e.session.count(usage.Counts{EgressBytes: e.sent})
-		e.sent = 0
-	}
-	return e.body.Close()
 }

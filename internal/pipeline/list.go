@@ -17,24 +17,47 @@ const MaxListKeys = 1000
 // Render turns a page of a listing into a protocol's response.
 type Render func(*blobstore.Listing) (*web.Response, error)
 
+// lister answers with the page that options select.
+type lister func(context.Context, blobstore.ListOptions) (*web.Response, error)
+
 // List returns one page of the bucket's keys. It takes a Render because a
 // script sees, and may change, the response that the caller would get.
 func (s *Session) List(ctx context.Context, options blobstore.ListOptions, render Render) (*web.Response, error) {
-	if !s.scripted() {
-		return s.listStored(ctx, options, render)
-	}
-	x := s.newExchange(http.MethodGet, "")
-	x.request.Query = listQuery(x.request.Query, options)
-	x.render = render
-	return x.runToEnd(ctx)
+	return s.list(ctx, options, func(ctx context.Context, o blobstore.ListOptions) (*web.Response, error) {
+		page, err := s.Store().List(ctx, s.Bucket, o)
+		if err != nil {
+			return nil, err
+		}
+		return render(page)
+	})
 }
 
-func (s *Session) listStored(ctx context.Context, options blobstore.ListOptions, render Render) (*web.Response, error) {
-	listing, err := s.Store().List(ctx, s.Bucket, options)
-	if err != nil {
-		return nil, err
+// ListVersions is List for versions and delete markers. With an afterVersion, it
+// starts among the versions of options.After.
+func (s *Session) ListVersions(ctx context.Context, options blobstore.ListOptions, afterVersion string,
+	render func(*blobstore.VersionListing) (*web.Response, error),
+) (*web.Response, error) {
+	return s.list(ctx, options, func(ctx context.Context, o blobstore.ListOptions) (*web.Response, error) {
+		after := afterVersion
+		if o.After == "" { // a script took the key away
+			after = ""
+		}
+		page, err := s.Store().ListVersions(ctx, s.Bucket, o, after)
+		if err != nil {
+			return nil, err
+		}
+		return render(page)
+	})
+}
+
+func (s *Session) list(ctx context.Context, options blobstore.ListOptions, stored lister) (*web.Response, error) {
+	if !s.scripted() {
+		return stored(ctx, options)
 	}
-	return render(listing)
+	x := s.newExchange(http.MethodGet)
+	x.request.Query = listQuery(x.request.Query, options)
+	x.lister = stored
+	return x.runToEnd(ctx)
 }
 
 // listQuery spells the options one way, whichever version of the listing was
@@ -43,6 +66,7 @@ func (s *Session) listStored(ctx context.Context, options blobstore.ListOptions,
 func listQuery(query string, o blobstore.ListOptions) string {
 	values, _ := url.ParseQuery(query) // what is malformed is left out
 	values.Del("marker")
+	values.Del("key-marker")
 	values.Del("continuation-token")
 	values.Set("max-keys", strconv.Itoa(o.Limit))
 	for name, value := range map[string]string{"prefix": o.Prefix, "delimiter": o.Delimiter, "start-after": o.After} {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
-	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -24,6 +22,7 @@ func (x *exchange) origin(ctx context.Context, r *web.Request) (*web.Response, e
 	response, class, err := x.route(ctx, r)
 	if err != nil {
 		response = web.NewResponse(Status(err), plainText, failureText(err))
+		DescribeMarker(&response.Header, err)
 		if response.Status >= http.StatusInternalServerError && !errors.Is(err, blobstore.ErrBusy) && ctx.Err() == nil {
 			x.pipeline.log.Error("a script's fetch failed", "bucket", x.Bucket.Name, "path", r.Path, "error", err)
 		}
@@ -48,38 +47,55 @@ func failureText(err error) []byte {
 	return []byte(err.Error() + "\n")
 }
 
-// route authorizes every fetch, changed or not: the script may be running for
-// a caller that has no rights at all.
+// route serves a fetch. Each is admitted afresh, changed or not: the script may
+// be running for a caller that has no rights at all.
 func (x *exchange) route(ctx context.Context, r *web.Request) (*web.Response, usage.Class, error) {
 	key, err := url.PathUnescape(strings.TrimPrefix(r.Path, "/"))
 	if err != nil {
 		return nil, usage.Free, fmt.Errorf("%w: %w", ErrInvalidArgument, err)
 	}
-	action, class, serve := access.GetObject, usage.ClassB, x.originGet
+	class, serve := usage.ClassB, x.originGet
 	switch reads := r.Method == http.MethodGet || r.Method == http.MethodHead; {
 	case reads && key == "":
-		action, class, serve = access.ListBucket, usage.ClassA, x.originList
+		class, serve = usage.ClassA, x.originList
 	case r.Method == http.MethodPut && key != "":
-		action, class, serve = access.PutObject, usage.ClassA, x.originPut
+		class, serve = usage.ClassA, x.originPut
 	case r.Method == http.MethodDelete && key != "":
-		action, class, serve = access.DeleteObject, usage.Free, x.originDelete
+		class, serve = usage.Free, x.originDelete
 	case !reads:
 		return nil, usage.Free, errMethod
-	}
-	if !x.Allowed(action, key) {
-		return nil, class, access.ErrDenied
-	}
-	if hasDotSegment(key) {
-		return nil, class, ErrDotSegment
 	}
 	response, err := serve(ctx, key, r)
 	return response, class, err
 }
 
+// admitVersion admits a fetch for the version in its URL. A script that rebuilds
+// the URL of the client's key without one still reaches the client's version.
+func (x *exchange) admitVersion(ctx context.Context, action access.Action, key string, r *web.Request) (*Session, error) {
+	var version string
+	if r.Query != "" {
+		values, _ := url.ParseQuery(r.Query) // what is malformed is left out
+		version = values.Get(versionParam)
+	}
+	if version == "" && key == x.key {
+		version = x.call.Version
+	}
+	return x.admitAlso(ctx, action, key, version, x.call.Request)
+}
+
 func (x *exchange) originGet(ctx context.Context, key string, r *web.Request) (*web.Response, error) {
+	reader, err := x.admitVersion(ctx, access.GetObject, key, r)
+	if err != nil {
+		return nil, err
+	}
 	read := ReadOf(r)
 	read.Checksum = false // it is added once the body is known to be untouched
-	response, object, err := x.getStored(ctx, key, read)
+	read.CustomerKey = x.customerKey
+	response, object, err := reader.getStored(ctx, read)
+	if key != x.key && errors.Is(err, blobstore.ErrKeyNotNeeded) {
+		read.CustomerKey = nil // the client's key was not meant for this one
+		response, object, err = reader.getStored(ctx, read)
+	}
 	x.record(func(done *fetched) {
 		if object != nil {
 			done.objects = append(done.objects, object)
@@ -90,103 +106,44 @@ func (x *exchange) originGet(ctx context.Context, key string, r *web.Request) (*
 }
 
 func (x *exchange) originList(ctx context.Context, _ string, r *web.Request) (*web.Response, error) {
-	if x.render == nil {
+	action := access.ListBucket
+	if x.lister != nil {
+		action = x.call.Action
+	}
+	asked := *x.call.Request
+	asked.Query = r.Query // a policy may limit the prefix
+	if _, err := x.admitAlso(ctx, action, "", "", &asked); err != nil {
+		return nil, err
+	}
+	if x.lister == nil {
 		return nil, errMethod
 	}
 	options, err := listOptionsOf(r.Query)
 	if err != nil {
 		return nil, err
 	}
-	return x.listStored(ctx, options, x.render)
+	return x.lister(ctx, options)
 }
 
-func (x *exchange) originDelete(ctx context.Context, key string, r *web.Request) (_ *web.Response, err error) {
-	condition := ConditionsOf(r.Header).onDelete()
-	if x.request.Method == http.MethodDelete && key == x.key {
-		defer func() { x.attempted(r, err) }()
-		condition = both(x.condition, condition)
-	}
-	if err := x.Store().Delete(ctx, x.Bucket, key, condition); err != nil {
-		return nil, err
-	}
-	return &web.Response{Status: http.StatusNoContent}, nil
-}
-
-// originPut takes a write for the client's if it has the client's key or body.
-// Any other is the script's own, and the client's conditions do not bind it.
-func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_ *web.Response, err error) {
-	untouched := r.Body != nil && r.Body == x.request.Body
-	clients := untouched || x.request.Method == http.MethodPut && key == x.key
-	if untouched {
-		x.loan.Lock() // until the outcome is recorded, for the answer to be checked against
-		defer x.loan.Unlock()
-	}
-	if clients {
-		defer func() { x.attempted(r, err) }()
-	}
-	w, err := WriteOf(r.Header)
+func (x *exchange) originDelete(ctx context.Context, key string, r *web.Request) (*web.Response, error) {
+	deleter, err := x.admitVersion(ctx, access.DeleteObject, key, r)
 	if err != nil {
 		return nil, err
 	}
-	options := x.putOptions(w)
+	clients := x.request.Method == http.MethodDelete && key == x.key
+	condition := deleter.deleteCondition(ConditionsOf(r.Header))
 	if clients {
-		options.If = both(x.condition, options.If)
+		condition = both(x.deleteIf, condition)
 	}
-	var object *blobstore.Object
-	if untouched {
-		object, err = x.storeUntouched(ctx, key, options)
-	} else {
-		object, err = x.storeChanged(ctx, key, r, options, clients)
-	}
-	if x.inbound != nil && x.inbound.faulty(err) {
-		return nil, fmt.Errorf("%w: %w", ErrInvalidArgument, err)
+	deleted, err := deleter.deleteStored(ctx, condition)
+	if clients {
+		x.attempted(r, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	x.record(func(done *fetched) {
-		if clients || done.stored == nil {
-			done.stored = object
-		}
-		done.completed = done.completed || untouched && x.assembly != nil
-	})
-	return written(object), nil
-}
-
-// storeUntouched does just what would have been done without a script.
-// The caller holds loan.
-func (x *exchange) storeUntouched(ctx context.Context, key string, options blobstore.PutOptions) (*blobstore.Object, error) {
-	switch {
-	case x.returned:
-		return nil, errBodyGone
-	case x.assembly != nil:
-		return x.Store().Complete(ctx, x.Bucket, key, x.assembly, options)
-	case x.inbound != nil:
-		return x.Store().Put(ctx, x.Bucket, key, x.inbound.handOver(), options)
-	default:
-		return x.storeBody(ctx, key, contentOf(x.request.Body, x.request.Length, x.algorithm), options)
+	if clients {
+		x.record(func(done *fetched) { done.deleted = deleted })
 	}
-}
-
-// storeChanged stores nothing that may derive from the client's bytes until
-// all of those have arrived and passed their checksums.
-func (x *exchange) storeChanged(ctx context.Context, key string, r *web.Request, options blobstore.PutOptions, clients bool) (*blobstore.Object, error) {
-	content := contentOf(r.Body, r.Length, x.algorithm)
-	if x.inbound != nil {
-		content.Verify = func(checksum.Digests) error { return x.inbound.verify(clients) }
-	}
-	return x.storeBody(ctx, key, content, options)
-}
-
-func contentOf(body io.Reader, length int64, algorithm checksum.Algorithm) blobstore.Content {
-	if body == nil {
-		body, length = http.NoBody, 0
-	}
-	return blobstore.Content{Body: body, Size: length, Hash: checksum.Plan{Algorithm: algorithm}}
-}
-
-// wholeObject recognizes a body that is all of a stored object, none of it read.
-func wholeObject(body io.Reader) (*blobstore.Reader, bool) {
-	stored, ok := body.(*blobstore.Reader)
-	return stored, ok && stored.Len() == stored.Object.Size
+	return noContent(deleted), nil
 }

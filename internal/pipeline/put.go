@@ -12,59 +12,63 @@ import (
 // Write is what accompanies an object's bytes.
 type Write struct {
 	blobstore.Attributes
-	If Conditions // on the object being replaced
+	Encryption blobstore.Encryption
+	If         Conditions // on the object being replaced
 }
 
 // WriteOf returns the write that a request's headers ask for.
-func WriteOf(h web.Header) (Write, error) {
-	attributes, err := AttributesOf(h)
-	return Write{Attributes: attributes, If: ConditionsOf(h)}, err
+func WriteOf(h web.Header) (w Write, err error) {
+	if w.Attributes, err = attributesOf(h); err != nil {
+		return w, err
+	}
+	w.If = ConditionsOf(h)
+	w.Encryption, err = encryptionOf(h)
+	return w, err
 }
 
 // Put stores an object, and returns a finished response with its ETag and
 // checksum. Errors of content.Body and content.Verify come back wrapped, and a
 // false condition is ErrPrecondition or blobstore.ErrNoObject.
 func (s *Session) Put(ctx context.Context, content blobstore.Content, w Write) (*web.Response, error) {
-	if s.scripted() {
-		return s.putThroughScript(ctx, content, w)
+	options, err := s.putOptions(w)
+	if err != nil {
+		return nil, err
 	}
-	object, err := s.Store().Put(ctx, s.Bucket, s.call.Key, content, s.putOptions(w))
+	if s.scripted() {
+		return s.putThroughScript(ctx, content, options)
+	}
+	object, err := s.Store().Put(ctx, s.Bucket, s.call.Key, content, options)
 	if err != nil {
 		return nil, err
 	}
 	s.count(usage.Counts{IngressBytes: object.Size})
-	return written(object), nil
+	return s.written(object, w.Encryption.Key), nil
 }
 
-// PutPart stores one part of an upload. A script sees the upload only when it
-// is completed.
-func (s *Session) PutPart(ctx context.Context, upload *blobstore.Upload, number int, content blobstore.Content) (blobstore.Part, error) {
-	part, err := s.Store().PutPart(ctx, s.Bucket, upload, number, content)
-	if err == nil {
-		s.count(usage.Counts{IngressBytes: part.Size})
+// putOptions checks what a write asks for beyond the right to put.
+func (s *Session) putOptions(w Write) (blobstore.PutOptions, error) {
+	o := blobstore.PutOptions{Attributes: w.Attributes, Encryption: w.Encryption, If: w.If.onPut()}
+	if err := s.checkChannel(w.Encryption.Key); err != nil {
+		return o, err
 	}
-	return part, err
+	o.Owner, o.ACL = s.Ownership()
+	return o, s.checkLock(w.Attributes)
 }
 
-// Complete turns an assembly from Store().Assemble into the object. It accepts
-// one that is already Done. After a failure the upload is still open.
-func (s *Session) Complete(ctx context.Context, assembly *blobstore.Assembly, conditions Conditions) (*blobstore.Object, error) {
-	if assembly.Done {
-		return assembly.Object, nil
-	}
-	w := Write{Attributes: assembly.Upload.Attributes, If: conditions}
-	if s.scripted() {
-		return s.completeThroughScript(ctx, assembly, w)
-	}
-	return s.Store().Complete(ctx, s.Bucket, s.call.Key, assembly, s.putOptions(w))
-}
-
-func (s *Session) putOptions(w Write) blobstore.PutOptions {
-	return blobstore.PutOptions{Attributes: w.Attributes, Owner: s.call.Caller.User, If: w.If.onPut()}
-}
-
-func written(o *blobstore.Object) *web.Response {
+func (s *Session) written(o *blobstore.Object, customerKey []byte) *web.Response {
 	header := append(make(web.Header, 0, 4), web.Field{Name: "etag", Value: quote(o.ETag)})
 	addChecksum(&header, o.Checksum)
+	s.AddWritten(&header, o, customerKey)
 	return &web.Response{Status: http.StatusOK, Header: header}
+}
+
+// AddWritten tells the writer of o its version, its encryption and when it expires.
+func (s *Session) AddWritten(h *web.Header, o *blobstore.Object, customerKey []byte) {
+	if o.Version != blobstore.NullVersion {
+		s.AddVersion(h, o)
+	}
+	AddEncryption(h, o.Cipher, customerKey)
+	if !h.Has("x-amz-expiration") {
+		s.AddExpiration(h, o)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/checksum"
 )
 
 // absent stands for an end of a range that was left out.
@@ -37,7 +38,8 @@ func parsePosition(text string) (int64, bool) {
 // selection is the part of a body that a read asks for.
 type selection struct {
 	blobstore.Range
-	partial bool // a range was applied, even if it covers everything
+	partial bool         // a range was applied, even if it covers everything
+	sum     checksum.Sum // of the part, if one was asked for by its number
 }
 
 // selectRange applies a Range header to size bytes. Like S3, it ignores a

@@ -28,7 +28,7 @@ func (f *fixture) everyWayIn() map[string]func() error {
 		"condition": read(Read{If: Conditions{IfNoneMatch: "*"}}),
 		"put":       func() error { return f.put("k", content("new"), Write{}) },
 		"delete":    func() error { return second(f.writer("k").Delete(ctx, Conditions{})) },
-		"batch":     func() error { return f.writer("").DeleteAll(ctx, []Deletion{{Key: "other"}, {Key: "k"}})[1] },
+		"batch":     func() error { return f.writer("").DeleteAll(ctx, []Deletion{{Key: "other"}, {Key: "k"}})[1].Err },
 		"complete":  func() error { return second(f.writer("k").Complete(ctx, f.assemble("k", "new"), Conditions{})) },
 		"copy from": func() error { return second(f.writer("leak").Copy(ctx, k, CopyOptions{})) },
 		"copy onto": func() error {
@@ -123,7 +123,7 @@ func TestEveryKeyHasOneSpellingOrIsRefused(t *testing.T) {
 	}
 	for _, key := range []string{".", "..", "a/../k", "./k", "a/."} {
 		f.fails("admit "+key, second(f.admit("GetObject", access.GetObject, key)), ErrDotSegment)
-		f.fails("batch "+key, f.writer("").DeleteAll(t.Context(), []Deletion{{Key: key}})[0], ErrDotSegment)
+		f.fails("batch "+key, f.writer("").DeleteAll(t.Context(), []Deletion{{Key: key}})[0].Err, ErrDotSegment)
 		f.fails("copy "+key, second(f.writer("x").Copy(t.Context(), Source{Bucket: "bkt", Key: key}, CopyOptions{})), ErrDotSegment)
 	}
 	f.equal("events", f.events(), "")

@@ -19,7 +19,8 @@ import (
 
 // getThroughScript shows the script a plain GET, and applies the read to its answer.
 func (s *Session) getThroughScript(ctx context.Context, read Read) (*web.Response, *blobstore.Object, error) {
-	x := s.newExchange(http.MethodGet, s.call.Key)
+	x := s.newExchange(http.MethodGet)
+	x.customerKey = read.CustomerKey
 	result, err := x.run(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -32,7 +33,7 @@ func (s *Session) getThroughScript(ctx context.Context, read Read) (*web.Respons
 		answer.Body, answer.Length = http.NoBody, 0
 	}
 	if stored, ok := wholeObject(answer.Body); ok {
-		response, err := readUntouched(answer.Header, stored, read)
+		response, err := s.readUntouched(ctx, answer.Header, stored, read)
 		return response, stored.Object, err
 	}
 	sources := x.fetched().objects
@@ -41,18 +42,21 @@ func (s *Session) getThroughScript(ctx context.Context, read Read) (*web.Respons
 }
 
 // readUntouched narrows the object's own reader, so that only the bytes wanted are read.
-func readUntouched(header web.Header, stored *blobstore.Reader, read Read) (*web.Response, error) {
+func (s *Session) readUntouched(ctx context.Context, header web.Header, stored *blobstore.Reader, read Read) (*web.Response, error) {
 	o := stored.Object
 	setDefault(&header, "etag", quote(o.ETag))
 	setDefault(&header, "last-modified", httpDate(o.Modified))
 	setDefault(&header, "accept-ranges", "bytes")
-	part, err := read.choose(versionIn(header, o), o.Size)
+	part, err := s.selectFrom(ctx, o, versionIn(header, o), read)
+	if errors.Is(err, blobstore.ErrReplaced) {
+		err = blobstore.ErrContended // the script has answered, so there is no starting again
+	}
 	if err != nil {
 		_ = stored.Close() // it was only read from
 		return unsatisfied(header, err)
 	}
 	stored.Narrow(part.Range)
-	describeWhole(&header, o, read.Checksum && !part.partial, false)
+	part.describe(&header, o, read)
 	return trimForHead(part.response(header, o.Size, stored), read), nil
 }
 
@@ -70,7 +74,7 @@ func (x *exchange) readChanged(ctx context.Context, result invoke.Result, source
 	setDefault(&header, "accept-ranges", "bytes")
 
 	// The requests of one download must all see the same output.
-	shared := read.Head || read.Range != "" || read.If.IfMatch != ""
+	shared := read.Head || read.Range != "" || read.Part > 0 || read.If.IfMatch != ""
 	long := answer.Length > spool.MemoryBytes || answer.Length == web.UnknownLength && !read.needsLength
 	if long && !shared && read.If == (Conditions{}) {
 		answer.Header = header
@@ -113,7 +117,7 @@ func (x *exchange) outputKey(version string, answer web.Header, sources []*blobs
 	fmt.Fprintf(h, "%d %q %q %q %q\n", x.Bucket.ID, x.Bucket.Config.Script.Name, version, x.call.Caller.User, x.request.URL())
 	lines := make([]string, 0, len(sources)+len(x.request.Header))
 	for _, o := range sources {
-		lines = append(lines, fmt.Sprintf("object %q %q %d", o.Key, o.ETag, o.Modified.UnixNano()))
+		lines = append(lines, fmt.Sprintf("object %q %q %q %d", o.Key, o.Version, o.ETag, o.Modified.UnixNano()))
 	}
 	for _, f := range x.request.Header {
 		if f.Name == "user-agent" {

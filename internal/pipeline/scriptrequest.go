@@ -12,10 +12,11 @@ import (
 
 // scriptRequest restates a client's request as a plain method on /KEY, without
 // its credentials or anything that the pipeline acts on itself.
-func scriptRequest(client *web.Request, method, key string) *web.Request {
+func scriptRequest(c Call, method string) *web.Request {
+	client := c.Request
 	r := &web.Request{
 		Method: method, Scheme: client.Scheme, Host: client.Host, Client: client.Client,
-		Path: keyPath(key), Query: scriptQuery(client),
+		Path: keyPath(c.Key), Query: scriptQuery(client, c.Version),
 		Header: make(web.Header, 0, len(client.Header)),
 	}
 	for _, f := range client.Header {
@@ -61,8 +62,9 @@ func isFraming(f web.Field) bool {
 }
 
 // scriptQuery drops a presigned URL's credentials and the parameters that only
-// select an S3 operation. The rest keeps its order and spelling.
-func scriptQuery(client *web.Request) string {
+// select an S3 operation. The rest keeps its order and spelling, and the version
+// is the one acted on, which for a copy or a batch is not in the client's query.
+func scriptQuery(client *web.Request, version string) string {
 	presignedV2 := strings.Contains(client.Query, "AWSAccessKeyId=")
 	var kept []string
 	for pair := range strings.SplitSeq(client.Query, "&") {
@@ -72,12 +74,16 @@ func scriptQuery(client *web.Request) string {
 		}
 		switch {
 		case pair == "", strings.HasPrefix(strings.ToLower(name), "x-amz-"):
-		case name == "x-id", name == "uploadId", name == "partNumber":
+		case name == "x-id", name == "uploadId", name == "partNumber", name == versionParam:
+		case name == "attributes" && client.Header.Has("x-amz-object-attributes"):
 		case name == "delete" && client.Method == http.MethodPost:
 		case presignedV2 && (name == "AWSAccessKeyId" || name == "Signature" || name == "Expires"):
 		default:
 			kept = append(kept, pair)
 		}
+	}
+	if version != "" {
+		kept = append(kept, versionParam+"="+url.QueryEscape(version))
 	}
 	return strings.Join(kept, "&")
 }

@@ -14,17 +14,17 @@ import (
 )
 
 // newPut prepares the one PUT that a script sees for any kind of write.
-func (s *Session) newPut(body io.ReadCloser, length int64, w Write, algorithm checksum.Algorithm) *exchange {
-	x := s.newExchange(http.MethodPut, s.call.Key)
+func (s *Session) newPut(body io.ReadCloser, length int64, o blobstore.PutOptions, algorithm checksum.Algorithm) *exchange {
+	x := s.newExchange(http.MethodPut)
 	x.request.Body, x.request.Length = body, length
-	describeBody(x.request, w.Attributes)
-	x.condition, x.algorithm = w.If.onPut(), algorithm
+	describeBody(x.request, o.Attributes)
+	x.put, x.algorithm = o, algorithm
 	return x
 }
 
-func (s *Session) putThroughScript(ctx context.Context, content blobstore.Content, w Write) (*web.Response, error) {
+func (s *Session) putThroughScript(ctx context.Context, content blobstore.Content, o blobstore.PutOptions) (*web.Response, error) {
 	body := &inbound{content: content, spool: s.pipeline.spool}
-	x := s.newPut(body, content.Size, w, content.Hash.Algorithm)
+	x := s.newPut(body, content.Size, o, content.Hash.Algorithm)
 	x.inbound = body
 	answer, err := x.runToEnd(ctx)
 	received, fault := body.finish()
@@ -35,23 +35,24 @@ func (s *Session) putThroughScript(ctx context.Context, content blobstore.Conten
 		return nil, err
 	}
 	s.count(usage.Counts{IngressBytes: received})
-	if stored := x.fetched().stored; stored != nil && !answer.Header.Has("etag") {
-		answer.Header.Add("etag", quote(stored.ETag))
+	if stored := x.fetched().stored; stored != nil {
+		setDefault(&answer.Header, "etag", quote(stored.ETag))
+		s.AddWritten(&answer.Header, stored, o.Encryption.Key)
 	}
 	return answer, nil
 }
 
-func (s *Session) copyThroughScript(ctx context.Context, source *web.Response, w Write, algorithm checksum.Algorithm) (*blobstore.Object, error) {
-	return s.newPut(source.Body, source.Length, w, algorithm).runForObject(ctx)
+func (s *Session) copyThroughScript(ctx context.Context, source *web.Response, o blobstore.PutOptions, algorithm checksum.Algorithm) (*blobstore.Object, error) {
+	return s.newPut(source.Body, source.Length, o, algorithm).runForObject(ctx)
 }
 
-func (s *Session) completeThroughScript(ctx context.Context, assembly *blobstore.Assembly, w Write) (*blobstore.Object, error) {
+func (s *Session) completeThroughScript(ctx context.Context, assembly *blobstore.Assembly, o blobstore.PutOptions) (*blobstore.Object, error) {
 	body, err := s.Store().OpenAssembly(ctx, assembly)
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
-	x := s.newPut(body, assembly.Object.Size, w, assembly.Upload.Algorithm)
+	x := s.newPut(body, assembly.Object.Size, o, assembly.Upload.Algorithm)
 	x.assembly = assembly
 	object, err := x.runForObject(ctx)
 	if err != nil || x.fetched().completed {
@@ -83,8 +84,12 @@ func (x *exchange) runForObject(ctx context.Context) (*blobstore.Object, error) 
 	return &blobstore.Object{Key: x.key, Size: x.request.Length, ETag: etag, Modified: time.Now()}, nil
 }
 
-func (s *Session) deleteThroughScript(ctx context.Context, key string, conditions Conditions) (*web.Response, error) {
-	x := s.newExchange(http.MethodDelete, key)
-	x.condition = conditions.onDelete()
-	return x.runToEnd(ctx)
+func (s *Session) deleteThroughScript(ctx context.Context, conditions Conditions) (*web.Response, error) {
+	x := s.newExchange(http.MethodDelete)
+	x.deleteIf = s.deleteCondition(conditions)
+	answer, err := x.runToEnd(ctx)
+	if err == nil {
+		describeDeleted(&answer.Header, x.fetched().deleted)
+	}
+	return answer, err
 }

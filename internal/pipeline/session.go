@@ -1,10 +1,13 @@
 package pipeline
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/usage"
+	"github.com/ledgestore/ledge/internal/web"
 )
 
 // Session is an admitted call. Its methods act on the call's bucket and key.
@@ -19,6 +22,23 @@ type Session struct {
 // Store returns the store, for what no script sees: a bucket's configuration,
 // tags, and the bookkeeping of uploads. Objects go through the other methods.
 func (s *Session) Store() *blobstore.Store { return s.pipeline.blobs }
+
+// admitAlso admits one more call of the same caller on the same bucket. It has
+// no name, so no gatekeeping script can stand in for the caller's rights.
+func (s *Session) admitAlso(ctx context.Context, action access.Action, key, version string, r *web.Request) (*Session, error) {
+	if version != "" {
+		if err := blobstore.CheckVersion(version); err != nil {
+			return nil, err
+		}
+	}
+	also, err := s.pipeline.Admit(ctx, Call{
+		Operation: Operation{Action: action}, Caller: s.call.Caller, Bucket: s.call.Bucket, Key: key, Version: version, Request: r,
+	})
+	if err == nil && also.Bucket.ID != s.Bucket.ID {
+		return nil, blobstore.ErrNoBucket
+	}
+	return also, err
+}
 
 // Settle counts the operation, given the status that the caller is about to
 // get. Call it once.

@@ -3,18 +3,15 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
-	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
 const (
 	versionHeader = "x-amz-version-id"
+	versionParam  = "versionId"
 	markerHeader  = "x-amz-delete-marker"
-	bypassHeader  = "x-amz-bypass-governance-retention"
 )
 
 // Stat returns the version that the call names, for what no script sees of it:
@@ -30,7 +27,7 @@ func (s *Session) Stat(ctx context.Context) (*blobstore.Object, error) {
 // Amend changes the attributes of the version that the call names, and returns
 // the result. It may call edit more than once, each time with a shallow copy.
 func (s *Session) Amend(ctx context.Context, edit func(*blobstore.Object) error) (*blobstore.Object, error) {
-	options := blobstore.AmendOptions{Version: s.call.Version, BypassGovernance: s.bypassesGovernance(s.call.Key)}
+	options := blobstore.AmendOptions{Version: s.call.Version, BypassGovernance: s.bypassesGovernance()}
 	return s.Store().Amend(ctx, s.Bucket, s.call.Key, options, func(old *blobstore.Object) (blobstore.Attributes, error) {
 		if err := s.Confirm(old); err != nil {
 			return blobstore.Attributes{}, err
@@ -55,13 +52,6 @@ func (s *Session) versionID(o *blobstore.Object) string {
 	return o.Version
 }
 
-// bypassesGovernance reports whether the caller asks to override a retention in
-// governance mode, and may.
-func (s *Session) bypassesGovernance(key string) bool {
-	return strings.EqualFold(s.call.Request.Header.Get(bypassHeader), "true") &&
-		s.Allowed(access.BypassGovernanceRetention, key)
-}
-
 // DescribeMarker adds the headers of a failure that is due to a delete marker.
 func DescribeMarker(h *web.Header, err error) {
 	if marker, ok := errors.AsType[*blobstore.MarkerError](err); ok {
@@ -72,12 +62,4 @@ func DescribeMarker(h *web.Header, err error) {
 			h.Set("allow", "DELETE")
 		}
 	}
-}
-
-// CheckVersion fails unless id is empty or could be a version's.
-func CheckVersion(id string) error {
-	if id != "" && blobstore.CheckVersion(id) != nil {
-		return fmt.Errorf("%w: %.64q", blobstore.ErrVersionID, id)
-	}
-	return nil
 }

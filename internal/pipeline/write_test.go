@@ -71,7 +71,7 @@ func TestAttributeLimits(t *testing.T) {
 		{"x-amz-tagging", "a=%ff", ErrInvalidTag},
 		{"x-amz-tagging", "a=%zz", ErrInvalidArgument},
 	} {
-		if _, err := AttributesOf(header(c.name, c.value)); !errors.Is(err, c.want) {
+		if _, err := attributesOf(header(c.name, c.value)); !errors.Is(err, c.want) {
 			t.Errorf("%s: %.30q gave %v, want %v", c.name, c.value, err, c.want)
 		}
 	}

@@ -25,9 +25,6 @@ const (
 
 	// StorageClass is the class of every object.
 	StorageClass = "STANDARD"
-
-	// NullVersion is the version of every object in a bucket without versioning.
-	NullVersion = "null"
 )
 
 // Call is one request, routed, authenticated and authorized.
@@ -50,7 +47,11 @@ type Call struct {
 // Count returns a query parameter that must be a whole number, or fallback if
 // it is absent or empty.
 func (c *Call) Count(name string, fallback int) (int, error) {
-	text := c.Params.Get(name)
+	return ParseCount(name, c.Params.Get(name), fallback)
+}
+
+// ParseCount is Count for an argument that is not in the query.
+func ParseCount(name, text string, fallback int) (int, error) {
 	if text == "" {
 		return fallback, nil
 	}
@@ -61,10 +62,20 @@ func (c *Call) Count(name string, fallback int) (int, error) {
 	return n, nil
 }
 
-// CheckVersion refuses any version but the only one there is.
-func CheckVersion(id string) error {
-	if id != "" && id != NullVersion {
-		return s3err.Unsupported("versioning")
+// PartNumber returns the parameter partNumber, which must be there.
+func (c *Call) PartNumber() (int, error) {
+	text := c.Params.Get("partNumber")
+	number, err := strconv.Atoi(text)
+	if err != nil || number < 1 || number > blobstore.MaxParts {
+		return 0, s3err.Argument("partNumber", text, "A part number must be from 1 to "+strconv.Itoa(blobstore.MaxParts)+".")
+	}
+	return number, nil
+}
+
+// CheckVersion refuses an id, given as the argument name, that no version could have.
+func CheckVersion(name, id string) error {
+	if id != "" && blobstore.CheckVersion(id) != nil {
+		return s3err.Argument(name, id, "The version id is not valid.")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
 )
 
@@ -23,5 +24,17 @@ func (c *Call) Source() (pipeline.Source, error) {
 	if err := CheckKey(key); err != nil {
 		return pipeline.Source{}, err
 	}
-	return pipeline.Source{Bucket: bucket, Key: key, If: pipeline.SourceConditionsOf(c.Header)}, CheckVersion(version)
+	if err := CheckVersion(SourceHeader, version); err != nil {
+		return pipeline.Source{}, err
+	}
+	source := pipeline.Source{Bucket: bucket, Key: key, Version: version, If: pipeline.SourceConditionsOf(c.Header)}
+	source.CustomerKey, err = pipeline.SourceKeyOf(c.Header)
+	return source, err
+}
+
+// AddSourceVersion tells which version a copy read, unless id is empty.
+func AddSourceVersion(h *web.Header, id string) {
+	if id != "" {
+		h.Add(SourceHeader+"-version-id", id)
+	}
 }

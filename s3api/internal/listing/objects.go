@@ -17,7 +17,7 @@ const (
 
 	// entryBytes is a generous guess at one object's XML, so that a page is
 	// usually written into one allocation.
-	entryBytes = 400
+	entryBytes = 480
 )
 
 // Objects serves ListObjects.

@@ -1,4 +1,4 @@
-// Package listing serves the listings of a bucket's objects and open uploads.
+// Package listing serves the listings of a bucket's objects, versions and open uploads.
 package listing
 
 import (

@@ -22,12 +22,22 @@ func Complete(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	key, err := pipeline.CustomerKeyOf(c.Header)
+	if err != nil {
+		return nil, err
+	}
 	assembly, err := c.Session.Store().Assemble(ctx, c.Session.Bucket, c.Key, c.Params.Get("uploadId"), choices)
 	if err != nil {
 		return nil, err
 	}
 	// A retry is not checked again: a script may have changed what was stored.
 	if !assembly.Done {
+		// As on AWS, the key may be left out unless the answer holds a checksum.
+		if key != nil || assembly.Upload.Algorithm != checksum.None {
+			if assembly.Upload, err = c.Session.Unlock(assembly.Upload, key); err != nil {
+				return nil, err
+			}
+		}
 		if err := expected.check(assembly.Object); err != nil {
 			return nil, err
 		}
@@ -42,7 +52,9 @@ func Complete(ctx context.Context, c *call.Call) (*web.Response, error) {
 	w.Text("Key", c.Key)
 	w.Quoted("ETag", object.ETag)
 	w.ObjectChecksum(object.Checksum)
-	return w.Response(), nil
+	response := w.Response()
+	c.Session.AddWritten(&response.Header, object, key)
+	return response, nil
 }
 
 type partEntry struct {
@@ -61,8 +73,8 @@ func readChoices(c *call.Call) ([]blobstore.PartChoice, error) {
 	if err := c.ReadXML("CompleteMultipartUpload", call.MaxListBytes, &document); err != nil {
 		return nil, err
 	}
-	if len(document.Parts) == 0 || len(document.Parts) > maxPartNumber {
-		return nil, s3err.New(s3err.MalformedXML, "An upload must be completed with 1 to %d parts.", maxPartNumber)
+	if len(document.Parts) == 0 || len(document.Parts) > blobstore.MaxParts {
+		return nil, s3err.New(s3err.MalformedXML, "An upload must be completed with 1 to %d parts.", blobstore.MaxParts)
 	}
 	choices := make([]blobstore.PartChoice, len(document.Parts))
 	for i, part := range document.Parts {

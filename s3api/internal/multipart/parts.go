@@ -2,8 +2,8 @@ package multipart
 
 import (
 	"context"
-	"strconv"
 
+	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
@@ -11,24 +11,13 @@ import (
 	"github.com/ledgestore/ledge/s3api/internal/xmlio"
 )
 
-const maxPartNumber = 10_000 // as on AWS
-
-func partNumber(c *call.Call) (int, error) {
-	text := c.Params.Get("partNumber")
-	number, err := strconv.Atoi(text)
-	if err != nil || number < 1 || number > maxPartNumber {
-		return 0, s3err.Argument("partNumber", text, "A part number must be from 1 to "+strconv.Itoa(maxPartNumber)+".")
-	}
-	return number, nil
-}
-
 // PutPart serves UploadPart.
 func PutPart(ctx context.Context, c *call.Call) (*web.Response, error) {
-	number, err := partNumber(c)
+	number, err := c.PartNumber()
 	if err != nil {
 		return nil, err
 	}
-	upload, err := findUpload(ctx, c)
+	upload, err := unlockUpload(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +32,7 @@ func PutPart(ctx context.Context, c *call.Call) (*web.Response, error) {
 		return nil, err
 	}
 	response := call.OK(web.Field{Name: "etag", Value: `"` + part.ETag + `"`})
+	addEncryption(response, upload)
 	if sum := part.Checksum; sum.Algorithm != checksum.None {
 		response.Header.Add(sum.Algorithm.Header(), sum.String())
 	}
@@ -51,7 +41,7 @@ func PutPart(ctx context.Context, c *call.Call) (*web.Response, error) {
 
 // CopyPart serves UploadPartCopy.
 func CopyPart(ctx context.Context, c *call.Call) (*web.Response, error) {
-	number, err := partNumber(c)
+	number, err := c.PartNumber()
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +49,7 @@ func CopyPart(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	upload, err := findUpload(ctx, c)
+	upload, err := unlockUpload(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +61,10 @@ func CopyPart(ctx context.Context, c *call.Call) (*web.Response, error) {
 	w.Time("LastModified", part.Modified)
 	w.Quoted("ETag", part.ETag)
 	w.Checksum(part.Checksum)
-	return w.Response(), nil
+	response := w.Response()
+	addEncryption(response, upload)
+	call.AddSourceVersion(&response.Header, part.SourceVersion)
+	return response, nil
 }
 
 // ListParts serves ListParts.
@@ -89,7 +82,7 @@ func ListParts(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts, truncated, err := c.Session.Store().ListParts(ctx, c.Session.Bucket, upload, min(after, maxPartNumber), limit)
+	parts, truncated, err := c.Session.Store().ListParts(ctx, c.Session.Bucket, upload, min(after, blobstore.MaxParts), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -116,5 +109,7 @@ func ListParts(ctx context.Context, c *call.Call) (*web.Response, error) {
 		after = part.Number
 	}
 	w.Int("NextPartNumberMarker", int64(after))
-	return w.Response(), nil
+	response := w.Response()
+	c.Session.AddAbortDate(&response.Header, upload)
+	return response, nil
 }

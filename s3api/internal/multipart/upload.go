@@ -20,18 +20,20 @@ const (
 )
 
 // Create serves CreateMultipartUpload.
-func Create(ctx context.Context, c *call.Call) (_ *web.Response, err error) {
-	options := blobstore.UploadOptions{Owner: c.Caller.User}
-	if options.Attributes, err = pipeline.AttributesOf(c.Header); err != nil {
+func Create(ctx context.Context, c *call.Call) (*web.Response, error) {
+	write, err := pipeline.WriteOf(c.Header)
+	if err != nil {
 		return nil, err
 	}
-	if options.Algorithm, err = payload.Algorithm(c.Header, algorithmHeader); err != nil {
+	algorithm, err := payload.Algorithm(c.Header, algorithmHeader)
+	if err != nil {
 		return nil, err
 	}
-	if options.FullObject, err = isFullObject(options.Algorithm, c.Header.Get(typeHeader)); err != nil {
+	fullObject, err := isFullObject(algorithm, c.Header.Get(typeHeader))
+	if err != nil {
 		return nil, err
 	}
-	upload, err := c.Session.Store().CreateUpload(ctx, c.Session.Bucket, c.Key, options)
+	upload, err := c.Session.CreateUpload(ctx, write, algorithm, fullObject)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +43,8 @@ func Create(ctx context.Context, c *call.Call) (_ *web.Response, err error) {
 	w.Text("Key", c.Key)
 	w.Text("UploadId", upload.ID)
 	response := w.Response()
+	addEncryption(response, upload)
+	c.Session.AddAbortDate(&response.Header, upload)
 	if upload.Algorithm != checksum.None {
 		response.Header.Add(algorithmHeader, upload.Algorithm.String())
 		response.Header.Add(typeHeader, xmlio.ChecksumType(!upload.FullObject))
@@ -79,4 +83,21 @@ func Abort(ctx context.Context, c *call.Call) (*web.Response, error) {
 
 func findUpload(ctx context.Context, c *call.Call) (*blobstore.Upload, error) {
 	return c.Session.Store().Upload(ctx, c.Session.Bucket, c.Key, c.Params.Get("uploadId"))
+}
+
+// unlockUpload finds the upload, and checks the customer's key if either has one.
+func unlockUpload(ctx context.Context, c *call.Call) (*blobstore.Upload, error) {
+	key, err := pipeline.CustomerKeyOf(c.Header)
+	if err != nil {
+		return nil, err
+	}
+	upload, err := findUpload(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return c.Session.Unlock(upload, key)
+}
+
+func addEncryption(response *web.Response, upload *blobstore.Upload) {
+	pipeline.AddEncryption(&response.Header, upload.Encryption.Cipher, upload.Encryption.Key)
 }

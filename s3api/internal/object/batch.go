@@ -23,7 +23,6 @@ type deleteEntry struct {
 	LastModifiedTime, Size string
 }
 
-// deletions refuses the whole batch if any entry asks for what is not built.
 func (d deleteDocument) deletions() ([]pipeline.Deletion, error) {
 	if len(d.Objects) == 0 || len(d.Objects) > maxBatchKeys {
 		return nil, s3err.New(s3err.MalformedXML, "A batch must name 1 to %d objects.", maxBatchKeys)
@@ -33,13 +32,10 @@ func (d deleteDocument) deletions() ([]pipeline.Deletion, error) {
 		if entry.Key == "" {
 			return nil, s3err.New(s3err.MalformedXML, "Each object of a batch needs a Key.")
 		}
-		if entry.LastModifiedTime != "" || entry.Size != "" {
-			return nil, s3err.Unsupported("deletes that depend on a time or a size")
+		batch[i] = pipeline.Deletion{
+			Key: entry.Key, Version: entry.VersionID,
+			If: pipeline.Conditions{IfMatch: entry.ETag, IfSize: entry.Size, IfModifiedAt: entry.LastModifiedTime},
 		}
-		if err := call.CheckVersion(entry.VersionID); err != nil {
-			return nil, err
-		}
-		batch[i] = pipeline.Deletion{Key: entry.Key, If: pipeline.Conditions{IfMatch: entry.ETag}}
 	}
 	return batch, nil
 }
@@ -55,10 +51,10 @@ func DeleteBatch(ctx context.Context, c *call.Call) (*web.Response, error) {
 		return nil, err
 	}
 	w := xmlio.NewWriter("DeleteResult")
-	for i, err := range c.Session.DeleteAll(ctx, batch) {
+	for i, outcome := range c.Session.DeleteAll(ctx, batch) {
 		switch entry := document.Objects[i]; {
-		case err != nil:
-			failure := c.Explain(ctx, err)
+		case outcome.Err != nil:
+			failure := c.Explain(ctx, outcome.Err)
 			w.Open("Error")
 			entry.identify(w)
 			w.Text("Code", string(failure.Code))
@@ -67,6 +63,10 @@ func DeleteBatch(ctx context.Context, c *call.Call) (*web.Response, error) {
 		case !document.Quiet:
 			w.Open("Deleted")
 			entry.identify(w)
+			if outcome.Marker != "" {
+				w.Bool("DeleteMarker", true)
+				w.Text("DeleteMarkerVersionId", outcome.Marker)
+			}
 			w.Close("Deleted")
 		}
 	}

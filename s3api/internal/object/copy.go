@@ -3,6 +3,7 @@ package object
 import (
 	"context"
 
+	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
@@ -18,31 +19,40 @@ func Copy(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	options, err := copyOptions(c.Header)
+	options, err := copyOptions(c)
 	if err != nil {
 		return nil, err
 	}
-	changes := options.ReplaceHeader || options.ReplaceTags || options.Algorithm != checksum.None
-	if source.Bucket == c.Bucket && source.Key == c.Key && !changes {
+	if source.Bucket == c.Bucket && source.Key == c.Key && !changesSomething(c, source, options) {
 		return nil, s3err.New(s3err.InvalidRequest,
-			"A copy of an object onto itself must change its metadata, tags or checksum algorithm.")
+			"A copy of an object onto itself must name a version, or change its metadata, tags, encryption or checksum algorithm.")
 	}
-	object, err := c.Session.Copy(ctx, source, options)
+	copied, err := c.Session.Copy(ctx, source, options)
 	if err != nil {
 		return nil, err
 	}
 	w := xmlio.NewWriter("CopyObjectResult")
-	w.Time("LastModified", object.Modified)
-	w.Quoted("ETag", object.ETag)
-	w.ObjectChecksum(object.Checksum)
-	return w.Response(), nil
+	w.Time("LastModified", copied.Modified)
+	w.Quoted("ETag", copied.ETag)
+	w.ObjectChecksum(copied.Checksum)
+	response := w.Response()
+	c.Session.AddWritten(&response.Header, copied.Object, options.Encryption.Key)
+	call.AddSourceVersion(&response.Header, copied.SourceVersion)
+	return response, nil
 }
 
-func copyOptions(h web.Header) (o pipeline.CopyOptions, err error) {
+func changesSomething(c *call.Call, source pipeline.Source, o pipeline.CopyOptions) bool {
+	return source.Version != "" || o.ReplaceHeader || o.ReplaceTags || o.Algorithm != checksum.None ||
+		o.Encryption.Cipher != blobstore.Unencrypted || source.CustomerKey != nil || c.Session.Bucket.Config.Encrypt ||
+		c.Header.Has("x-amz-storage-class") || c.Header.Has("x-amz-website-redirect-location")
+}
+
+func copyOptions(c *call.Call) (o pipeline.CopyOptions, err error) {
+	h := c.Header
 	if h.Has("x-amz-copy-source-range") {
 		return o, s3err.New(s3err.InvalidRequest, "x-amz-copy-source-range applies only to the copy of a part.")
 	}
-	if o.Write, err = pipeline.WriteOf(h); err != nil {
+	if o.Write, err = writeOf(c); err != nil {
 		return o, err
 	}
 	if o.ReplaceHeader, err = replaces(h, "x-amz-metadata-directive"); err != nil {

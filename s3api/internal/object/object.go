@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
@@ -13,11 +14,24 @@ import (
 
 // Put serves PutObject.
 func Put(ctx context.Context, c *call.Call) (*web.Response, error) {
-	write, err := pipeline.WriteOf(c.Header)
+	write, err := writeOf(c)
 	if err != nil {
 		return nil, err
 	}
-	return c.Session.Put(ctx, c.Content(), write)
+	content := c.Content()
+	// As on AWS, an object gets a checksum even if its writer sends none. But that
+	// would tell of bytes that only the customer's key should.
+	if content.Hash.Algorithm == checksum.None && write.Encryption.Key == nil {
+		content.Hash.Algorithm = checksum.CRC64NVME
+	}
+	return c.Session.Put(ctx, content, write)
+}
+
+func writeOf(c *call.Call) (pipeline.Write, error) {
+	if id := c.Params.Get("versionId"); id != "" {
+		return pipeline.Write{}, s3err.Argument("versionId", id, "A write makes a new version, and cannot name one.")
+	}
+	return pipeline.WriteOf(c.Header)
 }
 
 // Get serves GetObject and HeadObject.
@@ -26,7 +40,11 @@ func Get(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := c.Session.Get(ctx, pipeline.ReadOf(c.Request))
+	read, err := readOf(c)
+	if err != nil {
+		return nil, err
+	}
+	response, err := c.Session.Get(ctx, read)
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +52,22 @@ func Get(ctx context.Context, c *call.Call) (*web.Response, error) {
 		response.Header.Set(f.Name, f.Value)
 	}
 	return response, nil
+}
+
+func readOf(c *call.Call) (read pipeline.Read, err error) {
+	const encryption = "x-amz-server-side-encryption"
+	if value := c.Header.Get(encryption); value != "" {
+		return read, s3err.Argument(encryption, value, "The header applies only to writes.")
+	}
+	read = pipeline.ReadOf(c.Request)
+	if read.CustomerKey, err = pipeline.CustomerKeyOf(c.Header); err != nil || !c.Params.Has("partNumber") {
+		return read, err
+	}
+	if read.Range != "" {
+		return read, s3err.New(s3err.InvalidRequest, "A read can have a Range or a partNumber, not both.")
+	}
+	read.Part, err = c.PartNumber()
+	return read, err
 }
 
 // headerOverrides returns the headers that response-* parameters replace. They
@@ -59,5 +93,5 @@ func headerOverrides(c *call.Call) (overrides web.Header, err error) {
 
 // Delete serves DeleteObject.
 func Delete(ctx context.Context, c *call.Call) (*web.Response, error) {
-	return c.Session.Delete(ctx, pipeline.ConditionsOf(c.Header))
+	return c.Session.Delete(ctx, pipeline.DeleteConditionsOf(c.Header))
 }

@@ -15,7 +15,7 @@ import (
 
 // GetTags serves GetObjectTagging, in the order of the tags' keys.
 func GetTags(ctx context.Context, c *call.Call) (*web.Response, error) {
-	object, err := c.Session.Store().Stat(ctx, c.Session.Bucket, c.Key)
+	object, err := c.Session.Stat(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,9 @@ func GetTags(ctx context.Context, c *call.Call) (*web.Response, error) {
 		w.Close("Tag")
 	}
 	w.Close("TagSet")
-	return w.Response(), nil
+	response := w.Response()
+	c.Session.AddVersion(&response.Header, object)
+	return response, nil
 }
 
 // PutTags serves PutObjectTagging.
@@ -48,16 +50,22 @@ func PutTags(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err := pipeline.CheckTags(document.TagSet.Tags); err != nil {
 		return nil, err
 	}
-	if err := c.Session.Store().SetTags(ctx, c.Session.Bucket, c.Key, document.TagSet.Tags); err != nil {
-		return nil, err
-	}
-	return call.OK(), nil
+	return setTags(ctx, c, document.TagSet.Tags, call.OK())
 }
 
 // DeleteTags serves DeleteObjectTagging.
 func DeleteTags(ctx context.Context, c *call.Call) (*web.Response, error) {
-	if err := c.Session.Store().SetTags(ctx, c.Session.Bucket, c.Key, nil); err != nil {
+	return setTags(ctx, c, nil, call.NoContent())
+}
+
+func setTags(ctx context.Context, c *call.Call, tags []blobstore.Tag, success *web.Response) (*web.Response, error) {
+	object, err := c.Session.Amend(ctx, func(o *blobstore.Object) error {
+		o.Tags = tags
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
-	return call.NoContent(), nil
+	c.Session.AddVersion(&success.Header, object)
+	return success, nil
 }

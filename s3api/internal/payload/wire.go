@@ -18,8 +18,9 @@ func (w wire) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := w.request.Body.Read(p)
+	_, explained := errors.AsType[*s3err.Error](err)
 	switch {
-	case err == nil || errors.Is(err, io.EOF):
+	case err == nil || explained || errors.Is(err, io.EOF):
 		return n, err
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return n, s3err.New(s3err.RequestTimeout, "The client stopped sending the body.")
