@@ -40,12 +40,13 @@ func TestMeasuresALedgeOfItsOwnAndLeavesNothing(t *testing.T) {
 
 func TestBadFlagsAreNamed(t *testing.T) {
 	for args, want := range map[string]string{
-		"-workloads put-4k,nope": `no workload is named "nope"`,
-		"-rounds 0":              "-rounds must be",
-		"-duration 1h":           "-duration must be",
-		"-round-mib 0":           "-round-mib must be",
-		"-scenario nope":         `no scenario is named "nope"`,
-		"-objects 5":             "needs -scenario",
+		"-workloads put-4k,nope":       `no workload is named "nope"`,
+		"-rounds 0":                    "-rounds must be",
+		"-duration 1h":                 "-duration must be",
+		"-round-mib 0":                 "-round-mib must be",
+		"-scenario nope":               `no scenario is named "nope"`,
+		"-scenario listing -objects 5": "at least 2000",
+		"-objects 5":                   "needs -scenario",
 		"-scenario space -endpoint a=http://k:s@s3.test": "takes no -endpoint",
 		"put-4k": "not flags",
 		"-ledge -endpoint ledge=http://k:s@s3.test": "two endpoints are named ledge",

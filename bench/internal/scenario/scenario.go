@@ -1,5 +1,5 @@
 // Package scenario measures what a store costs besides requests: disk space,
-// memory and the time to start.
+// memory, the time to start, and the time to list as it grows.
 package scenario
 
 import (
@@ -21,6 +21,7 @@ type Scenario struct {
 	objects     int
 	objectBytes int
 	connections int
+	folders     int
 	play        func(*run, context.Context) error
 }
 
@@ -31,8 +32,13 @@ func Select(name string, objects int) (*Scenario, error) {
 		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).space}, nil
 	case "scale":
 		return &Scenario{objects: cmp.Or(objects, 1_000_000), objectBytes: 64, connections: 256, play: (*run).scale}, nil
+	case "listing":
+		if objects > 0 && objects < fewKeys {
+			return nil, fmt.Errorf("the listing scenario needs at least %d objects", fewKeys)
+		}
+		return &Scenario{objects: cmp.Or(objects, 2_000_000), connections: 256, folders: 100, play: (*run).listing}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose space or scale", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose space, scale or listing", name)
 }
 
 // Figure is one measurement.
@@ -66,7 +72,7 @@ type run struct {
 
 // Run plays the scenario on a new server.
 func (s *Scenario) Run(ctx context.Context, server *target.Local, progress io.Writer) (Figures, error) {
-	stock, err := workload.NewStock(ctx, &server.Target, s.objectBytes, s.connections)
+	stock, err := workload.NewStock(ctx, &server.Target, s.objectBytes, s.connections, s.folders)
 	if err != nil {
 		return nil, err
 	}

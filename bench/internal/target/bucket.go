@@ -49,6 +49,21 @@ func (b *Bucket) Put(ctx context.Context, key string, content []byte) error {
 	return err
 }
 
+// Page returns the keys and then the prefixes of one page of a listing.
+func (b *Bucket) Page(ctx context.Context, after, delimiter string) (names []string, err error) {
+	page, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &b.name, StartAfter: &after, Delimiter: &delimiter})
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range page.Contents {
+		names = append(names, aws.ToString(object.Key))
+	}
+	for _, prefix := range page.CommonPrefixes {
+		names = append(names, aws.ToString(prefix.Prefix))
+	}
+	return names, nil
+}
+
 // Remove deletes the bucket and all that is in it.
 func (b *Bucket) Remove(ctx context.Context) error {
 	err := b.empty(ctx)

@@ -62,6 +62,12 @@ func (s *Signer) Get(ctx context.Context, path string, want Digest) (Request, er
 	return Request{head: head, want: &want}, err
 }
 
+// List returns a request for a page of a listing, whose path includes its query.
+func (s *Signer) List(ctx context.Context, path string) (Request, error) {
+	head, err := s.head(ctx, http.MethodGet, path, 0)
+	return Request{head: head}, err
+}
+
 // Delete returns a request that deletes an object.
 func (s *Signer) Delete(ctx context.Context, path string) (Request, error) {
 	head, err := s.head(ctx, http.MethodDelete, path, 0)

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -20,12 +21,20 @@ type Stock struct {
 	bucket      *target.Bucket
 	objects     objects
 	connections int
+	folders     int
 }
 
-// NewStock creates an empty bucket.
-func NewStock(ctx context.Context, on *target.Target, objectBytes, connections int) (*Stock, error) {
+// NewStock creates an empty bucket. Its objects are dealt into folders, unless that is 0.
+func NewStock(ctx context.Context, on *target.Target, objectBytes, connections, folders int) (*Stock, error) {
 	bucket, err := on.NewBucket(ctx)
-	return &Stock{on: on, bucket: bucket, objects: newObjects(objectBytes), connections: connections}, err
+	return &Stock{on: on, bucket: bucket, objects: newObjects(objectBytes), connections: connections, folders: folders}, err
+}
+
+func (s *Stock) key(n int) string {
+	if s.folders == 0 {
+		return s.objects.key(n)
+	}
+	return fmt.Sprintf("%03d/%s", n%s.folders, s.objects.key(n))
 }
 
 // Put stores the objects with these numbers.
@@ -63,7 +72,7 @@ func (s *Stock) each(ctx context.Context, numbers []int, sign func(*wire.Signer,
 			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 			for i := taken.Add(1) - 1; i < int64(len(numbers)) && err == nil; i = taken.Add(1) - 1 {
 				var request wire.Request
-				if request, err = sign(signer, s.bucket.Path(s.objects.key(numbers[i])), s.objects.content(numbers[i])); err == nil {
+				if request, err = sign(signer, s.bucket.Path(s.key(numbers[i])), s.objects.content(numbers[i])); err == nil {
 					err = conn.Do(&request)
 				}
 			}
