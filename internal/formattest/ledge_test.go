@@ -34,6 +34,7 @@ func testLedge(t *testing.T, whole fstest.MapFS) {
 			same(t, "the bucket's configuration", b.Config, bucketConfig())
 			s.wantObjects(b)
 			s.wantUpload(b)
+			s.wantVault()
 			s.wantServices()
 			report, err := s.blobs.Scrub(t.Context(), blobstore.ScrubOptions{})
 			check(t, err)

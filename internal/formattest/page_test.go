@@ -60,6 +60,7 @@ func recoverStore(t *testing.T, files fstest.MapFS) *readertest.Store {
 	}
 	s, err := readertest.Open(drives)
 	check(t, err)
+	s.MasterKey, s.CustomerKey = masterKey, []byte(customerKey)
 	return s
 }
 
@@ -71,7 +72,7 @@ func wantRecovered(t *testing.T, s *readertest.Store) {
 	same(t, "the number of objects", len(found), len(objects()))
 	for key, data := range objects() {
 		want := readertest.Object{
-			Size: uint64(len(data)), Millis: uint64(clock().UnixMilli()), Owner: "root",
+			Size: uint64(len(data)), Millis: uint64(clock().UnixMilli()), Owner: "root", Null: true,
 			MD5: sum(md5.New, data), Checksum: readertest.Checksum{Algorithm: 5, Digest: string(sum(sha256.New, data))},
 			Header: map[string]string{"content-type": "text/html"}, Tags: map[string]string{"colour": "green"},
 		}
@@ -87,6 +88,7 @@ func wantRecovered(t *testing.T, s *readertest.Store) {
 	uploads, err := s.Uploads(bucket)
 	check(t, err)
 	same(t, "the open upload", string(uploads[uploadKey].Body), string(parts()[1]))
+	wantVaultRecovered(t, s)
 }
 
 func sum(newHash func() hash.Hash, data []byte) []byte {
@@ -104,9 +106,9 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 	for _, key := range s.Keys("") {
 		prefixes = append(prefixes, key[0])
 	}
-	same(t, "the kinds of key", string(slices.Compact(prefixes)), "FGKUbcilnoprstux")
+	same(t, "the kinds of key", string(slices.Compact(prefixes)), "FGKUbcilnoprstuvwx")
 
-	id, secret, err := s.RootKey(masterKey)
+	id, secret, err := s.RootKey()
 	check(t, err)
 	same(t, "the root key", id+":"+secret, accessKey+":"+secretKey)
 
@@ -116,7 +118,7 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 
 	bucket, err := s.BucketID("site")
 	check(t, err)
-	same(t, "the count of buckets", s.Counter("c"), 1)
+	same(t, "the count of buckets", s.Counter("c"), 2)
 	same(t, "the count of objects", s.Counter("n"+bucket+"o"), int64(len(objects())))
 	for field := range int64(5) {
 		same(t, "a usage counter", s.Counter(fmt.Sprintf("Ub2026-03-04%s%csite", bucket, field)), field+1)

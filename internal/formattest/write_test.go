@@ -93,7 +93,7 @@ func openStack(t *testing.T, dir string) *stack {
 	check(t, err)
 	s.meta, err = kvstore.Open(kvstore.Config{Drives: drives, Log: log, Manual: true})
 	check(t, err)
-	s.blobs, err = blobstore.Open(t.Context(), blobstore.Config{Drives: drives, Meta: s.meta, Log: log, Now: clock, Manual: true})
+	s.blobs, err = blobstore.Open(t.Context(), blobstore.Config{Drives: drives, Meta: s.meta, Secrets: box, Log: log, Now: clock, Manual: true})
 	check(t, err)
 	s.scripts, err = functions.Open(t.Context(), functions.Config{Meta: s.meta, Log: log})
 	check(t, err)
@@ -132,6 +132,7 @@ func writeStore(t *testing.T) []byte {
 	check(t, s.blobs.Delete(ctx, b, "deleted", nil))
 	s.copy(b, "streamed", "copy")
 	s.complete(b, "multipart")
+	s.writeVault()
 	_, err = s.blobs.Scrub(ctx, blobstore.ScrubOptions{}) // which seals segments, and ends the log
 	check(t, err)
 

@@ -12,7 +12,7 @@ import (
 
 const blockBytes, payloadBytes = 4096, 4088
 
-func (s *Store) blob(id uint64) ([]byte, error) {
+func (s *Store) blob(id uint64) ([]piece, error) {
 	if id == 0 {
 		return nil, nil
 	}
@@ -37,19 +37,21 @@ func (s *Store) blob(id uint64) ([]byte, error) {
 		}
 		run = append(run, stripe...)
 	}
-	return run[offset : offset+length], nil
+	return []piece{{bytes: run[offset : offset+length]}}, nil
 }
 
-func (s *Store) joined(in *fields) (whole []byte, err error) {
+func (s *Store) joined(in *fields) (pieces []piece, err error) {
 	for range in.uint() {
-		id, size, _, _ := in.uint(), in.uint(), in.uint(), in.bytes()
+		id, size, number, _ := in.uint(), in.uint(), in.uint(), in.bytes()
 		part, err := s.blob(id)
 		if err != nil {
 			return nil, err
 		}
-		whole = append(whole, part[:size]...)
+		for _, p := range part {
+			pieces = append(pieces, piece{number, p.bytes[:size]})
+		}
 	}
-	return whole, in.end()
+	return pieces, in.end()
 }
 
 type segment struct {

@@ -46,6 +46,19 @@ func (f *fields) list() map[string]string {
 
 func (f *fields) checksum() Checksum { return Checksum{f.uint(), f.uint(), f.text()} }
 
+func (f *fields) attributes(o *Object) {
+	o.Header, o.Tags = f.list(), f.list()
+	if f.uint() == 1 {
+		for n := f.uint(); n > 0 && !f.bad; n-- {
+			o.Grants = append(o.Grants, [3]string{f.text(), f.text(), f.text()})
+		}
+	}
+	if o.Mode = f.text(); o.Mode != "" {
+		o.UntilMillis = f.uint()
+	}
+	o.Hold = f.text()
+}
+
 func (f *fields) end() error {
 	if f.bad || len(f.rest) > 0 {
 		return errors.New("a value does not have its documented fields")

@@ -17,7 +17,13 @@ type Object struct {
 	Parts        uint64
 	Owner        string
 	Checksum     Checksum
+	Sequence     uint64
+	Null, Marker bool
+	Cipher       uint64
 	Header, Tags map[string]string
+	Grants       [][3]string // user, group, permission
+	Mode, Hold   string
+	UntilMillis  uint64
 }
 
 // Checksum is an object's optional checksum.
@@ -50,18 +56,27 @@ func (s *Store) BucketID(name string) (string, error) {
 func (s *Store) Objects(bucketID string) (map[string]Object, error) {
 	objects := map[string]Object{}
 	for _, key := range s.Keys("o" + bucketID) {
-		in := s.value(key)
-		o := Object{Size: in.uint(), Millis: in.uint(), MD5: in.bytes(), Parts: in.uint(), Owner: in.text(), Checksum: in.checksum()}
-		blob, _ := in.uint(), in.uint()
-		o.Header, o.Tags = in.list(), in.list()
-		body, err := s.blob(blob)
-		if err := cmp.Or(err, in.end()); err != nil {
+		o, err := s.object(key)
+		if err != nil {
 			return nil, err
 		}
-		o.Body = body
 		objects[key[9:]] = o
 	}
 	return objects, nil
+}
+
+func (s *Store) object(key string) (Object, error) {
+	in := s.value(key)
+	o := Object{Size: in.uint(), Millis: in.uint(), MD5: in.bytes(), Parts: in.uint(), Owner: in.text(), Checksum: in.checksum()}
+	blob, _ := in.uint(), in.uint()
+	o.Sequence, o.Null, o.Marker, o.Cipher = in.uint(), in.uint() == 1, in.uint() == 1, in.uint()
+	wrapped := in.bytes()
+	in.attributes(&o)
+	pieces, err := s.blob(blob)
+	if err = cmp.Or(err, in.end()); err == nil {
+		o.Body, err = s.plaintext(pieces, o.Cipher, wrapped)
+	}
+	return o, err
 }
 
 // Uploads returns a bucket's newest unfinished upload of each key.
@@ -70,8 +85,14 @@ func (s *Store) Uploads(bucketID string) (map[string]Object, error) {
 	for _, key := range s.Keys("u" + bucketID) {
 		in := s.value(key)
 		o := Object{Millis: in.uint(), Owner: in.text(), Checksum: Checksum{Algorithm: in.uint()}}
-		_, o.Header, o.Tags = in.uint(), in.list(), in.list()
-		if err := cmp.Or(in.end(), s.addParts(&o, key[len(key)-8:])); err != nil {
+		_, o.Cipher = in.uint(), in.uint()
+		wrapped := in.bytes()
+		in.attributes(&o)
+		pieces, err := s.parts(key[len(key)-8:])
+		if err = cmp.Or(err, in.end()); err == nil {
+			o.Body, err = s.plaintext(pieces, o.Cipher, wrapped)
+		}
+		if err != nil {
 			return nil, err
 		}
 		uploads[strings.ReplaceAll(key[9:len(key)-10], "\x00\xfe", "\x00")] = o
@@ -79,17 +100,19 @@ func (s *Store) Uploads(bucketID string) (map[string]Object, error) {
 	return uploads, nil
 }
 
-func (s *Store) addParts(o *Object, uploadID string) error {
+func (s *Store) parts(uploadID string) (pieces []piece, err error) {
 	for _, key := range s.Keys("p" + uploadID)[1:] { // the counter comes first
 		in := s.value(key)
-		size, _, _, _, blob := in.uint(), in.uint(), in.bytes(), in.checksum(), in.uint()
-		body, err := s.blob(blob)
+		_, _, _, _, blob := in.uint(), in.uint(), in.bytes(), in.checksum(), in.uint()
+		part, err := s.blob(blob)
 		if err := cmp.Or(err, in.end()); err != nil {
-			return err
+			return nil, err
 		}
-		o.Body, o.Size, o.Parts = append(o.Body, body...), o.Size+size, o.Parts+1
+		for _, p := range part {
+			pieces = append(pieces, piece{binary.BigEndian.Uint64([]byte(key[9:])), p.bytes})
+		}
 	}
-	return nil
+	return pieces, nil
 }
 
 // Script returns a script's bundled code.

@@ -17,21 +17,27 @@ type storeKey struct {
 }
 
 // RootKey returns both halves of the root's access key.
-func (s *Store) RootKey(masterKey string) (accessKey, secretKey string, err error) {
+func (s *Store) RootKey() (accessKey, secretKey string, err error) {
 	accessKey = string(s.Pairs["K/root"].Value)
 	var record struct{ Secret []byte }
 	if err := json.Unmarshal(s.Pairs["K"+accessKey].Value, &record); err != nil {
 		return "", "", err
 	}
-	key, err := s.storeKey(binary.BigEndian.Uint32(record.Secret), masterKey)
-	if err != nil {
-		return "", "", err
-	}
-	plain, err := decrypt(key, record.Secret[4:], "K"+accessKey)
+	plain, err := s.unseal(record.Secret, "K"+accessKey)
 	return accessKey, string(plain), err
 }
 
-func (s *Store) storeKey(id uint32, masterKey string) ([]byte, error) {
+func (s *Store) unseal(sealed []byte, additional string) (plain []byte, err error) {
+	id := binary.BigEndian.Uint32(sealed)
+	if s.opened[id] == nil {
+		if s.opened[id], err = s.storeKey(id); err != nil {
+			return nil, err
+		}
+	}
+	return decrypt(s.opened[id], sealed[4:], additional)
+}
+
+func (s *Store) storeKey(id uint32) ([]byte, error) {
 	for _, key := range s.keys {
 		if key.ID != id {
 			continue
@@ -39,7 +45,7 @@ func (s *Store) storeKey(id uint32, masterKey string) ([]byte, error) {
 		if !key.Wrapped {
 			return key.Material, nil
 		}
-		wrapper, err := pbkdf2.Key(sha256.New, masterKey, []byte(s.id), 600_000, 32)
+		wrapper, err := pbkdf2.Key(sha256.New, s.MasterKey, []byte(s.id), 600_000, 32)
 		if err != nil {
 			return nil, err
 		}

@@ -17,8 +17,13 @@ import (
 type Store struct {
 	Pairs map[string]Pair
 
+	// What the drives do not hold, and their owner must give.
+	MasterKey   string
+	CustomerKey []byte
+
 	id     string
 	keys   []storeKey
+	opened map[uint32][]byte // store keys, since unwrapping one is slow
 	drives map[uint64]fs.FS
 }
 
@@ -30,7 +35,7 @@ type Pair struct {
 
 // Open reads the drives' labels and replays the journal.
 func Open(drives []fs.FS) (*Store, error) {
-	s := &Store{Pairs: map[string]Pair{}, drives: map[uint64]fs.FS{}}
+	s := &Store{Pairs: map[string]Pair{}, opened: map[uint32][]byte{}, drives: map[uint64]fs.FS{}}
 	for _, d := range drives {
 		var label struct {
 			Format, Drive uint64
