@@ -33,6 +33,8 @@ type Config struct {
 	TLSCert     string // PEM files, for both listeners; both or neither
 	TLSKey      string
 
+	TrustedProxies []string // addresses and CIDR blocks whose X-Forwarded-* headers are believed
+
 	AccessKey string // the root key; with neither half, the store's own is kept or made
 	SecretKey string
 	MasterKey string // if set, wraps the key that secrets are stored under
@@ -92,10 +94,10 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	api := admin.New(admin.Config{
 		Blobs: stack.blobs, Drives: stack.drives, Jobs: stack.jobs, Keys: stack.keys, Meter: stack.meter, Scripts: stack.scripts,
-		Public: ports.public.Address, Log: config.Log,
+		Domains: stack.domains, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
 	})
 	s.edges = []*edge.Server{
-		ports.serve(ports.public, newRouter(ports.public.Domain, stack, config), config.Log),
+		ports.serve(ports.public, newRouter(ports.public.Domain, stack, config.Log), config.Log),
 		ports.serve(ports.admin, api, config.Log),
 	}
 	return s, nil

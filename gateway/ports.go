@@ -12,11 +12,13 @@ import (
 
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/gateway/internal/proxy"
 )
 
 // ports is a server's listeners, bound but not yet served.
 type ports struct {
 	public, admin port
+	proxies       proxy.Trusted
 	certificate   *tls.Certificate // nil for plain HTTP
 	caBundle      string           // the certificate's file, if clients must be told to trust it
 }
@@ -32,6 +34,9 @@ func listen(config Config) (*ports, error) {
 		return nil, err
 	}
 	p := &ports{}
+	if p.proxies, err = proxy.Parse(config.TrustedProxies); err != nil {
+		return nil, err
+	}
 	if config.TLSCert != "" || config.TLSKey != "" {
 		if err := p.loadCertificate(config.TLSCert, config.TLSKey); err != nil {
 			return nil, err
@@ -82,7 +87,7 @@ func (p *ports) serve(on port, handler edge.Handler, log *slog.Logger) *edge.Ser
 	if p.certificate == nil && !on.Bound.Addr().IsLoopback() {
 		log.Warn("listening beyond this machine without TLS", "address", on.Bound.String())
 	}
-	return edge.Serve(on.listener, edge.Config{Handler: handler, Certificate: p.certificate, Log: log})
+	return edge.Serve(on.listener, edge.Config{Handler: handler, Certificate: p.certificate, Proxies: p.proxies, Log: log})
 }
 
 func (p *ports) close() error {

@@ -70,7 +70,10 @@ func (r *rig) request(method, host, path, body string) *http.Request {
 }
 
 func (r *rig) signed(method, host, path, body string) *http.Request {
-	request := r.request(method, host, path, body)
+	return r.sign(r.request(method, host, path, body))
+}
+
+func (r *rig) sign(request *http.Request) *http.Request {
 	request.Header.Set("X-Amz-Content-Sha256", "UNSIGNED-PAYLOAD")
 	key := aws.Credentials{AccessKeyID: r.target.AccessKey, SecretAccessKey: r.target.SecretKey}
 	if err := v4.NewSigner().SignHTTP(r.t.Context(), key, request, "UNSIGNED-PAYLOAD", "s3", "auto", time.Now()); err != nil {

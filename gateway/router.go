@@ -5,13 +5,12 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"path/filepath"
 
+	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/site"
 	"github.com/ledgestore/ledge/internal/invoke"
-	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api"
 )
@@ -19,27 +18,21 @@ import (
 // router is the public port's edge.Handler. It chooses by host alone.
 type router struct {
 	domain  hosts.Domain
+	custom  *domains.Table
 	s3      *s3api.Handler
 	sites   *site.Site
 	scripts invoke.Scripts
 	log     *slog.Logger
 }
 
-func newRouter(domain hosts.Domain, s *stack, config Config) *router {
-	objects := pipeline.New(pipeline.Config{
-		Blobs:    s.blobs,
-		Scripts:  s.scripts,
-		Keys:     s.keys,
-		Meter:    s.meter,
-		SpoolDir: filepath.Join(config.DataDir, "spool"),
-		Log:      config.Log,
-	})
+func newRouter(domain hosts.Domain, s *stack, log *slog.Logger) *router {
 	return &router{
 		domain:  domain,
-		s3:      s3api.New(s3api.Config{Pipeline: objects, Keys: s.keys, Log: config.Log}),
-		sites:   site.New(objects),
+		custom:  s.domains,
+		s3:      s3api.New(s3api.Config{Pipeline: s.pipeline, Keys: s.keys, Log: log}),
+		sites:   site.New(s.pipeline, s.blobs),
 		scripts: s.scripts,
-		log:     config.Log,
+		log:     log,
 	}
 }
 
@@ -50,6 +43,14 @@ func (rt *router) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *we
 		return nil, rt.sites.Serve(ctx, r, name) // a site reads no bodies
 	case hosts.Script:
 		return edge.ExchangeFunc(func(ctx context.Context) *web.Response { return rt.runScript(ctx, r, name) }), nil
+	}
+	if host := hosts.Name(r.Host); !rt.domain.Covers(host) {
+		switch bucket, err := rt.custom.Resolve(ctx, host); {
+		case err == nil:
+			return nil, rt.sites.Serve(ctx, r, bucket)
+		case !errors.Is(err, domains.ErrNoDomain):
+			return nil, rt.sites.Fail(bucket, err)
+		}
 	}
 	exchange, refusal := rt.s3.Begin(ctx, r, name)
 	if refusal != nil {

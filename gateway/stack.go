@@ -9,9 +9,12 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/expiry"
+	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/vfs"
@@ -20,15 +23,17 @@ import (
 
 // stack is everything beneath the protocols, in the order that it opens.
 type stack struct {
-	drives  *drive.Set
-	secrets *secret.Box
-	meta    *kvstore.Store
-	blobs   *blobstore.Store
-	jobs    *job.Runner
-	keys    *access.Keys
-	root    access.Key
-	meter   *usage.Meter
-	scripts *functions.Service
+	drives   *drive.Set
+	secrets  *secret.Box
+	meta     *kvstore.Store
+	blobs    *blobstore.Store
+	jobs     *job.Runner
+	keys     *access.Keys
+	root     access.Key
+	meter    *usage.Meter
+	scripts  *functions.Service
+	domains  *domains.Table
+	pipeline *pipeline.Pipeline
 
 	closers []func() error
 }
@@ -97,6 +102,21 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 		return fmt.Errorf("start the script runtime: %w", err)
 	}
 	s.closers = append(s.closers, s.scripts.Close)
+
+	if s.domains, err = domains.Open(ctx, s.meta, s.blobs); err != nil {
+		return fmt.Errorf("read the custom domains: %w", err)
+	}
+	s.closers = append(s.closers, s.domains.Close)
+
+	stopExpiry := expiry.New(s.blobs, s.meta, c.Log).Start()
+	s.closers = append(s.closers, func() error {
+		stopExpiry()
+		return nil
+	})
+
+	s.pipeline = pipeline.New(pipeline.Config{
+		Blobs: s.blobs, Scripts: s.scripts, Keys: s.keys, Meter: s.meter, SpoolDir: filepath.Join(c.DataDir, "spool"), Log: c.Log,
+	})
 	return nil
 }
 

@@ -3,7 +3,6 @@ package admin
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -12,26 +11,30 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
 // Config is what the API manages.
 type Config struct {
-	Blobs   *blobstore.Store
-	Drives  *drive.Set
-	Jobs    *job.Runner
-	Keys    *access.Keys
-	Meter   *usage.Meter
-	Scripts *functions.Service
-	Public  hosts.Address // of the other port, which has objects, sites and scripts
-	Log     *slog.Logger
+	Blobs    *blobstore.Store
+	Domains  *domains.Table
+	Drives   *drive.Set
+	Jobs     *job.Runner
+	Keys     *access.Keys
+	Meter    *usage.Meter
+	Pipeline *pipeline.Pipeline
+	Scripts  *functions.Service
+	Public   hosts.Address // of the other port, which has objects, sites and scripts
+	Log      *slog.Logger
 }
 
 // API is the admin port's edge.Handler.
@@ -48,22 +51,29 @@ type API struct {
 func New(config Config) *API {
 	a := &API{Config: config}
 	a.routes = []route{
-		{http.MethodGet, "/server", a.server},
-		{http.MethodGet, "/usage", a.usage},
-		{http.MethodGet, "/buckets", a.listBuckets},
-		{http.MethodPut, "/buckets/*/public", a.setPublic},
-		{http.MethodPut, "/buckets/*/script", a.attach},
-		{http.MethodDelete, "/buckets/*/script", a.detach},
-		{http.MethodGet, "/scripts", a.listScripts},
-		{http.MethodPut, "/scripts/*", a.deploy},
-		{http.MethodDelete, "/scripts/*", a.deleteScript},
-		{http.MethodGet, "/status", a.status},
-		{http.MethodGet, "/drives", a.listDrives},
-		{http.MethodPost, "/drives", a.addDrive},
-		{http.MethodPost, "/drives/retire", a.retireDrive},
-		{http.MethodPost, "/scrub", a.scrub},
-		{http.MethodPost, "/heal", a.heal},
-		{http.MethodGet, "/job", a.job},
+		{http.MethodGet, "/server", anyKey, a.server},
+		{http.MethodGet, "/usage", anyKey, a.usage},
+		{http.MethodGet, "/buckets", anyKey, a.listBuckets},
+		{http.MethodPut, "/buckets/*/public", anyKey, a.setPublic},
+		{http.MethodPut, "/buckets/*/fallback", anyKey, a.setFallback},
+		{http.MethodPut, "/buckets/*/script", rootOnly, a.attach},
+		{http.MethodDelete, "/buckets/*/script", rootOnly, a.detach},
+		{http.MethodGet, "/keys", rootOnly, a.listKeys},
+		{http.MethodPost, "/keys", rootOnly, a.createKey},
+		{http.MethodDelete, "/keys/*", rootOnly, a.revokeKey},
+		{http.MethodGet, "/domains", rootOnly, a.listDomains},
+		{http.MethodPut, "/domains/*", rootOnly, a.assignDomain},
+		{http.MethodDelete, "/domains/*", rootOnly, a.removeDomain},
+		{http.MethodGet, "/scripts", rootOnly, a.listScripts},
+		{http.MethodPut, "/scripts/*", rootOnly, a.deploy},
+		{http.MethodDelete, "/scripts/*", rootOnly, a.deleteScript},
+		{http.MethodGet, "/status", rootOnly, a.status},
+		{http.MethodGet, "/drives", rootOnly, a.listDrives},
+		{http.MethodPost, "/drives", rootOnly, a.addDrive},
+		{http.MethodPost, "/drives/retire", rootOnly, a.retireDrive},
+		{http.MethodPost, "/scrub", rootOnly, a.scrub},
+		{http.MethodPost, "/heal", rootOnly, a.heal},
+		{http.MethodGet, "/job", rootOnly, a.job},
 	}
 	return a
 }
@@ -78,19 +88,23 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 		return nil, a.failure(r, refuse(http.StatusNotFound,
 			"this is ledge's admin port, which serves /healthz and %s; S3 is at %s", adminapi.Prefix, a.Public.EndpointFrom(r.Host)))
 	}
-	if err := a.requireRoot(ctx, r); err != nil {
+	caller, err := a.authenticate(ctx, r)
+	if err != nil {
 		return nil, a.failure(r, err)
 	}
 	route, names, refusal := a.find(r.Method, path)
 	if refusal != nil {
 		return nil, refusal
 	}
+	if route.audience == rootOnly && !caller.Root {
+		return nil, a.failure(r, refuse(http.StatusForbidden, "only the root key may do this"))
+	}
 	query, err := url.ParseQuery(r.Query)
 	if err != nil {
 		return nil, a.failure(r, refuse(http.StatusBadRequest, "read the query: %v", err))
 	}
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
-		result, err := route.serve(ctx, call{Request: r, names: names, query: query})
+		result, err := route.serve(ctx, call{Request: r, caller: caller, names: names, query: query})
 		if err != nil {
 			return a.failure(r, err)
 		}
@@ -101,24 +115,6 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 // Refuse words the edge's errors like the API's own.
 func (*API) Refuse(status int, _, message string) *web.Response {
 	return errorResponse(&adminapi.Error{Status: status, Message: message})
-}
-
-func (a *API) requireRoot(ctx context.Context, r *web.Request) error {
-	scheme, token, _ := strings.Cut(r.Header.Get("authorization"), " ")
-	accessKey, secretKey, ok := strings.Cut(strings.TrimSpace(token), ":")
-	if !ok || !strings.EqualFold(scheme, "bearer") {
-		return refuse(http.StatusUnauthorized, `send the header "Authorization: Bearer ACCESS_KEY:SECRET_KEY"`)
-	}
-	caller, err := a.Keys.Authenticate(ctx, accessKey, secretKey)
-	switch {
-	case errors.Is(err, access.ErrDenied):
-		return refuse(http.StatusUnauthorized, "the access key or the secret key is wrong")
-	case err != nil:
-		return err
-	case !caller.Root:
-		return refuse(http.StatusForbidden, "only the root key may do this")
-	}
-	return nil
 }
 
 func (a *API) server(_ context.Context, c call) (any, error) {

@@ -6,12 +6,17 @@ import (
 	"net/http"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/usage"
 )
 
-func (a *API) listBuckets(ctx context.Context, _ call) (any, error) {
-	buckets, err := a.Blobs.Buckets(ctx)
+func (a *API) listBuckets(ctx context.Context, c call) (any, error) {
+	session, err := a.admit(ctx, c, access.ListAllMyBuckets, "")
+	if err != nil {
+		return nil, err
+	}
+	buckets, err := session.Buckets(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -30,25 +35,33 @@ func (a *API) setPublic(ctx context.Context, c call) (any, error) {
 	if v.Public == nil {
 		return nil, refuse(http.StatusBadRequest, `the request body needs "public": true or false`)
 	}
-	return a.configure(ctx, c.names[0], func(config *blobstore.BucketConfig) error {
+	session, err := a.admit(ctx, c, access.PutBucketPolicy, c.names[0])
+	if err != nil {
+		return nil, err
+	}
+	return a.reconfigure(ctx, session.Bucket, func(config *blobstore.BucketConfig) error {
 		config.Public = *v.Public
 		return nil
 	})
 }
 
-// configure changes a bucket's settings and returns them.
 func (a *API) configure(ctx context.Context, name string, change func(*blobstore.BucketConfig) error) (result adminapi.Bucket, err error) {
 	b, err := a.bucket(ctx, name)
 	if err != nil {
 		return result, err
 	}
+	return a.reconfigure(ctx, b, change)
+}
+
+// reconfigure changes a bucket's settings and returns them.
+func (a *API) reconfigure(ctx context.Context, b *blobstore.Bucket, change func(*blobstore.BucketConfig) error) (result adminapi.Bucket, err error) {
 	err = a.Blobs.Configure(ctx, b, func(config *blobstore.BucketConfig) error {
 		err := change(config)
 		result = a.describeBucket(b, *config)
 		return err
 	})
 	if err == nil {
-		a.Log.Info("bucket configured", "bucket", name, "public", result.Public, "script", result.Script, "anonymous", result.Anonymous)
+		a.Log.Info("bucket configured", "bucket", b.Name, "public", result.Public, "script", result.Script, "anonymous", result.Anonymous)
 	}
 	return result, err
 }
@@ -71,9 +84,11 @@ func (a *API) describeBucket(b *blobstore.Bucket, config blobstore.BucketConfig)
 		Owner:   b.Owner,
 		Created: b.Created.UTC(),
 		Public:  config.Public,
+		Blocked: config.Access.Blocked().RestrictPublicBuckets,
 		Website: config.Website != nil,
 		URL:     a.Public.SiteURL(b.Name),
 	}
+	d.SinglePage = d.Website && config.Website.SinglePage
 	if config.Script != nil {
 		d.Script, d.Anonymous = config.Script.Name, config.Script.Anonymous
 	}
@@ -81,6 +96,9 @@ func (a *API) describeBucket(b *blobstore.Bucket, config blobstore.BucketConfig)
 }
 
 func (a *API) usage(ctx context.Context, c call) (any, error) {
+	if err := a.requireOwner(ctx, c, c.query.Get("bucket")); err != nil {
+		return nil, err
+	}
 	report, err := a.Meter.Report(ctx, usage.Query{Bucket: c.query.Get("bucket"), Month: c.query.Get("month")})
 	switch {
 	case errors.Is(err, usage.ErrMonth):

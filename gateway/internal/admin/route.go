@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -17,16 +18,18 @@ const maxBodyBytes = 64 << 10
 
 // route is one operation. What serve returns is sent as JSON.
 type route struct {
-	method string
-	path   string // after the prefix; a * stands for one name
-	serve  func(ctx context.Context, c call) (any, error)
+	method   string
+	path     string // after the prefix; a * stands for one name
+	audience audience
+	serve    func(ctx context.Context, c call) (any, error)
 }
 
 // call is a request that matched a route.
 type call struct {
 	*web.Request
-	names []string // what stood for each *, decoded
-	query url.Values
+	caller access.Caller
+	names  []string // what stood for each *, decoded
+	query  url.Values
 }
 
 // find returns the route of a request, or a refusal.

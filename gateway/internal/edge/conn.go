@@ -36,6 +36,7 @@ type conn struct {
 	server   *Server
 	scheme   string
 	client   netip.Addr
+	proxied  bool // the client is a trusted proxy
 	ctx      context.Context
 	cancel   context.CancelFunc
 	state    atomic.Int32
@@ -62,6 +63,7 @@ func newConn(s *Server, tcp *net.TCPConn) *conn {
 	}
 	if addr, ok := tcp.RemoteAddr().(*net.TCPAddr); ok {
 		c.client = addr.AddrPort().Addr().Unmap()
+		c.proxied = s.Proxies.Contains(c.client)
 	}
 	return c
 }
@@ -157,11 +159,10 @@ func (c *conn) internalError() *web.Response {
 
 // logger names the request but not its query, which may hold a signature.
 func (c *conn) logger() *slog.Logger {
-	log := c.server.Log.With("client", c.client)
 	if r := c.request; r != nil {
-		log = log.With("method", r.Method, "host", r.Host, "path", r.Path)
+		return c.server.Log.With("client", r.Client, "method", r.Method, "host", r.Host, "path", r.Path)
 	}
-	return log
+	return c.server.Log.With("client", c.client)
 }
 
 // closeBodies closes the response and then the request's body, which the

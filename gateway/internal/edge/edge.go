@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/ledgestore/ledge/gateway/internal/proxy"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -41,6 +42,7 @@ func (f ExchangeFunc) Serve(ctx context.Context) *web.Response { return f(ctx) }
 type Config struct {
 	Handler     Handler
 	Certificate *tls.Certificate // nil for plain HTTP
+	Proxies     proxy.Trusted
 	Log         *slog.Logger
 	Limits      Limits
 }

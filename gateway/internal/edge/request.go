@@ -26,11 +26,14 @@ func (c *conn) readRequest(h *fasthttp.RequestHeader) *web.Request {
 		part, rest = rest[:n], rest[n:]
 		return part
 	}
-	r := &web.Request{Scheme: c.scheme, Client: c.client}
+	r := &web.Request{Scheme: c.scheme, Client: c.client, Confidential: c.server.tls != nil || c.client.IsLoopback()}
 	r.Method = take(len(method))
 	r.Host = take(len(host))
 	r.Path, r.Query = splitTarget(take(len(target)))
 	r.Header = splitFields(rest, fields)
+	if c.proxied {
+		c.server.Proxies.Restore(r)
+	}
 
 	switch length := h.ContentLength(); {
 	case length == -1:

@@ -49,6 +49,15 @@ func (a Address) ScriptURL(script string) string {
 	return a.url(script+scriptLabel+"."+string(a.Domain)) + "/"
 }
 
+// CustomURL returns the address of a site under a name of its own.
+func (a Address) CustomURL(name string) string { return a.url(name) + "/" }
+
+// Reserves reports whether a site under a name would take it from S3, from a
+// bucket or from a script, for a client that reached this machine as host.
+func (a Address) Reserves(name, host string) bool {
+	return a.Domain.Covers(name) || name == "localhost" || name == Name(host) || a.url(name) == a.Endpoint()
+}
+
 // fits reports whether path-style S3 works under a name.
 func (a Address) fits(name string) bool {
 	if _, under := a.Domain.Route(name); under != "" || name == "" || strings.Contains(name, "*") {

@@ -44,8 +44,7 @@ func ParseDomain(name string) (Domain, error) {
 
 // Route says what a Host header asks for.
 func (d Domain) Route(host string) (kind Kind, name string) {
-	host = strings.ToLower(strings.TrimSuffix(withoutPort(host), "."))
-	name, under := strings.CutSuffix(host, string(d))
+	name, under := strings.CutSuffix(Name(host), string(d))
 	name, dotted := strings.CutSuffix(name, ".")
 	if !under || !dotted {
 		return S3, ""
@@ -58,6 +57,15 @@ func (d Domain) Route(host string) (kind Kind, name string) {
 	}
 	return S3, name
 }
+
+// Covers reports whether a name is the domain, or under it.
+func (d Domain) Covers(name string) bool {
+	rest, ok := strings.CutSuffix(name, string(d))
+	return ok && (rest == "" || strings.HasSuffix(rest, "."))
+}
+
+// Name returns the name in a Host header, as names are compared.
+func Name(host string) string { return strings.ToLower(strings.TrimSuffix(withoutPort(host), ".")) }
 
 // withoutPort keeps the brackets of an IPv6 address.
 func withoutPort(host string) string {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 )
 
 // failure explains err to a visitor. A script's refusal goes out as it is.
-func (v visit) failure(key string, err error) *web.Response {
+func (s *Site) failure(bucket, key string, err error) *web.Response {
 	if refusal, ok := errors.AsType[*pipeline.Refusal](err); ok {
 		return refusal.Response()
 	}
@@ -31,13 +30,13 @@ func (v visit) failure(key string, err error) *web.Response {
 	case missing(err):
 		return page(http.StatusNotFound, "There is no page at /"+key+".")
 	case errors.Is(err, blobstore.ErrNoBucket):
-		return page(status, "There is no bucket called "+v.bucket+".")
+		return page(status, "There is no bucket called "+bucket+".")
 	case errors.Is(err, access.ErrDenied):
-		return page(status, "This bucket is not public.")
+		return page(status, "This page is not public.")
 	case status < http.StatusInternalServerError:
 		return page(status, err.Error())
 	}
-	v.pipeline.Log().Error("a page could not be served", "bucket", v.bucket, "key", key, "error", err)
+	s.pipeline.Log().Error("a page could not be served", "bucket", bucket, "key", key, "error", err)
 	if errors.Is(err, invoke.ErrFailed) || errors.Is(err, invoke.ErrNoScript) {
 		return page(status, "This site's script failed. The server's log has the details.")
 	}
@@ -48,23 +47,7 @@ func (v visit) failure(key string, err error) *web.Response {
 func page(status int, message string) *web.Response {
 	const layout = "<!doctype html>\n<title>%[1]d %[2]s</title>\n<h1>%[1]d %[2]s</h1>\n<p>%[3]s</p>\n"
 	text := html.EscapeString(strings.ToValidUTF8(message, "\uFFFD"))
-	response := web.NewResponse(status, "text/html; charset=utf-8", fmt.Appendf(nil, layout, status, http.StatusText(status), text))
+	response := web.NewResponse(status, htmlType, fmt.Appendf(nil, layout, status, http.StatusText(status), text))
 	response.Header.Add("x-content-type-options", "nosniff")
-	return response
-}
-
-// redirectToFolder escapes the key afresh. A browser would take "//host" or
-// "/\host" for another site, so neither may begin the location.
-func redirectToFolder(key, query string) *web.Response {
-	path := (&url.URL{Path: key + "/"}).EscapedPath()
-	if rest, ok := strings.CutPrefix(path, "/"); ok {
-		path = "%2F" + rest
-	}
-	location := "/" + path
-	if query != "" && !strings.ContainsFunc(query, func(c rune) bool { return c <= ' ' || c == 0x7f }) {
-		location += "?" + query
-	}
-	response := page(http.StatusFound, "This page is at "+location)
-	response.Header.Add("location", location)
 	return response
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,7 @@ func (shouter) Run(ctx context.Context, call invoke.Call) (invoke.Result, error)
 type fixture struct {
 	*testing.T
 	site  *Site
+	blobs *blobstore.Store
 	meter *usage.Meter
 }
 
@@ -64,7 +66,31 @@ func newFixture(t *testing.T, config blobstore.BucketConfig) fixture {
 	meter := usage.New(usage.Config{Meta: stack.Meta, Blobs: stack.Blobs})
 	t.Cleanup(func() { meter.Close() })
 	p := pipeline.New(pipeline.Config{Blobs: stack.Blobs, Scripts: shouter{}, Meter: meter, Log: slog.New(slog.DiscardHandler)})
-	return fixture{t, New(p), meter}
+	return fixture{t, New(p, stack.Blobs), stack.Blobs, meter}
+}
+
+// put stores a page with headers given as names and values.
+func (f fixture) put(key, text string, header ...string) {
+	options := blobstore.PutOptions{Attributes: blobstore.Attributes{Header: fields(header...)}}
+	bucket := must(f.blobs.Bucket(f.Context(), "site"))
+	must(f.blobs.Put(f.Context(), bucket, key, blobstore.Content{Body: strings.NewReader(text), Size: -1}, options))
+}
+
+func fields(pairs ...string) (h web.Header) {
+	for pair := range slices.Chunk(pairs, 2) {
+		h.Add(pair[0], pair[1])
+	}
+	return h
+}
+
+// has checks a response's headers, given as names and values.
+func (f fixture) has(response *web.Response, want ...string) {
+	f.Helper()
+	for _, field := range fields(want...) {
+		if got := response.Header.Get(field.Name); got != field.Value {
+			f.Errorf("%s is %q, want %q", field.Name, got, field.Value)
+		}
+	}
 }
 
 // expect sends "METHOD TARGET" and checks the status, and that the body
@@ -73,7 +99,7 @@ func (f fixture) expect(line string, status int, want string, header ...web.Fiel
 	f.Helper()
 	method, target, _ := strings.Cut(line, " ")
 	path, query, _ := strings.Cut(target, "?")
-	response := f.site.Serve(f.Context(), &web.Request{Method: method, Path: path, Query: query, Header: header}, "site")
+	response := f.site.Serve(f.Context(), &web.Request{Method: method, Scheme: "http", Host: "site.test", Path: path, Query: query, Header: header}, "site")
 	defer response.Close()
 	var body string
 	if response.Body != nil {

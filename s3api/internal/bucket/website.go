@@ -1,6 +1,7 @@
 package bucket
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -15,30 +16,45 @@ import (
 const websiteRoot = "WebsiteConfiguration"
 
 type websiteDocument struct {
-	IndexDocument         struct{ Suffix string }
+	IndexDocument         *struct{ Suffix string }
 	ErrorDocument         *struct{ Key string }
-	RedirectAllRequestsTo *struct{}
-	RoutingRules          []struct{} `xml:"RoutingRules>RoutingRule"`
+	RedirectAllRequestsTo *struct{ HostName, Protocol string }
+	RoutingRules          []routingRule `xml:"RoutingRules>RoutingRule"`
 }
 
-func (d websiteDocument) website() (*website.Config, error) {
-	site := &website.Config{IndexDocument: d.IndexDocument.Suffix}
+func (d websiteDocument) website() (site *website.Config, err error) {
+	if d.RedirectAllRequestsTo != nil {
+		return d.redirectAll()
+	}
+	site = &website.Config{}
+	if d.IndexDocument != nil {
+		site.IndexDocument = d.IndexDocument.Suffix
+	}
 	if d.ErrorDocument != nil {
 		site.ErrorDocument = d.ErrorDocument.Key
 	}
 	switch {
-	case d.RedirectAllRequestsTo != nil || len(d.RoutingRules) > 0:
-		return nil, s3err.Unsupported("website redirects and routing rules")
 	case site.IndexDocument == "" || strings.Contains(site.IndexDocument, "/"):
 		return nil, s3err.Argument("IndexDocument", site.IndexDocument,
 			"The index document's Suffix must be a name without a slash, such as index.html.")
 	case d.ErrorDocument != nil && site.ErrorDocument == "":
 		return nil, s3err.Argument("ErrorDocument", "", "The error document's Key must not be empty.")
 	}
-	if err := call.CheckKey(site.IndexDocument); err != nil {
+	if site.Rules, err = parseRoutingRules(d.RoutingRules); err != nil {
 		return nil, err
 	}
-	return site, call.CheckKey(site.ErrorDocument)
+	return site, cmp.Or(call.CheckKey(site.IndexDocument), call.CheckKey(site.ErrorDocument))
+}
+
+func (d websiteDocument) redirectAll() (*website.Config, error) {
+	to := website.Redirect{Host: d.RedirectAllRequestsTo.HostName, Protocol: d.RedirectAllRequestsTo.Protocol}
+	switch {
+	case d.IndexDocument != nil || d.ErrorDocument != nil || len(d.RoutingRules) > 0:
+		return nil, s3err.Argument("RedirectAllRequestsTo", to.Host, "RedirectAllRequestsTo cannot be combined with other website settings.")
+	case to.Host == "":
+		return nil, s3err.Argument("HostName", "", "RedirectAllRequestsTo needs a HostName.")
+	}
+	return &website.Config{RedirectAll: &to}, checkRedirect(to)
 }
 
 // PutWebsite serves PutBucketWebsite.
@@ -67,6 +83,9 @@ func DeleteWebsite(ctx context.Context, c *call.Call) (*web.Response, error) {
 
 func setWebsite(ctx context.Context, c *call.Call, site *website.Config) error {
 	return c.Session.Store().Configure(ctx, c.Session.Bucket, func(config *blobstore.BucketConfig) error {
+		if site != nil { // S3's document has no place for this setting, so it cannot mean to clear it
+			site.SinglePage = config.Website != nil && config.Website.SinglePage
+		}
 		config.Website = site
 		return nil
 	})
@@ -79,6 +98,10 @@ func GetWebsite(_ context.Context, c *call.Call) (*web.Response, error) {
 		return nil, s3err.New(s3err.NoSuchWebsiteConfiguration, "The bucket has no website configuration.")
 	}
 	w := xmlio.NewWriter(websiteRoot)
+	if site.RedirectAll != nil {
+		writeRedirect(w, "RedirectAllRequestsTo", *site.RedirectAll)
+		return w.Response(), nil
+	}
 	w.Open("IndexDocument")
 	w.Text("Suffix", site.IndexDocument)
 	w.Close("IndexDocument")
@@ -87,5 +110,6 @@ func GetWebsite(_ context.Context, c *call.Call) (*web.Response, error) {
 		w.Text("Key", site.ErrorDocument)
 		w.Close("ErrorDocument")
 	}
+	writeRoutingRules(w, site.Rules)
 	return w.Response(), nil
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) bucket() *cobra.Command {
-	return group("bucket", "List buckets, and make them public or private",
+	return group("bucket", "List buckets, and choose how they are served",
 		&cobra.Command{
 			Use:     "list",
 			Aliases: []string{"ls"},
@@ -35,6 +35,7 @@ func (a *app) bucket() *cobra.Command {
 			Args:    arguments(1, 1),
 			RunE:    a.calling(a.setPublic(false)),
 		},
+		a.singlePage(),
 	)
 }
 
@@ -49,6 +50,9 @@ func (a *app) listBuckets(ctx context.Context, client *adminapi.Client, _ []stri
 			access, script, site := "private", cmp.Or(b.Script, "-"), "-"
 			if b.Public {
 				access = "public"
+			}
+			if b.Public && b.Blocked {
+				access += " (blocked)"
 			}
 			if b.Anonymous {
 				script += " (anonymous)"
@@ -69,15 +73,40 @@ func (a *app) setPublic(public bool) action {
 		}
 		return a.report(b, func(w io.Writer) {
 			switch {
+			case b.Public && b.Blocked:
+				fmt.Fprintf(w, "%s is marked public, but its public access block keeps it private.\n", b.Name)
 			case b.Public:
 				fmt.Fprintf(w, "%s is public: anyone can read its objects, but not list them.\n%s\n", b.Name, b.URL)
 			case b.Anonymous:
 				fmt.Fprintf(w, "%s is private, but its script %s still answers unsigned requests.\n", b.Name, b.Script)
 			default:
-				fmt.Fprintf(w, "%s is private.\n", b.Name)
+				fmt.Fprintf(w, "%s is private, apart from what a policy or an ACL grants.\n", b.Name)
 			}
 		})
 	}
+}
+
+func (a *app) singlePage() *cobra.Command {
+	var off bool
+	command := &cobra.Command{
+		Use:     "spa BUCKET",
+		Short:   "Answer a site's missing pages with its index document, as a single-page app needs",
+		Example: "  ledge bucket spa site\n  ledge bucket spa site --off",
+		Args:    arguments(1, 1),
+		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
+			b, err := client.SetSinglePage(ctx, bucketName(args[0]), !off)
+			if err != nil {
+				return err
+			}
+			answer := "404"
+			if b.SinglePage {
+				answer = "its index document"
+			}
+			return a.report(b, func(w io.Writer) { fmt.Fprintf(w, "%s answers a missing page with %s.\n", b.Name, answer) })
+		}),
+	}
+	command.Flags().BoolVar(&off, "off", false, "answer them with 404 again")
+	return command
 }
 
 // bucketName also accepts a bucket as aws-cli spells it.

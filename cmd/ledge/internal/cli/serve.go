@@ -58,6 +58,7 @@ The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
 	flags.StringVar(&f.Domain, "domain", "localhost", "the `name` in BUCKET.name, BUCKET.web.name and SCRIPT.fn.name")
 	flags.StringVar(&f.TLSCert, "tls-cert", "", "serve HTTPS on both addresses with this PEM certificate `file`")
 	flags.StringVar(&f.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
+	flags.StringSliceVar(&f.TrustedProxies, "trusted-proxy", nil, "believe X-Forwarded-* from this address or CIDR `block`; repeat for each")
 	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug (every request), info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "the `format` of the log on standard error: text or json")
 	flags.StringVar(&f.debugListen, "debug-listen", "", "serve Go's profiler, without authentication, at this `address`")

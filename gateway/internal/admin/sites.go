@@ -1,0 +1,90 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/gateway/internal/domains"
+	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/website"
+)
+
+func (a *API) setFallback(ctx context.Context, c call) (any, error) {
+	var f adminapi.Fallback
+	if err := c.decode(&f, maxBodyBytes); err != nil {
+		return nil, err
+	}
+	if f.SinglePage == nil {
+		return nil, refuse(http.StatusBadRequest, `the request body needs "single_page": true or false`)
+	}
+	session, err := a.admit(ctx, c, access.PutBucketWebsite, c.names[0])
+	if err != nil {
+		return nil, err
+	}
+	return a.reconfigure(ctx, session.Bucket, func(config *blobstore.BucketConfig) error {
+		site := website.Config{IndexDocument: "index.html"}
+		if config.Website != nil {
+			site = *config.Website
+		} else if !*f.SinglePage {
+			return nil
+		}
+		site.SinglePage, config.Website = *f.SinglePage, &site
+		return nil
+	})
+}
+
+func (a *API) listDomains(ctx context.Context, _ call) (any, error) {
+	all, err := a.Domains.List(ctx)
+	list := make([]adminapi.Domain, len(all))
+	for i, d := range all {
+		list[i] = a.describeDomain(d)
+	}
+	return list, err
+}
+
+func (a *API) assignDomain(ctx context.Context, c call) (any, error) {
+	var to adminapi.Destination
+	if err := c.decode(&to, maxBodyBytes); err != nil {
+		return nil, err
+	}
+	host, err := hosts.ParseDomain(c.names[0])
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "%v", err)
+	}
+	if a.Public.Reserves(string(host), c.Host) {
+		return nil, refuse(http.StatusConflict, "%s is one of the server's own names, for S3 or under --domain %s", host, a.Public.Domain)
+	}
+	b, err := a.bucket(ctx, to.Bucket)
+	if err != nil {
+		return nil, err
+	}
+	d, err := a.Domains.Assign(ctx, string(host), b)
+	if errors.Is(err, domains.ErrTooMany) {
+		return nil, refuse(http.StatusConflict, "%v", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.Log.Info("domain assigned", "host", d.Host, "bucket", d.Bucket)
+	return a.describeDomain(d), nil
+}
+
+func (a *API) removeDomain(ctx context.Context, c call) (any, error) {
+	d, err := a.Domains.Remove(ctx, hosts.Name(c.names[0]))
+	if errors.Is(err, domains.ErrNoDomain) {
+		return nil, refuse(http.StatusNotFound, "there is no custom domain %.260q", c.names[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.Log.Info("domain removed", "host", d.Host)
+	return a.describeDomain(d), nil
+}
+
+func (a *API) describeDomain(d domains.Domain) adminapi.Domain {
+	return adminapi.Domain{Host: d.Host, Destination: adminapi.Destination{Bucket: d.Bucket}, URL: a.Public.CustomURL(d.Host)}
+}

@@ -1,0 +1,143 @@
+// Package domains keeps the host names that root has assigned to sites.
+package domains
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const maxDomains = 10_000
+
+// What a change or a lookup can fail with.
+var (
+	ErrNoDomain = errors.New("no such domain")
+	ErrTooMany  = fmt.Errorf("a server has at most %d custom domains", maxDomains)
+)
+
+// Domain is a host name and what it serves.
+type Domain struct {
+	Host   string `json:"-"`
+	Bucket string `json:"bucket"`
+	Owner  string `json:"owner"` // so that whoever takes a deleted bucket's name does not get its domain
+}
+
+// Table is the set of domains. Hosts are given in lower case, without a port.
+type Table struct {
+	meta  *kvstore.Store
+	blobs *blobstore.Store
+	cache *kvstore.Cache[Domain]
+	stop  func()
+
+	// named holds every host that may have a record. Most requests are for one
+	// that has none, which no cache of records could tell them.
+	named sync.Map
+}
+
+// Open returns the domains that meta holds.
+func Open(ctx context.Context, meta *kvstore.Store, blobs *blobstore.Store) (*Table, error) {
+	t := &Table{meta: meta, blobs: blobs, cache: kvstore.NewCache(meta, keyspace.Domain, maxDomains, decode)}
+	note := func(key string) { t.named.Store(strings.TrimPrefix(key, keyspace.Domain), nil) }
+	t.stop = meta.Watch(keyspace.Domain, note)
+	err := meta.Each(ctx, keyspace.Domain, func(e kvstore.Entry) error {
+		note(e.Key)
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
+}
+
+// Close stops following changes.
+func (t *Table) Close() error {
+	t.stop()
+	t.cache.Close()
+	return nil
+}
+
+// Resolve returns the name of the bucket that host serves. It fails with
+// ErrNoDomain, or with blobstore.ErrNoBucket if that bucket is gone.
+func (t *Table) Resolve(ctx context.Context, host string) (string, error) {
+	d, err := t.get(ctx, host)
+	if err != nil {
+		return "", err
+	}
+	b, err := t.blobs.Bucket(ctx, d.Bucket)
+	if err == nil && b.Owner != d.Owner {
+		err = blobstore.ErrNoBucket
+	}
+	return d.Bucket, err
+}
+
+func (t *Table) get(ctx context.Context, host string) (Domain, error) {
+	if _, ok := t.named.Load(host); !ok {
+		return Domain{}, ErrNoDomain
+	}
+	d, err := t.cache.Get(ctx, keyspace.Domain+host)
+	if errors.Is(err, kvstore.ErrNotFound) {
+		err = ErrNoDomain
+	}
+	return d, err
+}
+
+// List returns every domain, by host.
+func (t *Table) List(ctx context.Context) (list []Domain, err error) {
+	err = t.meta.Each(ctx, keyspace.Domain, func(e kvstore.Entry) error {
+		d, err := decode(e)
+		list = append(list, d)
+		return err
+	})
+	return list, err
+}
+
+// Assign makes host serve a bucket, in place of any that it served before.
+func (t *Table) Assign(ctx context.Context, host string, b *blobstore.Bucket) (Domain, error) {
+	d := Domain{Host: host, Bucket: b.Name, Owner: b.Owner}
+	others := 0
+	err := t.meta.Each(ctx, keyspace.Domain, func(e kvstore.Entry) error {
+		if e.Key != keyspace.Domain+host {
+			others++
+		}
+		return nil
+	})
+	if err != nil {
+		return d, err
+	}
+	if others >= maxDomains {
+		return d, ErrTooMany
+	}
+	value, err := json.Marshal(d)
+	if err != nil {
+		return d, err
+	}
+	var txn kvstore.Txn
+	txn.Put(keyspace.Domain+host, value)
+	return d, t.meta.Commit(ctx, &txn)
+}
+
+// Remove gives a host back to S3, and returns what it served.
+func (t *Table) Remove(ctx context.Context, host string) (Domain, error) {
+	d, err := t.get(ctx, host)
+	if err != nil {
+		return d, err
+	}
+	var txn kvstore.Txn
+	txn.Delete(keyspace.Domain + host)
+	return d, t.meta.Commit(ctx, &txn)
+}
+
+func decode(e kvstore.Entry) (Domain, error) {
+	d := Domain{Host: strings.TrimPrefix(e.Key, keyspace.Domain)}
+	if err := json.Unmarshal(e.Value, &d); err != nil {
+		return d, fmt.Errorf("decode domain %q: %w", d.Host, err)
+	}
+	return d, nil
+}

@@ -1,0 +1,44 @@
+package adminapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+)
+
+// Fallback says whether a site answers a missing page with its top index document.
+type Fallback struct {
+	SinglePage *bool `json:"single_page"` // required
+}
+
+// Destination is what a custom domain serves.
+type Destination struct {
+	Bucket string `json:"bucket"`
+}
+
+// Domain is a custom domain.
+type Domain struct {
+	Host string `json:"host"`
+	Destination
+	URL string `json:"url"`
+}
+
+// SetSinglePage makes a site a single-page app, or an ordinary one.
+func (c *Client) SetSinglePage(ctx context.Context, bucket string, on bool) (Bucket, error) {
+	return call[Bucket](ctx, c, http.MethodPut, "/buckets/"+url.PathEscape(bucket)+"/fallback", Fallback{SinglePage: &on})
+}
+
+// Domains returns every custom domain, by host.
+func (c *Client) Domains(ctx context.Context) ([]Domain, error) {
+	return call[[]Domain](ctx, c, http.MethodGet, "/domains", nil)
+}
+
+// AssignDomain makes a host serve something, in place of what it served before.
+func (c *Client) AssignDomain(ctx context.Context, host string, to Destination) (Domain, error) {
+	return call[Domain](ctx, c, http.MethodPut, "/domains/"+url.PathEscape(host), to)
+}
+
+// RemoveDomain removes a custom domain, and returns what it was.
+func (c *Client) RemoveDomain(ctx context.Context, host string) (Domain, error) {
+	return call[Domain](ctx, c, http.MethodDelete, "/domains/"+url.PathEscape(host), nil)
+}
