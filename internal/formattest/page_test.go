@@ -88,7 +88,6 @@ func wantRecovered(t *testing.T, s *readertest.Store) {
 	uploads, err := s.Uploads(bucket)
 	check(t, err)
 	same(t, "the open upload", string(uploads[uploadKey].Body), string(parts()[1]))
-	wantVaultRecovered(t, s)
 }
 
 func sum(newHash func() hash.Hash, data []byte) []byte {
@@ -107,6 +106,9 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 		prefixes = append(prefixes, key[0])
 	}
 	same(t, "the kinds of key", string(slices.Compact(prefixes)), "FGKUbcilnoprstuvwx")
+
+	wantJSON(t, s)
+	wantVaultRecovered(t, s)
 
 	id, secret, err := s.RootKey()
 	check(t, err)

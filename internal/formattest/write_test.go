@@ -19,7 +19,6 @@ import (
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/web"
-	"github.com/ledgestore/ledge/internal/website"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -61,14 +60,6 @@ func attributes() blobstore.Attributes {
 	return blobstore.Attributes{
 		Header: web.Header{{Name: "content-type", Value: "text/html"}},
 		Tags:   []blobstore.Tag{{Key: "colour", Value: "green"}},
-	}
-}
-
-func bucketConfig() blobstore.BucketConfig {
-	return blobstore.BucketConfig{
-		Public:  true,
-		Website: &website.Config{IndexDocument: "index.html", ErrorDocument: "404.html"},
-		Script:  &blobstore.Attachment{Name: "hello", Anonymous: true},
 	}
 }
 
@@ -116,10 +107,6 @@ func writeStore(t *testing.T) []byte {
 	s := openStack(t, dir)
 	b, err := s.blobs.CreateBucket(ctx, "site", access.RootUser)
 	check(t, err)
-	check(t, s.blobs.Configure(ctx, b, func(c *blobstore.BucketConfig) error {
-		*c = bucketConfig()
-		return nil
-	}))
 	s.put(b, "deleted", body("deleted", 10))
 	s.put(b, "index.html", body("overwritten", 10))
 	s.put(b, "empty", nil)
@@ -138,6 +125,10 @@ func writeStore(t *testing.T) []byte {
 
 	s.upload(b, uploadKey, parts()[1:])
 	s.put(b, "tail", objects()["tail"])
+	check(t, s.blobs.Configure(ctx, b, func(c *blobstore.BucketConfig) error { // last, so that it shapes no object
+		*c = bucketConfig[blobstore.BucketConfig](t)
+		return nil
+	}))
 	return pack(t, dir)
 }
 
@@ -181,9 +172,11 @@ func (s *stack) complete(b *blobstore.Bucket, key string) {
 	check(s.t, err)
 }
 
-// addServices stores a key, a script and some usage.
+// addServices stores keys, a script and some usage.
 func (s *stack) addServices(b *blobstore.Bucket) {
 	_, err := s.keys.EnsureRoot(s.t.Context(), accessKey, secretKey)
+	check(s.t, err)
+	_, err = s.keys.Create(s.t.Context(), userKey())
 	check(s.t, err)
 
 	source := filepath.Join(s.t.TempDir(), "hello.js")
