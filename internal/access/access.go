@@ -1,7 +1,12 @@
 // Package access knows who a caller is and decides what it may do.
 package access
 
-import "errors"
+import (
+	"errors"
+	"slices"
+
+	"github.com/ledgestore/ledge/blobstore"
+)
 
 // ErrDenied means that the caller lacks the right to do what it asked.
 var ErrDenied = errors.New("access denied")
@@ -29,22 +34,16 @@ type Limits struct {
 // Anonymous reports whether the request carried no credentials.
 func (c Caller) Anonymous() bool { return c.User == "" }
 
-// Resource is what an action is applied to, with the settings that guard it.
-type Resource struct {
-	Bucket, Key string
-	Owner       string // of the bucket
-	Public      bool
+// Reaches reports whether the key's limits let it near a bucket.
+func (c Caller) Reaches(bucket string) bool {
+	return c.Limits == nil || len(c.Limits.Buckets) == 0 || slices.Contains(c.Limits.Buckets, bucket)
 }
 
-// Allowed reports whether the caller may apply the action to the resource.
-// Whatever no rule grants is denied.
-func Allowed(c Caller, a Action, r Resource) bool {
-	switch {
-	case c.Root, r.Public && a == GetObject:
-		return true
-	case c.Anonymous():
-		return false
-	default:
-		return !a.NeedsBucket() || c.User == r.Owner
-	}
+// Invited reports whether the key was made for a bucket of root's. Only root
+// makes keys, so naming its own bucket is also a grant.
+func (c Caller) Invited(b *blobstore.Bucket) bool {
+	return c.Limits != nil && b.Owner == RootUser && slices.Contains(c.Limits.Buckets, b.Name)
 }
+
+// Owns reports whether the caller has the standing of the bucket's owner.
+func (c Caller) Owns(b *blobstore.Bucket) bool { return c.Root || !c.Anonymous() && c.User == b.Owner }

@@ -12,36 +12,6 @@ import (
 	"github.com/ledgestore/ledge/kvstore"
 )
 
-func TestWhatNoRuleGrantsIsDenied(t *testing.T) {
-	root, owner, stranger := Caller{User: RootUser, Root: true}, Caller{User: "ann"}, Caller{User: "bob"}
-	private, public := Resource{Owner: "ann"}, Resource{Owner: "ann", Public: true}
-	for _, c := range []struct {
-		caller   Caller
-		action   Action
-		resource Resource
-		want     bool
-	}{
-		{root, DeleteBucket, private, true},
-		{owner, PutObject, private, true},
-		{stranger, GetObject, private, false},
-		{stranger, GetObject, public, true},
-		{stranger, PutObject, public, false},
-		{stranger, CreateBucket, Resource{}, true},
-		{Caller{}, GetObject, private, false},
-		{Caller{}, GetObject, public, true},
-		{Caller{}, ListBucket, public, false},
-		{Caller{}, GetObjectTagging, public, false},
-		{Caller{}, DeleteObject, public, false},
-		{Caller{}, CreateBucket, Resource{}, false},
-		{Caller{}, ListAllMyBuckets, Resource{}, false},
-		{Caller{}, PutObject, Resource{Owner: ""}, false},
-	} {
-		if got := Allowed(c.caller, c.action, c.resource); got != c.want {
-			t.Errorf("Allowed(%+v, %s, %+v) = %t", c.caller, c.action, c.resource, got)
-		}
-	}
-}
-
 func ensureRoot(t *testing.T, keys *Keys, accessKey, secretKey string) Key {
 	t.Helper()
 	key, err := keys.EnsureRoot(t.Context(), accessKey, secretKey)

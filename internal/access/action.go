@@ -42,6 +42,11 @@ const (
 	GetBucketWebsite                 Action = "s3:GetBucketWebsite"
 	PutBucketWebsite                 Action = "s3:PutBucketWebsite"
 	DeleteBucketWebsite              Action = "s3:DeleteBucketWebsite"
+	PutBucketRequestPayment          Action = "s3:PutBucketRequestPayment"
+	GetAccelerateConfiguration       Action = "s3:GetAccelerateConfiguration"
+	GetBucketLogging                 Action = "s3:GetBucketLogging"
+	GetBucketNotification            Action = "s3:GetBucketNotification"
+	GetReplicationConfiguration      Action = "s3:GetReplicationConfiguration"
 )
 
 // Actions on an object.
@@ -71,6 +76,3 @@ const (
 	AbortMultipartUpload       Action = "s3:AbortMultipartUpload"
 	ListMultipartUploadParts   Action = "s3:ListMultipartUploadParts"
 )
-
-// NeedsBucket reports whether the action applies to a bucket that exists.
-func (a Action) NeedsBucket() bool { return a != ListAllMyBuckets && a != CreateBucket }

@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"net/http"
+	"net/url"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
@@ -10,7 +12,12 @@ import (
 )
 
 // rights is what admitting a call has worked out.
-type rights struct{}
+type rights struct {
+	object *blobstore.Object // the one that the call names, if it had to be looked at
+
+	owner  string // of what the call writes, if it asks for an ACL
+	grants acl.List
+}
 
 // Admit finds the call's bucket and authorizes the call. It counts nothing and
 // holds nothing, so a session may be dropped.
@@ -21,51 +28,108 @@ func (p *Pipeline) Admit(ctx context.Context, call Call) (*Session, error) {
 		if s.Bucket, err = p.blobs.Bucket(ctx, call.Bucket); err != nil {
 			return nil, err
 		}
+		if !s.ownedAsExpected() {
+			return nil, access.ErrDenied
+		}
 	}
-	if !s.Allowed(call.Action, call.Key) && !s.scriptIsGatekeeper() {
-		return nil, access.ErrDenied
+	if err := s.authorize(ctx); err != nil && (!errors.Is(err, access.ErrDenied) || !s.scriptIsGatekeeper()) {
+		return nil, err
 	}
 	if s.scripted() && hasDotSegment(call.Key) && call.Action != access.AbortMultipartUpload {
 		return nil, ErrDotSegment
 	}
+	if call.Action == access.PutObject && !s.continuesUpload() {
+		if err := s.admitACL(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return s, nil
 }
 
-// Allowed reports whether the caller may also apply action to key in this bucket.
-func (s *Session) Allowed(action access.Action, key string) bool {
-	resource := access.Resource{Bucket: s.call.Bucket, Key: key}
-	if b := s.Bucket; b != nil {
-		resource.Owner, resource.Public = b.Owner, b.Config.Public
+func (s *Session) ownedAsExpected() bool {
+	name := "x-amz-expected-bucket-owner"
+	if s.call.Action == access.GetObject && s.call.Request != nil && s.call.Request.Method == http.MethodPut {
+		name = "x-amz-source-expected-bucket-owner"
 	}
-	return access.Allowed(s.call.Caller, action, resource)
+	expected := s.header().Get(name)
+	return expected == "" || expected == s.Bucket.Owner
 }
 
-// AllowedOn is Allowed for one version of an object, whose own ACL and tags count.
-func (s *Session) AllowedOn(action access.Action, o *blobstore.Object) bool {
-	return s.Allowed(action, o.Key)
-}
-
-// Confirm authorizes the call again, for the very object that it is about to
-// read or change, which may have been replaced since Admit.
-func (s *Session) Confirm(*blobstore.Object) error { return nil }
-
-// Ownership returns the owner and the ACL of an object that the call writes.
-func (s *Session) Ownership() (owner string, grants acl.List) { return s.call.Caller.User, nil }
-
-// CreateBucket creates the call's bucket, owned by the caller.
-func (s *Session) CreateBucket(ctx context.Context, config blobstore.BucketConfig) (err error) {
-	s.Bucket, err = s.Store().CreateBucketWith(ctx, s.call.Bucket, s.call.Caller.User, config)
-	return err
-}
-
-// Buckets returns the caller's buckets, or all of them for root.
-func (s *Session) Buckets(ctx context.Context) ([]*blobstore.Bucket, error) {
-	all, err := s.Store().Buckets(ctx)
-	if err != nil || s.call.Caller.Root {
-		return all, err
+func (s *Session) authorize(ctx context.Context) error {
+	q := s.question(s.action(), s.call.Key)
+	q.AnyKey = s.call.Name == "DeleteObjects" // and each key is then judged by itself
+	if s.needsObject() {
+		return s.authorizeOnObject(ctx)
 	}
-	foreign := func(b *blobstore.Bucket) bool { return b.Owner != s.call.Caller.User }
-	return slices.DeleteFunc(slices.Clone(all), foreign), nil
+	switch {
+	case q.Allowed():
+		return nil
+	case q.AnyKey:
+		q.Action = access.DeleteObjectVersion
+	case q.Action.OnUpload():
+		q.Initiator = s.beganUpload(ctx)
+	}
+	return refusalUnless(q.Allowed())
+}
+
+// needsObject reports whether the decision must wait for a look at the object.
+// Those who read most are spared it, and Confirm still has the last word.
+func (s *Session) needsObject() bool {
+	b, caller := s.Bucket, s.call.Caller
+	if b == nil {
+		return false
+	}
+	if !b.Config.Access.Policy.ReadsTags() {
+		if caller.Owns(b) || caller.Invited(b) || s.showsMissingKeys() && s.Allowed(s.action(), s.call.Key) {
+			return false
+		}
+	}
+	return s.call.Action.InspectsObject()
+}
+
+// authorizeOnObject tells only a caller who could list a key that it is missing.
+func (s *Session) authorizeOnObject(ctx context.Context) error {
+	o, err := s.Store().StatVersion(ctx, s.Bucket, s.call.Key, s.call.Version)
+	if err == nil {
+		s.rights.object = o
+		return s.Confirm(o)
+	}
+	if Status(err) >= http.StatusInternalServerError {
+		return err
+	}
+	allowed := s.Allowed(s.action(), s.call.Key)
+	listing := s.question(access.ListBucket, "")
+	listing.Prefix = s.call.Key
+	switch {
+	case allowed && s.showsMissingKeys():
+		return nil
+	case !listing.Allowed():
+		return access.ErrDenied
+	case allowed:
+		return nil
+	case s.scripted():
+		return access.ErrDenied // or the script's objects would seem to be missing
+	default:
+		return err
+	}
+}
+
+// showsMissingKeys holds where readers expect a 404, or a script may supply the key.
+func (s *Session) showsMissingKeys() bool {
+	config := &s.Bucket.Config
+	return s.call.Action == access.GetObject && (config.Public || config.Website != nil || config.Script != nil)
+}
+
+func (s *Session) beganUpload(ctx context.Context) bool {
+	if s.call.Caller.Anonymous() || s.call.Request == nil {
+		return false
+	}
+	query, err := url.ParseQuery(s.call.Request.Query)
+	if err != nil {
+		return false
+	}
+	upload, err := s.Store().Upload(ctx, s.Bucket, s.call.Key, query.Get("uploadId"))
+	return err == nil && upload.Owner == s.call.Caller.User
 }
 
 // scriptIsGatekeeper reports whether a call that lacks the right goes on to the
@@ -76,9 +140,16 @@ func (s *Session) scriptIsGatekeeper() bool {
 		return false
 	}
 	switch s.call.Name {
-	case "GetObject", "HeadObject", "PutObject", "DeleteObject", "ListObjects", "ListObjectsV2":
+	case "GetObject", "HeadObject", "PutObject", "PostObject", "DeleteObject", "ListObjects", "ListObjectsV2":
 		return true
 	default:
 		return false
 	}
+}
+
+func refusalUnless(allowed bool) error {
+	if !allowed {
+		return access.ErrDenied
+	}
+	return nil
 }

@@ -2,8 +2,8 @@
 package bucket
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -17,44 +17,7 @@ import (
 // region is what a bucket reports. Requests may be signed for any region.
 const region = "us-east-1"
 
-// Create serves CreateBucket. As in us-east-1, creating one's own bucket again
-// succeeds and changes nothing.
-func Create(ctx context.Context, c *call.Call) (*web.Response, error) {
-	if err := checkConfiguration(c); err != nil {
-		return nil, err
-	}
-	err := c.Session.CreateBucket(ctx, blobstore.BucketConfig{})
-	if errors.Is(err, blobstore.ErrBucketExists) {
-		if b, findErr := c.Session.Store().Bucket(ctx, c.Bucket); findErr == nil && b.Owner == c.Caller.User {
-			err = nil
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return call.OK(web.Field{Name: "location", Value: "/" + c.Bucket}), nil
-}
-
-// checkConfiguration accepts any location, since there is only one.
-func checkConfiguration(c *call.Call) error {
-	if c.Length == 0 {
-		return nil
-	}
-	var configuration struct {
-		Bucket *struct{}
-		Tags   []struct{} `xml:"Tags>Tag"`
-	}
-	switch err := c.ReadXML("CreateBucketConfiguration", call.MaxSettingsBytes, &configuration); {
-	case err != nil:
-		return err
-	case configuration.Bucket != nil:
-		return s3err.Unsupported("directory buckets")
-	case len(configuration.Tags) > 0:
-		return s3err.Unsupported("bucket tags")
-	default:
-		return nil
-	}
-}
+const maxBucketsPage = 10_000
 
 // Head serves HeadBucket.
 func Head(context.Context, *call.Call) (*web.Response, error) {
@@ -76,23 +39,24 @@ func Delete(ctx context.Context, c *call.Call) (*web.Response, error) {
 
 // List serves ListBuckets. Its continuation token is the last name given.
 func List(ctx context.Context, c *call.Call) (*web.Response, error) {
-	limit, err := c.Count("max-buckets", 0)
-	if err != nil {
-		return nil, err
+	limit, err := c.Count("max-buckets", maxBucketsPage)
+	if err != nil || limit < 1 || limit > maxBucketsPage {
+		return nil, s3err.Argument("max-buckets", c.Params.Get("max-buckets"), "max-buckets must be from 1 to 10000.")
 	}
 	all, err := c.Session.Buckets(ctx)
 	if err != nil {
 		return nil, err
 	}
 	prefix, after := c.Params.Get("prefix"), c.Params.Get("continuation-token")
-	page := slices.DeleteFunc(slices.Clone(all), func(b *blobstore.Bucket) bool {
-		return b.Name <= after || !strings.HasPrefix(b.Name, prefix)
+	elsewhere := cmp.Or(c.Params.Get("bucket-region"), region) != region
+	page := slices.DeleteFunc(all, func(b *blobstore.Bucket) bool {
+		return elsewhere || b.Name <= after || !strings.HasPrefix(b.Name, prefix)
 	})
 
 	w := xmlio.NewWriter("ListAllMyBucketsResult")
 	w.User("Owner", c.Caller.User)
 	w.Optional("Prefix", prefix)
-	if limit > 0 && len(page) > limit {
+	if len(page) > limit {
 		page = page[:limit]
 		w.Text("ContinuationToken", page[limit-1].Name)
 	}
@@ -101,6 +65,7 @@ func List(ctx context.Context, c *call.Call) (*web.Response, error) {
 		w.Open("Bucket")
 		w.Text("Name", b.Name)
 		w.Time("CreationDate", b.Created)
+		w.Text("BucketRegion", region)
 		w.Close("Bucket")
 	}
 	w.Close("Buckets")

@@ -1,0 +1,91 @@
+package pipeline
+
+import (
+	"time"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// Allowed reports whether the caller may also apply action to key in this bucket.
+func (s *Session) Allowed(action access.Action, key string) bool {
+	q := s.question(action, key)
+	return q.Allowed()
+}
+
+// AllowedOn is Allowed for one version of an object, whose own ACL and tags count.
+func (s *Session) AllowedOn(action access.Action, o *blobstore.Object) bool {
+	q := s.question(action, o.Key)
+	q.Object = o
+	return q.Allowed()
+}
+
+// Confirm authorizes the call again, for the very object that it is about to
+// read or change, which may have been replaced since Admit.
+func (s *Session) Confirm(o *blobstore.Object) error {
+	return refusalUnless(s.AllowedOn(s.action(), o))
+}
+
+// confirmChange judges a call by the tags or the lock that its body asked for.
+func (s *Session) confirmChange(old, changed *blobstore.Object) error {
+	q := s.question(s.action(), old.Key)
+	if !q.Deferred {
+		return nil
+	}
+	q.Object, q.Deferred = old, false
+	q.Asked = web.Header{
+		{Name: taggingHeader, Value: formatTags(changed.Tags)},
+		{Name: "x-amz-object-lock-legal-hold", Value: string(changed.LegalHold)},
+	}
+	if retention := changed.Retention; retention.Mode != "" {
+		q.Asked.Add("x-amz-object-lock-mode", string(retention.Mode))
+		q.Asked.Add("x-amz-object-lock-retain-until-date", retention.Until.UTC().Format(time.RFC3339))
+	}
+	return refusalUnless(q.Allowed())
+}
+
+func (s *Session) question(action access.Action, key string) access.Question {
+	c := &s.call
+	q := access.Question{
+		Caller: c.Caller, Action: action, Bucket: s.Bucket, Name: c.Bucket, Key: key,
+		Writing: c.Action == access.PutObject, HTTP: c.Request,
+	}
+	if key == c.Key {
+		q.Object, q.Version = s.rights.object, c.Version
+	}
+	if s.Bucket != nil && s.Bucket.Config.Access.Policy != nil {
+		q.Asked = s.header()
+		q.Deferred = action == s.action() && (s.continuesUpload() || s.asksInBody())
+		q.Creates = c.Name == "CompleteMultipartUpload" || c.Name != "CreateMultipartUpload" && !s.continuesUpload()
+	}
+	return q
+}
+
+// action is the right that the call needs.
+func (s *Session) action() access.Action {
+	if s.call.Version != "" {
+		return s.call.Action.Versioned()
+	}
+	return s.call.Action
+}
+
+// continuesUpload holds for a call whose object was described, and judged, when
+// its upload began.
+func (s *Session) continuesUpload() bool {
+	name := s.call.Name
+	return name == "UploadPart" || name == "UploadPartCopy" || name == "CompleteMultipartUpload"
+}
+
+// asksInBody holds for a call that confirmChange judges.
+func (s *Session) asksInBody() bool {
+	a := s.call.Action
+	return a == access.PutObjectTagging || a == access.PutObjectRetention || a == access.PutObjectLegalHold
+}
+
+func (s *Session) header() web.Header {
+	if s.call.Request == nil {
+		return nil
+	}
+	return s.call.Request.Header
+}
