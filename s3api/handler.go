@@ -3,7 +3,8 @@
 // A request takes two steps. Begin works from the head alone: it finds the
 // operation in the table, authenticates the caller and has the pipeline admit
 // the call, so a refusal can precede 100 Continue. Serve then runs the
-// operation's handler, which parses, calls the pipeline and renders.
+// operation's handler, which parses, calls the pipeline and renders. A form upload
+// alone is admitted in Serve, because its credentials are in its body.
 package s3api
 
 import (
@@ -13,12 +14,14 @@ import (
 	"encoding/hex"
 	"log/slog"
 	"math/rand/v2"
+	"net/http"
 	"time"
 
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
+	"github.com/ledgestore/ledge/s3api/internal/form"
 	"github.com/ledgestore/ledge/s3api/internal/sigv4"
 )
 
@@ -48,28 +51,36 @@ func New(c Config) *Handler {
 // Exchange is a request that has been admitted. It holds no resources, so it
 // may be dropped.
 type Exchange struct {
+	handler   *Handler
 	operation *operation
 	call      call.Call
 }
 
 // Begin admits a request, whose Body need not be set yet, or returns the
-// response that refuses it. bucket is the one that a virtual host names, or ""
-// for a path-style request. Begin may add to r.Header.
+// response that ends it: a refusal, or the answer to a preflight. bucket is the
+// one that a virtual host names, or "" for a path-style request. Begin may add
+// to r.Header.
 func (h *Handler) Begin(ctx context.Context, r *web.Request, bucket string) (*Exchange, *web.Response) {
-	x := &Exchange{call: call.Call{Request: r, Bucket: bucket, ID: newRequestID(), Log: h.log}}
-	if err := h.admit(ctx, x); err != nil {
-		return nil, x.stamp(x.failure(ctx, err))
+	x := &Exchange{handler: h, call: call.Call{Request: r, Bucket: bucket, ID: newRequestID(), Log: h.log}}
+	if r.Method == http.MethodOptions {
+		response, err := h.preflight(ctx, &x.call)
+		return nil, x.finish(ctx, response, err)
+	}
+	if err := h.identify(ctx, x); err != nil {
+		return nil, x.finish(ctx, nil, err)
 	}
 	return x, nil
 }
 
-func (h *Handler) admit(ctx context.Context, x *Exchange) error {
+// identify finds the request's caller and operation, and admits it if its head says enough.
+func (h *Handler) identify(ctx context.Context, x *Exchange) error {
 	c := &x.call
+	hosted := c.Bucket != ""
 	path, err := parseTarget(c)
 	if err != nil {
 		return err
 	}
-	if err := h.authenticate(ctx, c, path, time.Now()); err != nil {
+	if err := h.authenticate(ctx, c, path, hosted, time.Now()); err != nil {
 		return err
 	}
 	if err := adoptQueryHeaders(c); err != nil {
@@ -78,45 +89,47 @@ func (h *Handler) admit(ctx context.Context, x *Exchange) error {
 	if x.operation, err = route(h.operations, c); err != nil {
 		return err
 	}
+	if x.operation.match.content == posts {
+		return form.Expect(c.Request)
+	}
+	return h.admit(ctx, c, x.operation)
+}
+
+func (h *Handler) admit(ctx context.Context, c *call.Call, op *operation) (err error) {
 	if err := refuseUnsupported(c); err != nil {
 		return err
 	}
-	if err := h.authorize(ctx, c, x.operation); err != nil {
-		return err
-	}
-	if x.operation.match.content == uploads {
-		return c.ExpectUpload()
-	}
-	return nil
-}
-
-func (h *Handler) authorize(ctx context.Context, c *call.Call, op *operation) (err error) {
 	c.Session, err = h.pipeline.Admit(ctx, pipeline.Call{
 		Operation: pipeline.Operation{Name: op.name, Action: op.action, Class: op.class},
 		Caller:    c.Caller, Bucket: c.Bucket, Key: c.Key, Version: c.Params.Get("versionId"), Request: c.Request,
 	})
-	if err != nil {
-		return err
+	if kind := op.match.content; err == nil && (kind == uploads || kind == posts) {
+		return c.ExpectUpload()
 	}
-	owner := c.Header.Get("x-amz-expected-bucket-owner")
-	if b := c.Session.Bucket; owner != "" && b != nil && b.Owner != owner {
-		return access.ErrDenied
-	}
-	return nil
+	return err
 }
 
 // Serve carries out the request, whose Body is set by now. Call it once.
 func (x *Exchange) Serve(ctx context.Context) *web.Response {
-	response, err := x.operation.serve(ctx, &x.call)
+	serve := x.operation.serve
+	if x.operation.match.content == posts {
+		serve = x.serveForm
+	}
+	response, err := serve(ctx, &x.call)
+	return x.finish(ctx, response, err)
+}
+
+// finish is the one way out, for an answer and for an error alike.
+func (x *Exchange) finish(ctx context.Context, response *web.Response, err error) *web.Response {
+	c := &x.call
 	if err != nil {
 		response = x.failure(ctx, err)
 	}
-	x.call.Session.Settle(response.Status)
-	return x.stamp(response)
-}
-
-func (x *Exchange) stamp(response *web.Response) *web.Response {
-	response.Header.Set(requestIDHeader, x.call.ID)
+	if c.Session != nil {
+		c.Session.Settle(response.Status)
+	}
+	x.handler.allowOrigin(ctx, c, response)
+	response.Header.Set(requestIDHeader, c.ID)
 	return response
 }
 

@@ -25,8 +25,8 @@ type request struct {
 	header         http.Header
 	body           string
 
-	region, secret string
-	at             time.Time
+	region, access, secret string
+	at                     time.Time
 }
 
 // request starts a request for what follows the bucket in the target. Headers
@@ -34,7 +34,7 @@ type request struct {
 func (b *bucket) request(method, rest string, headers ...string) *request {
 	r := &request{
 		t: b.t, method: method, target: "/" + b.name + rest, host: serverAddress, header: http.Header{},
-		region: "us-east-1", secret: secretKey, at: time.Now().UTC(),
+		region: "us-east-1", access: accessKey, secret: secretKey, at: time.Now().UTC(),
 	}
 	for _, line := range headers {
 		name, value, _ := strings.Cut(line, ": ")
@@ -56,7 +56,7 @@ func (r *request) sign() *request {
 	target, err := url.Parse("http://" + r.host + r.target)
 	check(r.t, err)
 	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true })
-	key := aws.Credentials{AccessKeyID: accessKey, SecretAccessKey: r.secret}
+	key := aws.Credentials{AccessKeyID: r.access, SecretAccessKey: r.secret}
 	check(r.t, signer.SignHTTP(r.t.Context(), key, r.httpRequest(target), hash, "s3", r.region, r.at))
 	return r
 }

@@ -25,10 +25,11 @@ const (
 	plain   content = iota // it stores none
 	uploads                // from the request's body
 	copies                 // from the object that x-amz-copy-source names
+	posts                  // from a form, which also holds the key and the credentials
 )
 
 func (kind content) fits(c *call.Call) bool {
-	return kind == plain || (kind == copies) == c.Header.Has(call.SourceHeader)
+	return kind == plain || kind == posts || (kind == copies) == c.Header.Has(call.SourceHeader)
 }
 
 // match is how an operation is recognized.
@@ -52,16 +53,10 @@ func route(table []operation, c *call.Call) (*operation, error) {
 			return &table[i], nil
 		}
 	}
-	switch {
-	case c.Method == http.MethodOptions:
-		return nil, s3err.Unsupported("CORS")
-	case subresource != "":
+	if subresource != "" {
 		return nil, s3err.Unsupported(c.Method + " ?" + subresource + " on this resource")
-	case c.Method == http.MethodPost && on == onBucket:
-		return nil, s3err.Unsupported("uploads from a form")
-	default:
-		return nil, s3err.New(s3err.MethodNotAllowed, "The method is not allowed on this resource.").With("Method", c.Method)
 	}
+	return nil, s3err.New(s3err.MethodNotAllowed, "The method is not allowed on this resource.").With("Method", c.Method)
 }
 
 func levelOf(c *call.Call) level {

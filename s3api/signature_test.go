@@ -72,7 +72,7 @@ func TestRewritingByAProxyIsForgivenOrExplained(t *testing.T) {
 func (r *request) presign(seconds string) *request {
 	target, err := url.Parse("http://" + r.host + r.target + "?X-Amz-Expires=" + seconds)
 	check(r.t, err)
-	key := aws.Credentials{AccessKeyID: accessKey, SecretAccessKey: r.secret}
+	key := aws.Credentials{AccessKeyID: r.access, SecretAccessKey: r.secret}
 	signed, _, err := v4.NewSigner().PresignHTTP(r.t.Context(), key, r.httpRequest(target), "UNSIGNED-PAYLOAD", "s3", r.region, r.at)
 	check(r.t, err)
 	return r.toURL(signed)
@@ -96,6 +96,7 @@ func TestOldRequestIsRefusedButAnOldPresignedURLLivesUntilItExpires(t *testing.T
 	get(20*time.Minute).presign("3600").send().want(200, digits)
 	get(20*time.Minute).presign("600").send().wantError(403, "AccessDenied").want(403, "expired")
 	get(-time.Hour).presign("600").send().wantError(403, "AccessDenied")
+	get(0).presign("-1").send().wantError(403, "AccessDenied").want(403, "expired")
 	get(0).presign("604801").send().wantError(400, "AuthorizationQueryParametersError")
 }
 
@@ -119,7 +120,7 @@ func TestHeadersInTheQueryCountAsHeaders(t *testing.T) {
 	b.request("PUT", "/k?x-amz-meta-color=red&x-amz-checksum-crc32=AAAAAA%3D%3D").with("hello").do().want(200)
 	equal(t, "metadata", b.wantObject("k", "hello").Metadata["color"], "red")
 	b.request("PUT", "/k?x-amz-checksum-crc32=NhCmhg%3D%3D").with("other").do().wantError(400, "BadDigest")
-	b.request("PUT", "/k?x-amz-acl=public-read").do().wantError(501, "NotImplemented")
+	b.request("PUT", "/k?x-amz-storage-class=GLACIER").do().wantError(501, "NotImplemented")
 	b.request("PUT", "/k?x-amz-meta-a=1%0D%0A2").do().wantError(400, "InvalidArgument")
 	b.request("GET", "/k?response-content-type=1%0D%0A2").do().wantError(400, "InvalidArgument")
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 // Limits on a configuration, as on AWS.
@@ -68,7 +70,7 @@ func (r *Rule) check() error {
 		}
 	}
 	for _, name := range slices.Concat(r.Headers, r.Expose) {
-		if name == "" || strings.ContainsFunc(name, notInHeaderName) {
+		if !httpguts.ValidHeaderFieldName(name) {
 			return fmt.Errorf("%q is not the name of a header", name)
 		}
 	}
@@ -87,10 +89,6 @@ func isMethod(method string) bool {
 	default:
 		return false
 	}
-}
-
-func notInHeaderName(r rune) bool {
-	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 }
 
 func (r *Rule) allows(origin, method string, headers []string) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/acl"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/pipeline"
 )
@@ -23,6 +24,12 @@ func From(err error) *Error {
 	if outside, ok := errors.AsType[*pipeline.RangeError](err); ok {
 		return New(InvalidRange, "The requested range is not satisfiable").
 			With("ActualObjectSize", strconv.FormatInt(outside.Size, 10))
+	}
+	if marker, ok := errors.AsType[*blobstore.MarkerError](err); ok && marker.Named {
+		return New(MethodNotAllowed, "The version is a delete marker, which can only be deleted.").With("ResourceType", "DeleteMarker")
+	}
+	if err == access.ErrDenied { //nolint:errorlint // One that is wrapped says why, and keeps its words.
+		return New(AccessDenied, "Access Denied")
 	}
 	for _, t := range translations() {
 		if !errors.Is(err, t.cause) {
@@ -55,7 +62,7 @@ func translations() []translation {
 		{blobstore.ErrNoObject, NoSuchKey, "The specified key does not exist."},
 		{blobstore.ErrNoBucket, NoSuchBucket, "The specified bucket does not exist"},
 		{blobstore.ErrNoUpload, NoSuchUpload, "The upload does not exist. It may have been aborted or completed."},
-		{access.ErrDenied, AccessDenied, "Access Denied"},
+		{access.ErrDenied, AccessDenied, ownWords},
 		{access.ErrNoKey, InvalidAccessKeyID, "The access key does not exist."},
 		{pipeline.ErrPrecondition, PreconditionFailed, "At least one of the preconditions did not hold."},
 
@@ -72,7 +79,12 @@ func translations() []translation {
 		{blobstore.ErrNoLock, InvalidRequest, "The bucket has no object lock configuration."},
 		{blobstore.ErrKeyRequired, InvalidRequest, ownWords},
 		{blobstore.ErrKeyNotNeeded, InvalidRequest, ownWords},
-		{blobstore.ErrWrongKey, AccessDenied, ownWords},
+		{blobstore.ErrWrongKey, InvalidRequest, ownWords},
+
+		{acl.ErrInvalid, InvalidArgument, ownWords},
+		{acl.ErrMixed, InvalidRequest, ownWords},
+		{acl.ErrEmail, UnresolvableGrantByEmailAddress, ownWords},
+		{acl.ErrDisabled, AccessControlListNotSupported, ownWords},
 
 		{blobstore.ErrKey, InvalidArgument, ownWords},
 		{blobstore.ErrKeyTooLong, KeyTooLongError, ownWords},
@@ -84,6 +96,8 @@ func translations() []translation {
 		{blobstore.ErrPartTooSmall, EntityTooSmall, ownWords},
 		{pipeline.ErrDotSegment, InvalidArgument, ownWords},
 		{pipeline.ErrInvalidArgument, InvalidArgument, ownWords},
+		{pipeline.ErrInvalidRequest, InvalidRequest, ownWords},
+		{pipeline.ErrAlgorithm, InvalidEncryptionAlgorithmError, ownWords},
 		{pipeline.ErrInvalidTag, InvalidTag, ownWords},
 		{pipeline.ErrMetadataTooLarge, MetadataTooLarge, ownWords},
 

@@ -1,10 +1,8 @@
 // Package sigv4 checks AWS Signature Version 4, in a header, in a presigned
-// URL and on the chunks of a body.
+// URL, on a form's policy and on the chunks of a body.
 package sigv4
 
 import (
-	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,12 +23,8 @@ const (
 
 	emptyHash   = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 	scopeSuffix = "/s3/aws4_request"
-	stampLayout = "20060102T150405Z"
-	dayLength   = len("20060102")
 
-	maxSkew        = 15 * time.Minute   // as on AWS
-	maxLifetime    = 7 * 24 * time.Hour // of a presigned URL, as on AWS
-	maxRegionBytes = 64                 // regions are kept in the key cache
+	maxRegionBytes = 64 // regions are kept in the key cache
 )
 
 // Claim is what a request says about its own signature. It proves nothing
@@ -65,7 +59,8 @@ func FromHeader(r *web.Request, authorization string, now time.Time) (Claim, err
 		return c, s3err.New(s3err.AuthorizationHeaderMalformed,
 			"The Authorization header must have a Credential, SignedHeaders and a Signature.")
 	}
-	if err := c.readDate(r.Header, now); err != nil {
+	var err error
+	if c.stamp, err = Stamp(r.Header, now); err != nil {
 		return c, err
 	}
 	if err := c.readCredential(credential, s3err.AuthorizationHeaderMalformed); err != nil {
@@ -78,30 +73,6 @@ func FromHeader(r *web.Request, authorization string, now time.Time) (Claim, err
 		c.payloadHash = emptyHash // curl leaves the header out
 	}
 	return c, nil
-}
-
-func (c *Claim) readDate(h web.Header, now time.Time) error {
-	var ok bool
-	if c.stamp, ok = h.Lookup("x-amz-date"); !ok {
-		c.stamp = h.Get("date")
-	}
-	signed, err := time.Parse(stampLayout, c.stamp)
-	if err != nil {
-		if signed, err = http.ParseTime(c.stamp); err != nil {
-			signed, err = time.Parse(time.RFC1123Z, c.stamp)
-		}
-		c.stamp = signed.UTC().Format(stampLayout)
-	}
-	if err != nil {
-		return s3err.New(s3err.AccessDenied, "A signed request needs a valid Date or x-amz-date header.")
-	}
-	if now.Sub(signed).Abs() > maxSkew {
-		return s3err.New(s3err.RequestTimeTooSkewed, "The request's time is more than %v from the server's.", maxSkew).
-			With("RequestTime", c.stamp).
-			With("ServerTime", now.UTC().Format(time.RFC3339)).
-			With("MaxAllowedSkewMilliseconds", strconv.FormatInt(maxSkew.Milliseconds(), 10))
-	}
-	return nil
 }
 
 // Presigned reports whether a query carries any part of a signature.
@@ -136,28 +107,6 @@ func FromQuery(r *web.Request, q uri.Query, now time.Time) (Claim, error) {
 	}
 	err := c.readCredential(q.Get("X-Amz-Credential"), malformed)
 	return c, err
-}
-
-func checkLifetime(stamp, expires string, now time.Time) error {
-	const malformed = s3err.AuthorizationQueryParametersError
-	signed, err := time.Parse(stampLayout, stamp)
-	if err != nil {
-		return s3err.New(malformed, "X-Amz-Date must be a time such as %s.", stampLayout)
-	}
-	seconds, err := strconv.ParseUint(expires, 10, 32)
-	lifetime := time.Duration(seconds) * time.Second
-	if err != nil || lifetime > maxLifetime {
-		return s3err.New(malformed, "X-Amz-Expires must be from 0 to %.0f seconds.", maxLifetime.Seconds())
-	}
-	if signed.Sub(now) > maxSkew {
-		return s3err.New(s3err.AccessDenied, "Request is not valid yet")
-	}
-	if end := signed.Add(lifetime); !now.Before(end) {
-		return s3err.New(s3err.AccessDenied, "Request has expired").
-			With("Expires", end.Format(time.RFC3339)).
-			With("ServerTime", now.UTC().Format(time.RFC3339))
-	}
-	return nil
 }
 
 // readCredential parses KEY/DAY/REGION/s3/aws4_request from the right, since a
