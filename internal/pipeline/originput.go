@@ -18,11 +18,7 @@ import (
 func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_ *web.Response, err error) {
 	untouched := r.Body != nil && r.Body == x.request.Body
 	clients := untouched || x.request.Method == http.MethodPut && key == x.key
-	asked := *x.call.Request
-	if !clients {
-		asked.Header = r.Header
-	}
-	writer, err := x.admitAlso(ctx, access.PutObject, key, "", &asked)
+	writer, err := x.admitWriter(ctx, key, r, clients)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +52,19 @@ func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_
 		done.completed = done.completed || untouched && x.assembly != nil
 	})
 	return x.written(object, options.Encryption.Key), nil
+}
+
+// admitWriter judges the client's write by the client's headers, and any other
+// by the script's.
+func (x *exchange) admitWriter(ctx context.Context, key string, r *web.Request, clients bool) (*Session, error) {
+	if x.assembly != nil && key == x.key {
+		return x.Session, nil // a completion has no gatekeeper, and its headers came when the upload began
+	}
+	asked := *x.call.Request
+	if !clients {
+		asked.Header = r.Header
+	}
+	return x.admitAlso(ctx, access.PutObject, key, "", &asked)
 }
 
 // fetchOptions adds to a script's PUT what the client asked for out of its sight.

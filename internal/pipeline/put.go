@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -50,6 +51,11 @@ func (s *Session) putOptions(w Write) (blobstore.PutOptions, error) {
 	o := blobstore.PutOptions{Attributes: w.Attributes, Encryption: w.Encryption, If: w.If.onPut()}
 	if err := s.checkChannel(w.Encryption.Key); err != nil {
 		return o, err
+	}
+	if len(w.Tags) > 0 {
+		if q := s.question(access.PutObjectTagging, s.call.Key); q.Forbidden() {
+			return o, access.ErrDenied
+		}
 	}
 	o.Owner, o.ACL = s.Ownership()
 	return o, s.checkLock(w.Attributes)

@@ -33,8 +33,10 @@ func (s *Session) Amend(ctx context.Context, edit func(*blobstore.Object) error)
 			return blobstore.Attributes{}, err
 		}
 		o := *old
-		err := edit(&o)
-		return o.Attributes, err
+		if err := edit(&o); err != nil {
+			return blobstore.Attributes{}, err
+		}
+		return o.Attributes, s.confirmChange(old, &o)
 	})
 }
 

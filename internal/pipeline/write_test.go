@@ -44,8 +44,8 @@ func TestAttributesSurviveTheTripThroughHeaders(t *testing.T) {
 		must(0, f.put("k", content("hello"), must(WriteOf(f.request.Header))))
 		o := f.stat("k")
 		f.equal("body", f.stored("k"), as("hello"))
-		f.equal("attributes", fmt.Sprint(o.Attributes),
-			"{[{content-encoding gzip} {x-amz-meta-foo x,y} {x-amz-meta-empty } {cache-control no-cache}] [{a b c&d} {bare }]}")
+		f.equal("attributes", fmt.Sprint(o.Header, o.Tags),
+			"[{content-encoding gzip} {x-amz-meta-foo x,y} {x-amz-meta-empty } {cache-control no-cache}] [{a b c&d} {bare }]")
 		f.equal("algorithm", o.Checksum.Algorithm, checksum.CRC32)
 		f.equal("default type", f.get("k", Read{}).Header.Get("content-type"), "binary/octet-stream")
 	})
@@ -213,7 +213,7 @@ func TestCopy(t *testing.T) {
 		options := CopyOptions{ReplaceHeader: true, ReplaceTags: true, Algorithm: checksum.SHA1}
 		options.Header = header("x-amz-meta-a", "b")
 		replaced := must(f.writer("copy").Copy(ctx, source, options))
-		f.equal("replaced", fmt.Sprint(replaced.Attributes, replaced.Checksum.Algorithm), "{[{x-amz-meta-a b}] []} SHA1")
+		f.equal("replaced", fmt.Sprint(replaced.Header, replaced.Tags, replaced.Checksum.Algorithm), "[{x-amz-meta-a b}] [] SHA1")
 
 		upload := must(f.blobs.CreateUpload(ctx, f.bucket(), "big", blobstore.UploadOptions{}))
 		for spec, want := range map[string]int64{"": 10, "bytes=2-4": 3, "bytes=2-10": 416, "bytes=10-11": 416, "bytes=2-": 400, "2-4": 400} {

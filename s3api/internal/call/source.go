@@ -16,7 +16,7 @@ const SourceHeader = "x-amz-copy-source"
 func (c *Call) Source() (pipeline.Source, error) {
 	text := c.Header.Get(SourceHeader)
 	escaped, version, _ := strings.Cut(text, "?versionId=")
-	path, err := url.PathUnescape(escaped)
+	path, err := url.QueryUnescape(escaped) // unlike in a path, a plus sign is a space
 	bucket, key, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	if err != nil || bucket == "" || key == "" {
 		return pipeline.Source{}, s3err.Argument(SourceHeader, text, "The source of a copy must be BUCKET/KEY, URL-encoded.")
