@@ -1,6 +1,6 @@
 # build, run, test, soak and bench need only Go. race also needs a C compiler,
-# e2e aws-cli 2, and lint golangci-lint 2 and Node.js. Pass flags to run, soak
-# and bench in ARGS.
+# e2e the programs that docs/testing.md lists, and lint golangci-lint 2 and
+# Node.js. Pass flags to run, soak and bench in ARGS.
 
 GOLANGCI_LINT ?= golangci-lint
 CRASHES ?= 10000
@@ -31,7 +31,7 @@ soak:
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e:
-	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|FullDisk|OpenFiles)' ./e2e
+	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles)' ./e2e
 
 lint: node_modules/.package-lock.json
 	go vet -tags e2e ./...

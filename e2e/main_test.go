@@ -1,5 +1,5 @@
-// Package e2e tests the built binary from outside. The tests that need aws-cli
-// are behind the build tag e2e.
+// Package e2e tests the built binary from outside. The tests that need S3
+// clients are behind the build tag e2e.
 package e2e
 
 import (

@@ -36,8 +36,11 @@ func (s *Server) NewBucket(name string) Bucket {
 	s.t.Helper()
 	_, err := s.S3.CreateBucket(s.t.Context(), &s3.CreateBucketInput{Bucket: &name})
 	Must(s.t, err)
-	return Bucket{Name: &name, server: s}
+	return s.Bucket(name)
 }
+
+// Bucket returns a bucket that exists.
+func (s *Server) Bucket(name string) Bucket { return Bucket{Name: &name, server: s} }
 
 // Put stores an object with one request.
 func (b Bucket) Put(key string, content []byte) error { return b.PutWithMetadata(key, content, nil) }
