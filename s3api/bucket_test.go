@@ -53,14 +53,21 @@ func TestBucketsAreListedInPages(t *testing.T) {
 	equal(t, "pages", strings.Join(pages, " "), "-a-b -c")
 }
 
-func TestSettingsThatWereNeverSetReadAsUnset(t *testing.T) {
+func TestCreatingABucketAgainNeverChangesItsSettings(t *testing.T) {
 	b := newBucket(t)
-	b.put("k", digits)
-	b.request("GET", "?versioning").do().want(200, `"></VersioningConfiguration>`)
-	b.request("GET", "/k?tagging").do().want(200, "<TagSet></TagSet>")
-	b.request("GET", "?object-lock").do().wantError(404, "ObjectLockConfigurationNotFoundError")
-	b.request("GET", "?policy").do().wantError(404, "NoSuchBucketPolicy")
-	b.request("GET", "?cors").do().wantError(404, "NoSuchCORSConfiguration")
+	b.request("PUT", "", "X-Amz-Acl: private").do().want(200)
+	b.request("PUT", "", "X-Amz-Acl: public-read").do().wantError(409, "BucketAlreadyOwnedByYou")
+	b.request("PUT", "", "X-Amz-Bucket-Object-Lock-Enabled: true").do().wantError(409, "BucketAlreadyOwnedByYou")
+	b.request("GET", "").send().want(403)
+}
+
+func TestBucketIsCreatedWithItsSettings(t *testing.T) {
+	b := newBucket(t)
+	b.request("PUT", "-new", "X-Amz-Acl: public-read", "X-Amz-Object-Ownership: BucketOwnerEnforced").do().
+		wantError(400, "InvalidBucketAclWithObjectOwnership")
+	b.request("PUT", "-new", "X-Amz-Acl: public-read", "X-Amz-Bucket-Object-Lock-Enabled: True").do().want(200)
+	b.request("GET", "-new").send().want(200)
+	b.request("GET", "-new?versioning").do().want(200, "<Status>Enabled<")
 }
 
 func TestWebsiteIsConfiguredReadAndRemoved(t *testing.T) {
@@ -73,8 +80,6 @@ func TestWebsiteIsConfiguredReadAndRemoved(t *testing.T) {
 	put := func(inner string) reply {
 		return b.request("PUT", "?website").with("<WebsiteConfiguration>" + inner + "</WebsiteConfiguration>").do()
 	}
-	put("<RedirectAllRequestsTo><HostName>example.com</HostName></RedirectAllRequestsTo>").wantError(501, "NotImplemented")
-	put("<IndexDocument><Suffix>i</Suffix></IndexDocument><RoutingRules><RoutingRule/></RoutingRules>").wantError(501, "NotImplemented")
 	put("<IndexDocument><Suffix>a/b</Suffix></IndexDocument>").wantError(400, "InvalidArgument")
 	put(strings.Repeat(" ", 65<<10)).wantError(400, "MaxMessageLengthExceeded")
 

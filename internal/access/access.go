@@ -14,9 +14,6 @@ var ErrDenied = errors.New("access denied")
 // RootUser is the name of the user who may do everything.
 const RootUser = "root"
 
-// AnonymousUser stands for the sender of an unsigned request. No user has this name.
-const AnonymousUser = "anonymous"
-
 // Caller is who sent a request. The zero Caller is anonymous.
 type Caller struct {
 	User      string

@@ -71,8 +71,6 @@ func (s KeySpec) check() error {
 	switch {
 	case !spelledWith(s.User, maxUserBytes, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_+@"):
 		return fmt.Errorf("a user's name must be 1 to %d letters, digits and characters of . - _ + @", maxUserBytes)
-	case s.User == AnonymousUser:
-		return fmt.Errorf("the name %q stands for unsigned requests", AnonymousUser)
 	case len(s.Limits.Buckets) > maxKeyBuckets:
 		return fmt.Errorf("a key can be limited to %d buckets at most", maxKeyBuckets)
 	case !s.Expires.IsZero() && !s.Expires.After(time.Now()):

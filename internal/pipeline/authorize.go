@@ -39,7 +39,7 @@ func (p *Pipeline) Admit(ctx context.Context, call Call) (*Session, error) {
 		return nil, ErrDotSegment
 	}
 	if call.Action == access.PutObject && !s.continuesUpload() {
-		if err := s.admitACL(ctx); err != nil {
+		if err := s.admitWrite(ctx); err != nil {
 			return nil, err
 		}
 	}

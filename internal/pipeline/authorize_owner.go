@@ -29,8 +29,11 @@ func (s *Session) writer() string {
 	return c.User
 }
 
-// admitACL works out the ACL that a write's headers ask for.
-func (s *Session) admitACL(ctx context.Context) error {
+// admitWrite judges the tags and works out the ACL that a write's headers ask for.
+func (s *Session) admitWrite(ctx context.Context) error {
+	if s.header().Get(taggingHeader) != "" && !s.Allowed(access.PutObjectTagging, s.call.Key) && !s.scriptIsGatekeeper() {
+		return fmt.Errorf("%w: tags need the right %s", access.ErrDenied, access.PutObjectTagging)
+	}
 	asked, err := acl.RequestOf(s.header())
 	if err != nil || asked.Empty() {
 		return err
