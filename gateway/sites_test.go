@@ -52,6 +52,9 @@ func TestASiteIsPublicByPolicyOrByACL(t *testing.T) {
 		{"Effect":"Allow","Principal":"*","Action":"s3:GetObject","Resource":"arn:aws:s3:::site/*"}]}`
 	r.expect(r.signed("PUT", "", "/site?policy", policy), 204, "")
 	r.expectSite(siteHost)
+	if b := must(r.admin.Buckets(t.Context()))[0]; b.Public || !b.PublicPolicy {
+		t.Errorf("listed as %+v", b)
+	}
 	r.expect(r.signed("DELETE", "", "/site?policy", ""), 204, "")
 
 	for _, key := range []string{"docs/index.html", "404.html"} {

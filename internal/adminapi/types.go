@@ -28,16 +28,17 @@ type Server struct {
 
 // Bucket is a bucket and its settings.
 type Bucket struct {
-	Name       string    `json:"name"`
-	Owner      string    `json:"owner"`
-	Created    time.Time `json:"created"`
-	Public     bool      `json:"public"`
-	Blocked    bool      `json:"blocked,omitempty"` // its public access block overrides Public
-	Website    bool      `json:"website"`           // it has a website configuration
-	SinglePage bool      `json:"single_page,omitempty"`
-	URL        string    `json:"url"` // of the bucket as a site
-	Script     string    `json:"script,omitempty"`
-	Anonymous  bool      `json:"anonymous,omitempty"`
+	Name         string    `json:"name"`
+	Owner        string    `json:"owner"`
+	Created      time.Time `json:"created"`
+	Public       bool      `json:"public"`
+	PublicPolicy bool      `json:"public_policy,omitempty"` // its policy grants something to anyone
+	Blocked      bool      `json:"blocked,omitempty"`       // its public access block overrides both
+	Website      bool      `json:"website"`                 // it has a website configuration
+	SinglePage   bool      `json:"single_page,omitempty"`
+	URL          string    `json:"url"` // of the bucket as a site
+	Script       string    `json:"script,omitempty"`
+	Anonymous    bool      `json:"anonymous,omitempty"`
 }
 
 // Visibility says whether anyone may read a bucket's objects.

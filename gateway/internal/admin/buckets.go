@@ -80,13 +80,14 @@ func noBucket(name string) error {
 
 func (a *API) describeBucket(b *blobstore.Bucket, config blobstore.BucketConfig) adminapi.Bucket {
 	d := adminapi.Bucket{
-		Name:    b.Name,
-		Owner:   b.Owner,
-		Created: b.Created.UTC(),
-		Public:  config.Public,
-		Blocked: config.Access.Blocked().RestrictPublicBuckets,
-		Website: config.Website != nil,
-		URL:     a.Public.SiteURL(b.Name),
+		Name:         b.Name,
+		Owner:        b.Owner,
+		Created:      b.Created.UTC(),
+		Public:       config.Public,
+		PublicPolicy: config.Access.Policy.Public(),
+		Blocked:      config.Access.Blocked().RestrictPublicBuckets,
+		Website:      config.Website != nil,
+		URL:          a.Public.SiteURL(b.Name),
 	}
 	d.SinglePage = d.Website && config.Website.SinglePage
 	if config.Script != nil {

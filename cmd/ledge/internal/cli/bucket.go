@@ -48,17 +48,16 @@ func (a *app) listBuckets(ctx context.Context, client *adminapi.Client, _ []stri
 		fmt.Fprintln(w, "BUCKET\tACCESS\tSCRIPT\tSITE")
 		for _, b := range buckets {
 			access, script, site := "private", cmp.Or(b.Script, "-"), "-"
-			if b.Public {
-				access = "public"
-			}
-			if b.Public && b.Blocked {
-				access += " (blocked)"
+			switch {
+			case b.Blocked && (b.Public || b.PublicPolicy):
+				access = "private (blocked)"
+			case b.Public:
+				access, site = "public", b.URL
+			case b.PublicPolicy:
+				access, site = "public (policy)", b.URL
 			}
 			if b.Anonymous {
-				script += " (anonymous)"
-			}
-			if b.Public || b.Anonymous {
-				site = b.URL
+				script, site = script+" (anonymous)", b.URL
 			}
 			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", b.Name, access, script, site)
 		}
@@ -77,10 +76,12 @@ func (a *app) setPublic(public bool) action {
 				fmt.Fprintf(w, "%s is marked public, but its public access block keeps it private.\n", b.Name)
 			case b.Public:
 				fmt.Fprintf(w, "%s is public: anyone can read its objects, but not list them.\n%s\n", b.Name, b.URL)
+			case b.PublicPolicy && !b.Blocked:
+				fmt.Fprintf(w, "%s is no longer marked public, but its policy still lets anyone in.\n", b.Name)
 			case b.Anonymous:
 				fmt.Fprintf(w, "%s is private, but its script %s still answers unsigned requests.\n", b.Name, b.Script)
 			default:
-				fmt.Fprintf(w, "%s is private, apart from what a policy or an ACL grants.\n", b.Name)
+				fmt.Fprintf(w, "%s is private. ACLs still apply.\n", b.Name)
 			}
 		})
 	}
