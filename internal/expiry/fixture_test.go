@@ -82,8 +82,8 @@ func (f *fixture) remove(key, version string) string {
 func (f *fixture) sweeper() *Sweeper {
 	s := New(f.Blobs, f.Meta, slog.New(slog.DiscardHandler))
 	s.pageSize = 3
-	s.rest = func(context.Context) error {
-		if f.betweenPages == nil {
+	s.rest = func(_ context.Context, entries int) error {
+		if f.betweenPages == nil || entries == 0 {
 			return nil
 		}
 		return f.betweenPages()

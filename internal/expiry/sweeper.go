@@ -19,7 +19,7 @@ import (
 
 const (
 	pollInterval = 10 * time.Second       // between looks for a pass that is due
-	pageRest     = 100 * time.Millisecond // after a full page: 10,000 entries a second at most
+	entryRest    = 100 * time.Microsecond // for each entry listed: 10,000 a second at most
 	turnPages    = 10                     // after which a bucket saves its place and lets the others go
 	maxDeletes   = 16                     // in flight, so that they share syncs
 )
@@ -31,14 +31,14 @@ type Sweeper struct {
 	log   *slog.Logger
 
 	pageSize int
-	rest     func(context.Context) error
+	rest     func(ctx context.Context, entries int) error
 }
 
 // New returns a Sweeper, which does nothing until it is run.
 func New(blobs *blobstore.Store, meta *kvstore.Store, log *slog.Logger) *Sweeper {
 	return &Sweeper{
 		blobs: blobs, meta: meta, log: log, pageSize: blobstore.MaxPageSize,
-		rest: func(ctx context.Context) error { return sleep(ctx, pageRest) },
+		rest: func(ctx context.Context, entries int) error { return sleep(ctx, time.Duration(entries)*entryRest) },
 	}
 }
 

@@ -169,3 +169,16 @@ func TestAPassGoesOnAfterARestart(t *testing.T) {
 	f.after(0, "behind")
 	f.after(day, "")
 }
+
+func TestEveryPrefixIsReachedOverSeveralTurns(t *testing.T) {
+	var rules []lifecycle.Rule
+	for i := range 2 * turnPages {
+		rules = append(rules, lifecycle.Rule{Filter: under(fmt.Sprint(i, "/")), Days: 1})
+	}
+	f := newFixture(t, blobstore.Unversioned, rules...)
+	for _, r := range rules {
+		f.put(r.Filter.Prefix+"k", "v")
+	}
+	f.put("50/k", "unruled")
+	f.after(2*day, "unruled")
+}

@@ -19,10 +19,7 @@ func (s *Sweeper) abortUploads(ctx context.Context, b *blobstore.Bucket) error {
 				return err
 			}
 		}
-		if !page.Truncated {
-			return nil
-		}
-		if err := s.rest(ctx); err != nil {
+		if err := s.rest(ctx, len(page.Uploads)); err != nil || !page.Truncated {
 			return err
 		}
 		after, afterID = page.Next, page.NextID

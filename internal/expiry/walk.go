@@ -14,23 +14,23 @@ func (s *Sweeper) walk(ctx context.Context, b *blobstore.Bucket, after string) (
 	pages := 0
 	for _, prefix := range b.Config.Lifecycle.Prefixes() {
 		var open *trail // of a key that goes on in the next page
-		for afterVersion := ""; ; {
+		for afterVersion, more := "", true; more; {
 			page, err := s.blobs.ListVersions(ctx, b, blobstore.ListOptions{Prefix: prefix, After: after, Limit: s.pageSize}, afterVersion)
 			if err != nil {
 				return "", false, err
 			}
 			versions, ahead := cut(page)
+			if len(versions) == 0 {
+				break
+			}
 			if open, err = s.visit(ctx, b, open, versions, ahead); err != nil {
 				return "", false, err
 			}
-			if !page.Truncated {
-				break
-			}
-			if err := s.rest(ctx); err != nil {
+			if err := s.rest(ctx, len(versions)); err != nil {
 				return "", false, err
 			}
 			end := versions[len(versions)-1]
-			after, afterVersion, pages = end.Key, "", pages+1
+			after, afterVersion, more, pages = end.Key, "", page.Truncated, pages+1
 			if open != nil {
 				afterVersion = end.Version
 			} else if pages >= turnPages {

@@ -53,13 +53,14 @@ func PutTags(ctx context.Context, c *call.Call) (*web.Response, error) {
 		return nil, s3err.New(s3err.MalformedXML, "Tagging needs a TagSet.")
 	}
 	tags := document.TagSet.Tag
-	if err := checkBucketTags(tags); err != nil {
+	if err := CheckBucketTags(tags); err != nil {
 		return nil, err
 	}
 	return apply(ctx, c, call.NoContent(), func(config *blobstore.BucketConfig) { config.Tags = tags })
 }
 
-func checkBucketTags(tags []blobstore.Tag) error {
+// CheckBucketTags refuses tags that a bucket cannot have.
+func CheckBucketTags(tags []blobstore.Tag) error {
 	if len(tags) > maxBucketTags {
 		return s3err.New(s3err.InvalidTag, "A bucket can have at most %d tags.", maxBucketTags)
 	}
