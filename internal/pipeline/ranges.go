@@ -67,7 +67,7 @@ func copyRangeLength(header string) (int64, error) {
 	if !ok || first == absent || last == absent {
 		return 0, fmt.Errorf("%w: the range of a copy must be written bytes=FIRST-LAST", ErrInvalidArgument)
 	}
-	return last - first + 1, nil
+	return min(last-first, math.MaxInt64-1) + 1, nil
 }
 
 func (s selection) contentRange(size int64) string {
