@@ -78,7 +78,7 @@ func TestPolicyGivesEachUserAFolder(t *testing.T) {
 	ann.do(b.request("GET", home+"/k")).want(200, digits)
 	ann.do(b.request("GET", home+"/missing")).want(404)
 	ann.do(b.request("GET", "?prefix="+ann.name+"%2F")).want(200)
-	for _, rest := range []string{"/bob/k", "/bob/missing", "", "?prefix=bob%2F", home + "/k?versionId=null"} {
+	for _, rest := range []string{"/bob/k", "/bob/missing", "", "?prefix=bob%2F", home + "/old?versionId=null"} {
 		ann.do(b.request("GET", rest)).want(403)
 	}
 	ann.do(b.request("PUT", home+"/copy", "X-Amz-Copy-Source: "+b.name+"/bob/k")).want(403)

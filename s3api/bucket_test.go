@@ -65,7 +65,9 @@ func TestBucketIsCreatedWithItsSettings(t *testing.T) {
 	b := newBucket(t)
 	b.request("PUT", "-new", "X-Amz-Acl: public-read", "X-Amz-Object-Ownership: BucketOwnerEnforced").do().
 		wantError(400, "InvalidBucketAclWithObjectOwnership")
-	b.request("PUT", "-new", "X-Amz-Acl: public-read", "X-Amz-Bucket-Object-Lock-Enabled: True").do().want(200)
+	b.request("PUT", "-new", "X-Amz-Acl: public-read", "X-Amz-Bucket-Object-Lock-Enabled: True").
+		with("<CreateBucketConfiguration><Tags><Tag><Key>team</Key><Value>web</Value></Tag></Tags></CreateBucketConfiguration>").do().want(200)
+	b.request("GET", "-new?tagging").do().want(200, "<Key>team<")
 	b.request("GET", "-new").send().want(200)
 	b.request("GET", "-new?versioning").do().want(200, "<Status>Enabled<")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/grants"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
+	"github.com/ledgestore/ledge/s3api/internal/setting"
 )
 
 const lockHeader = "x-amz-bucket-object-lock-enabled"
@@ -59,10 +60,8 @@ func readConfiguration(c *call.Call) ([]blobstore.Tag, error) {
 		return nil, err
 	case configuration.Bucket != nil:
 		return nil, s3err.Unsupported("directory buckets")
-	case len(configuration.Tags) > 0:
-		return nil, s3err.Unsupported("bucket tags")
 	default:
-		return nil, nil
+		return configuration.Tags, setting.CheckBucketTags(configuration.Tags)
 	}
 }
 

@@ -2,6 +2,7 @@ package grants
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ledgestore/ledge/internal/access"
@@ -63,6 +64,8 @@ func readDocument(c *call.Call) (request, error) {
 			Permission: acl.Permission(strings.TrimSpace(g.Permission)),
 		})
 	}
+	// The order means nothing. Groups go first, as they do in a canned ACL.
+	slices.SortStableFunc(grants, func(a, b acl.Grant) int { return strings.Compare(b.Group, a.Group) })
 	if err := grants.Check(); err != nil {
 		return request{}, s3err.New(s3err.MalformedACLError, "%v", err)
 	}
