@@ -32,7 +32,6 @@ const (
 	InvalidDigest                                  Code = "InvalidDigest"
 	InvalidEncryptionAlgorithmError                Code = "InvalidEncryptionAlgorithmError"
 	InvalidPart                                    Code = "InvalidPart"
-	InvalidPartNumber                              Code = "InvalidPartNumber"
 	InvalidPartOrder                               Code = "InvalidPartOrder"
 	InvalidPolicyDocument                          Code = "InvalidPolicyDocument"
 	InvalidRange                                   Code = "InvalidRange"
@@ -100,7 +99,7 @@ func (c Code) status() int {
 		return http.StatusLengthRequired
 	case PreconditionFailed:
 		return http.StatusPreconditionFailed
-	case InvalidRange, InvalidPartNumber:
+	case InvalidRange:
 		return http.StatusRequestedRangeNotSatisfiable
 	case InternalError:
 		return http.StatusInternalServerError
