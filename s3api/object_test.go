@@ -166,7 +166,7 @@ func TestBatchDeleteReportsEachFailureAndRefusesABadBatchWhole(t *testing.T) {
 	batch(a, "Content-MD5: XUFAKrxLKna5cZ2REBfFkg==").wantError(400, "BadDigest")
 	batch(strings.Repeat(a, 1001)).wantError(400, "MalformedXML")
 	batch(a+"<Object>").wantError(400, "MalformedXML")
-	batch(a+"<Object><Key>b</Key><VersionId>3</VersionId></Object>").wantError(501, "NotImplemented")
+	batch("<Object><Key>b</Key><VersionId>3</VersionId></Object>").want(200, "<Code>InvalidArgument</Code>")
 	b.wantKeys("a", "b")
 
 	quiet := batch("<Quiet>true</Quiet>"+a+"<Object><Key>b</Key><ETag>other</ETag></Object>").
