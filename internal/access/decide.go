@@ -83,14 +83,14 @@ func (q *Question) grantedByACL() bool {
 		return false
 	}
 	ignorePublic := settings.Blocked().IgnorePublicACLs
+	if q.Writing && (q.Action == PutObjectTagging || q.Action == PutObjectACL) {
+		return settings.ACL.Gives(user, acl.Write, ignorePublic)
+	}
 	if p := q.Action.objectPermission(); p != "" {
 		o := q.Object
 		return o != nil && (user != "" && user == OwnerOf(q.Bucket, o) || o.ACL.Gives(user, p, ignorePublic))
 	}
 	p := q.Action.bucketPermission()
-	if q.Writing && q.Action == PutObjectTagging {
-		p = acl.Write
-	}
 	return p != "" && settings.ACL.Gives(user, p, ignorePublic)
 }
 

@@ -73,7 +73,7 @@ func (a Action) bucketPermission() acl.Permission {
 // objectPermission is the same for an object's ACL.
 func (a Action) objectPermission() acl.Permission {
 	switch a {
-	case GetObject, GetObjectVersion, GetObjectAttributes, GetObjectVersionAttributes:
+	case GetObject, GetObjectVersion:
 		return acl.Read
 	case GetObjectACL, GetObjectVersionACL:
 		return acl.ReadACL

@@ -61,9 +61,9 @@ func (l List) OrDefault(owner string) List {
 // Public reports whether anything is granted to everyone, or to every user.
 func (l List) Public() bool { return slices.ContainsFunc(l, Grant.public) }
 
-// OnlyFor reports whether nothing is granted to any but owner.
-func (l List) OnlyFor(owner string) bool {
-	return !slices.ContainsFunc(l, func(g Grant) bool { return g.User != owner })
+// OnlyFor reports whether nothing is granted to any but these users.
+func (l List) OnlyFor(users ...string) bool {
+	return !slices.ContainsFunc(l, func(g Grant) bool { return !slices.Contains(users, g.User) })
 }
 
 // Gives reports whether user, who is "" if anonymous, has the permission.

@@ -27,6 +27,9 @@ func RequestOf(h web.Header) (r Request, err error) {
 		if f.Name == cannedHeader {
 			r.Canned = h.Get(cannedHeader)
 		} else if name, ok := strings.CutPrefix(f.Name, grantPrefix); ok && f.Value != "" {
+			if strings.Contains(name, "_") { // a policy's condition would not see it
+				return Request{}, fmt.Errorf("%w: %.64q is not a grant header", ErrInvalid, f.Name)
+			}
 			permission := Permission(strings.ToUpper(strings.ReplaceAll(name, "-", "_")))
 			if r.Grants, err = r.Grants.withGrantees(f.Value, permission); err != nil {
 				return Request{}, err

@@ -35,6 +35,9 @@ func (p *Pipeline) Admit(ctx context.Context, call Call) (*Session, error) {
 	if err := s.authorize(ctx); err != nil && (!errors.Is(err, access.ErrDenied) || !s.scriptIsGatekeeper()) {
 		return nil, err
 	}
+	if call.Name == "GetObjectAttributes" && s.attributesForbidden() {
+		return nil, access.ErrDenied
+	}
 	if s.scripted() && hasDotSegment(call.Key) && call.Action != access.AbortMultipartUpload {
 		return nil, ErrDotSegment
 	}
@@ -70,6 +73,12 @@ func (s *Session) authorize(ctx context.Context) error {
 		q.Initiator = s.beganUpload(ctx)
 	}
 	return refusalUnless(q.Allowed())
+}
+
+// attributesForbidden heeds a Deny of an action that needs no Allow of its own.
+func (s *Session) attributesForbidden() bool {
+	q := s.question(s.versioned(access.GetObjectAttributes), s.call.Key)
+	return q.Forbidden()
 }
 
 // needsObject reports whether the decision must wait for a look at the object.

@@ -53,6 +53,9 @@ func (s *Session) admitWrite(ctx context.Context) error {
 	if q := s.question(access.PutObjectACL, s.call.Key); grants != nil && q.Forbidden() {
 		return access.ErrDenied
 	}
+	if !grants.OnlyFor(owner, b.Owner) && !s.Allowed(access.PutObjectACL, s.call.Key) && !s.scriptIsGatekeeper() {
+		return fmt.Errorf("%w: an ACL that lets others in needs the right %s", access.ErrDenied, access.PutObjectACL)
+	}
 	s.rights.owner, s.rights.grants = owner, grants
 	return s.CheckACL(ctx, &b.Config.Access, grants)
 }

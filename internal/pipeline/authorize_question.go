@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -55,7 +56,7 @@ func (s *Session) question(action access.Action, key string) access.Question {
 		q.Object, q.Version = s.rights.object, c.Version
 	}
 	if s.Bucket != nil && s.Bucket.Config.Access.Policy != nil {
-		q.Asked = s.header()
+		q.Asked = s.asked()
 		q.Deferred = action == s.action() && (s.continuesUpload() || s.asksInBody())
 		q.Creates = c.Name == "CompleteMultipartUpload" || c.Name != "CreateMultipartUpload" && !s.continuesUpload()
 	}
@@ -63,11 +64,24 @@ func (s *Session) question(action access.Action, key string) access.Question {
 }
 
 // action is the right that the call needs.
-func (s *Session) action() access.Action {
+func (s *Session) action() access.Action { return s.versioned(s.call.Action) }
+
+func (s *Session) versioned(action access.Action) access.Action {
 	if s.call.Version != "" {
-		return s.call.Action.Versioned()
+		return action.Versioned()
 	}
-	return s.call.Action
+	return action
+}
+
+// asked returns the headers that describe what the call stores. Tags that a
+// copy ignores must not meet a condition.
+func (s *Session) asked() web.Header {
+	h := s.header()
+	if s.call.Name == "CopyObject" && h.Get("x-amz-tagging-directive") != "REPLACE" {
+		h = slices.Clone(h)
+		h.Delete(taggingHeader)
+	}
+	return h
 }
 
 // continuesUpload holds for a call whose object was described, and judged, when

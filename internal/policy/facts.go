@@ -2,6 +2,7 @@ package policy
 
 import (
 	"iter"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -22,9 +23,11 @@ func header(name string) fact {
 	}
 }
 
-// copySource gives one spelling, so that another cannot slip past a Deny.
+// copySource gives BUCKET/KEY as the copy reads it, so that no other spelling,
+// and no version, can slip past a Deny.
 func copySource(r *Request) []string {
-	source, err := url.PathUnescape(r.HTTP.Header.Get("x-amz-copy-source"))
+	escaped, _, _ := strings.Cut(r.HTTP.Header.Get("x-amz-copy-source"), "?versionId=")
+	source, err := url.QueryUnescape(escaped)
 	return when(err == nil && source != "", strings.TrimPrefix(source, "/"))
 }
 
@@ -101,12 +104,12 @@ func signatureOf(r *Request) signature {
 		return signature{}
 	case scheme == v2 || scheme == v4:
 		return signature{place: "REST-HEADER", version: scheme}
+	case r.HTTP.Method == http.MethodPost && h.Get("x-amz-algorithm") == v4: // a form's query has no say
+		return signature{"POST", v4, h.Get("x-amz-date")}
 	case param(query, "AWSAccessKeyId") != nil:
 		return signature{place: "REST-QUERY-STRING", version: v2}
 	case param(query, "X-Amz-Signature") != nil:
 		return signature{"REST-QUERY-STRING", v4, strings.Join(param(query, "X-Amz-Date"), "")}
-	case h.Get("x-amz-algorithm") == v4:
-		return signature{"POST", v4, h.Get("x-amz-date")}
 	default:
 		return signature{place: "POST", version: v2}
 	}

@@ -40,6 +40,9 @@ func (a *API) setPublic(ctx context.Context, c call) (any, error) {
 		return nil, err
 	}
 	return a.reconfigure(ctx, session.Bucket, func(config *blobstore.BucketConfig) error {
+		if *v.Public && config.Access.Blocked().BlockPublicPolicy {
+			return refuse(http.StatusForbidden, "the bucket's public access block has BlockPublicPolicy set")
+		}
 		config.Public = *v.Public
 		return nil
 	})

@@ -30,6 +30,10 @@ func (f *Form) Upload() (key string, upload *web.Request, err error) {
 	r := *f.request
 	r.Header = slices.DeleteFunc(slices.Clone(r.Header), isAboutTheForm)
 	r.Body, r.Length = io.NopCloser(&f.file), web.UnknownLength
+	if f.Fields.Has("x-amz-signature") { // a bucket's policy may ask how, and when
+		r.Header.Add("x-amz-algorithm", f.Fields.Get("x-amz-algorithm"))
+		r.Header.Add("x-amz-date", f.Fields.Get("x-amz-date"))
+	}
 	for _, field := range f.Fields {
 		name, value := headerOf(field.Name), field.Value
 		if name == "" || value == "" && !strings.HasPrefix(name, "x-amz-meta-") {

@@ -1,0 +1,93 @@
+package s3api_test
+
+import (
+	"testing"
+
+	"github.com/ledgestore/ledge/internal/adminapi"
+)
+
+const anyPut = `"Action": "s3:PutObject", "Resource": "ARN/*"`
+
+func TestDenyOfACopySourceHoldsForEverySpelling(t *testing.T) {
+	b := newBucket(t)
+	b.fill("top secret", "top+secret")
+	b.setPolicy(denyAnyone + anyPut + `, "Condition": {"StringEquals": {"s3:x-amz-copy-source": "` + b.name + `/top secret"}}`)
+	for _, key := range []string{"top%20secret", "top+secret", "top%20secret?versionId=null"} {
+		b.request("PUT", "/copy", "X-Amz-Copy-Source: /"+b.name+"/"+key).do().wantError(403, "AccessDenied")
+	}
+	b.request("PUT", "/copy", "X-Amz-Copy-Source: "+b.name+"/top%2Bsecret").do().want(200)
+}
+
+func TestGrantHeaderHasOneSpelling(t *testing.T) {
+	b := newBucket(t)
+	b.setPolicy(denyAnyone + anyPut + `, "Condition": {"Null": {"s3:x-amz-grant-full-control": false}}`)
+	const everyone = ": uri=http://acs.amazonaws.com/groups/global/AllUsers"
+	b.request("PUT", "/k", "X-Amz-Grant-Full-Control"+everyone).do().wantError(403, "AccessDenied")
+	b.request("PUT", "/k", "X-Amz-Grant-Full_Control"+everyone).do().wantError(400, "InvalidArgument")
+	b.wantKeys()
+}
+
+func TestSharingWhatOneWritesNeedsTheRightToSetACLs(t *testing.T) {
+	b := newBucket(t)
+	ann := newUser(t, adminapi.KeySpec{})
+	publish := func(u user) reply { return u.do(b.request("PUT", "/k", "X-Amz-Acl: public-read")) }
+	b.setPolicy(allowAnyone + anyPut)
+	for _, u := range []user{{}, ann} {
+		publish(u).wantError(403, "AccessDenied")
+		u.do(b.request("PUT", "/k", "X-Amz-Acl: private")).want(200)
+		u.do(b.request("PUT", "/k", "X-Amz-Acl: bucket-owner-full-control")).want(200)
+	}
+	b.form("key", "k", "acl", "public-read").post("hello").wantError(403, "AccessDenied")
+	b.request("GET", "/k").send().want(403)
+
+	b.setPolicy(allowAnyone + `"Action": ["s3:PutObject", "s3:PutObjectAcl"], "Resource": "ARN/*"`)
+	publish(ann).want(200)
+	b.request("DELETE", "?policy").do().want(204)
+	b.request("PUT", "?acl", "X-Amz-Acl: public-read-write").do().want(200)
+	publish(user{}).want(200)
+}
+
+func TestPolicyKnowsHowAFormWasSigned(t *testing.T) {
+	b := newBucket(t)
+	b.setPolicy(
+		denyAnyone+anyPut+`, "Condition": {"StringNotEquals": {"s3:signatureversion": "AWS4-HMAC-SHA256"}}`,
+		denyAnyone+anyPut+`, "Condition": {"Null": {"s3:signatureAge": true}}`,
+	)
+	b.form("key", "k").signed().post("hello").want(204)
+	b.form("key", "k", "x-amz-algorithm", "AWS4-HMAC-SHA256", "x-amz-date", "20300101T000000Z").
+		signV2(accessKey, secretKey).post("hello").wantError(403, "AccessDenied")
+}
+
+func TestTagsThatACopyIgnoresMeetNoCondition(t *testing.T) {
+	b := newBucket(t)
+	b.put("k", digits)
+	b.setPolicy(denyAnyone + anyPut + `, "Condition": {"StringNotEquals": {"s3:RequestObjectTag/team": "red"}}`)
+	copyAs := func(directive string) reply {
+		return b.request("PUT", "/copy", "X-Amz-Copy-Source: "+b.name+"/k", "X-Amz-Tagging: team=red", "X-Amz-Tagging-Directive: "+directive).do()
+	}
+	copyAs("COPY").wantError(403, "AccessDenied")
+	copyAs("REPLACE").want(200)
+}
+
+func TestDenyOfAttributesHolds(t *testing.T) {
+	b := newBucket(t)
+	b.put("k", digits)
+	b.setPolicy(denyAnyone + `"Action": "s3:GetObject*Attributes", "Resource": "ARN/*"`)
+	for _, rest := range []string{"/k?attributes", "/k?attributes&versionId=null"} {
+		b.request("GET", rest, "X-Amz-Object-Attributes: ETag").do().wantError(403, "AccessDenied")
+	}
+	b.wantObject("k", digits)
+}
+
+func TestBlockOfPublicPoliciesKeepsABucketFromBeingOpened(t *testing.T) {
+	b := newBucket(t)
+	b.put("k", digits)
+	b.request("PUT", "?publicAccessBlock").
+		with("<PublicAccessBlockConfiguration><BlockPublicPolicy>true</BlockPublicPolicy></PublicAccessBlockConfiguration>").do().want(200)
+	if _, err := admin.SetPublic(t.Context(), b.name, true); err == nil {
+		t.Error("the bucket was made public")
+	}
+	b.request("GET", "/k").send().want(403)
+	_, err := admin.SetPublic(t.Context(), b.name, false)
+	check(t, err)
+}
