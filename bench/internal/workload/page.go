@@ -14,26 +14,29 @@ import (
 const (
 	pageEntries = 1000 // S3's default
 
-	// A page is asked for so many times, or for so long.
-	pageRequests = 200
-	pageTime     = 5 * time.Second
+	// In one round a page is asked for so many times, or for so long.
+	pageRequests = 20
+	pageTime     = time.Second
 )
 
 // Page selects a page of a listing.
 type Page struct{ After, Delimiter string }
 
-// TimePage returns the median time of a page over one connection. It first
-// checks that the page is right for a bucket that holds just these numbers.
-func (s *Stock) TimePage(ctx context.Context, page Page, numbers []int) (time.Duration, error) {
+// CheckPage fails unless the page is right for a bucket that holds just these numbers.
+func (s *Stock) CheckPage(ctx context.Context, page Page, numbers []int) error {
 	got, err := s.bucket.Page(ctx, page.After, page.Delimiter)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	slices.Sort(got)
 	if want := s.entries(page, numbers); !slices.Equal(got, want) {
-		return 0, fmt.Errorf("the page has %d entries that are not the %d expected", len(got), len(want))
+		return fmt.Errorf("the page has %d entries that are not the %d expected", len(got), len(want))
 	}
+	return nil
+}
 
+// TimePage returns the median time of a page in one short round over one connection.
+func (s *Stock) TimePage(ctx context.Context, page Page) (time.Duration, error) {
 	query := url.Values{"list-type": {"2"}, "start-after": {page.After}, "delimiter": {page.Delimiter}}
 	request, err := wire.NewSigner(s.on.URL.String(), s.on.Region, s.on.Credentials).List(ctx, s.bucket.Path("")+"?"+query.Encode())
 	if err != nil {
