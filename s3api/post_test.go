@@ -29,6 +29,7 @@ func TestFormStoresItsFieldsAndNotTheHeadersOfThePost(t *testing.T) {
 		"<Tagging><TagSet><Tag><Key>a b</Key><Value>c+d</Value></Tag></TagSet></Tagging>").
 		allow(`["starts-with", "$key", "photos/my"]`).add("key", "photos/${filename}", "x-ignore-me", "1").signed().
 		post(large, "Cache-Control: max-age=0", "X-Amz-Meta-Unsigned: 1").want(204)
+	b.form("key", "summed").add("x-amz-checksum-crc32", "NhCmhg==").signed().post("hello").want(204)
 	b.wantObject("photos/my cat.png", large)
 	b.request("HEAD", "/photos/my%20cat.png").do().wantHeader("Content-Type", "image/png").
 		wantHeader("X-Amz-Meta-Color", "red").wantHeader("Cache-Control", "").wantHeader("X-Amz-Meta-Unsigned", "")

@@ -160,6 +160,13 @@ func TestUnreadBodyIsNotTheNextRequest(t *testing.T) {
 	c.ask("GET /next").expect(200, "/next")
 }
 
+func TestWhatFollowsABadBodyIsNotTheNextRequest(t *testing.T) {
+	s := start(t, func(context.Context, *web.Request) *web.Response {
+		return web.NewResponse(400, "text/plain", []byte("bad"))
+	})
+	dial(t, s).ask("PUT /k", length(2)).send("barGET / HTTP/1.1\r\n\r\n").expect(400, "bad").expectEnd()
+}
+
 func TestRefusalReachesClientThatSendsEverythingFirst(t *testing.T) {
 	body := filler(16 << 20)
 	s := start(t, echo)

@@ -30,7 +30,8 @@ func (c *conn) send(ctx *fasthttp.RequestCtx, response *web.Response) {
 		c.closeBodies()
 		_ = c.stage(ctx, c.internalError()) // a body in memory cannot fail
 	}
-	if c.server.draining.Load() {
+	// A bad body may be longer than it said, and its rest would pass for a request.
+	if c.server.draining.Load() || c.status == http.StatusBadRequest && c.body != nil {
 		ctx.SetConnectionClose()
 	}
 }

@@ -67,7 +67,8 @@ func needsCondition(field string) bool {
 	case "policy", "x-amz-signature", "signature", "awsaccesskeyid":
 		return false
 	default:
-		return !strings.HasPrefix(field, "x-ignore-")
+		// A checksum can only make the upload fail, and is not known when a policy is signed.
+		return !strings.HasPrefix(field, "x-ignore-") && !strings.HasPrefix(field, "x-amz-checksum-")
 	}
 }
 
