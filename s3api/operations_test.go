@@ -1,6 +1,7 @@
 package s3api_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -128,4 +129,15 @@ func TestHeaderThatAsksForAMissingFeatureIsRefused(t *testing.T) {
 	b.request("PUT", "/k", "X-Amz-Expected-Bucket-Owner: someone").do().wantError(403, "AccessDenied")
 	b.wantObject("k", digits)
 	b.request("PUT", "/k", "X-Amz-Acl: private", "X-Amz-Storage-Class: STANDARD", "X-Amz-Expected-Bucket-Owner: root").do().want(200)
+}
+
+func TestTheManualListsEveryOperation(t *testing.T) {
+	manual, err := os.ReadFile("../docs/s3.md")
+	check(t, err)
+	words := strings.FieldsFunc(string(manual), func(r rune) bool { return r == ' ' || r == ',' })
+	for _, route := range s3api.Routes() {
+		if !slices.Contains(words, route.Name) {
+			t.Errorf("docs/s3.md does not list %s", route.Name)
+		}
+	}
 }
