@@ -103,7 +103,10 @@ func (r *records) seek(record string) {
 }
 
 // skip relies on no UTF-8 holding the byte 0xff.
-func (r *records) skip(prefix string) { r.seek(r.recordOf(prefix) + "\xff") }
+func (r *records) skip(prefix string) {
+	r.cursor.Leap(r.recordOf(prefix) + "\xff")
+	r.at = ""
+}
 
 // The record of an upload or a version is under its object's key and then a
 // number. So that the number cannot disturb the order of keys, a key's own zero

@@ -86,6 +86,9 @@ func (c *Cursor) Beside(prefix string) *Cursor {
 // Seek moves to the first entry at or after key.
 func (c *Cursor) Seek(key string) { c.valid = c.cursor.Seek([]byte(key)) }
 
+// Leap is Seek for a key that is likely to be sought again, such as the end of a folder.
+func (c *Cursor) Leap(key string) { c.valid = c.cursor.Leap([]byte(key)) }
+
 // Next moves to the following entry.
 func (c *Cursor) Next() { c.valid = c.cursor.Next() }
 

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 )
@@ -15,6 +16,7 @@ type Cursor struct {
 	iterator *badger.Iterator
 	key      []byte // the last one seen, live or not
 	pair     Pair
+	leapt    bool // to pair, and the iterator has stayed behind
 	skipped  uint64
 	err      error
 }
@@ -53,13 +55,30 @@ func (c *Cursor) Seek(key []byte) bool {
 		c.txn = c.index.db.NewTransactionAt(c.revision, false)
 		c.iterator = c.txn.NewIterator(badger.IteratorOptions{Prefix: c.prefix, AllVersions: true})
 	}
-	c.key = c.key[:0]
+	c.key, c.leapt = c.key[:0], false
 	c.iterator.Seek(key)
 	return c.settle()
 }
 
+// Leap is Seek for a key that is likely to be sought again, which then costs
+// the same in an index of any size.
+func (c *Cursor) Leap(key []byte) bool {
+	if next, ok := c.index.gaps.find(key, c.revision); ok && c.err == nil && bytes.HasPrefix(next.Key, c.prefix) {
+		c.pair, c.leapt = next, true
+		return true
+	}
+	found := c.Seek(key)
+	if found && bytes.HasPrefix(key, c.prefix) {
+		c.index.gaps.learn(key, c.pair, c.revision)
+	}
+	return found
+}
+
 // Next moves to the following pair, and reports whether there is one.
 func (c *Cursor) Next() bool {
+	if c.leapt {
+		return c.Seek(append(slices.Clip(c.pair.Key), 0))
+	}
 	defer containPanic(&c.err)
 	c.iterator.Next()
 	return c.settle()

@@ -51,6 +51,8 @@ type Index struct {
 	published atomic.Uint64
 	discarded atomic.Uint64 // Badger may drop what only older revisions see
 
+	gaps gaps
+
 	mu       sync.Mutex
 	cursors  map[*Cursor]struct{}
 	lastTrim uint64 // what was published at the previous Trim

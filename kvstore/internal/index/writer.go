@@ -29,12 +29,14 @@ func (x *Index) NewWriter() *Writer {
 
 // Put writes a copy of p.
 func (w *Writer) Put(p Pair) {
+	w.index.gaps.forget(p.Key, p.Revision)
 	w.written += int64(len(p.Key) + len(p.Value) + entryOverheadBytes)
 	w.err = cmp.Or(w.err, w.batch.SetEntryAt(badger.NewEntry(bytes.Clone(p.Key), p.encode()), p.Revision))
 }
 
 // Delete removes key as of revision.
 func (w *Writer) Delete(key []byte, revision uint64) {
+	w.index.gaps.forget(key, revision)
 	w.written, w.deleted = w.written+int64(len(key)+entryOverheadBytes), w.deleted+1
 	w.err = cmp.Or(w.err, w.batch.DeleteAt(bytes.Clone(key), revision))
 }
