@@ -20,6 +20,12 @@ const (
 	SegmentBlob = "x" // + segment id + blob id
 )
 
+// Prefixes owned by KV namespaces. Each tells its kinds of record apart by a second byte.
+const (
+	Namespace = "N" // namespaces, their totals and the queue of expiries
+	Pair      = "V" // + namespace id + key
+)
+
 // Prefixes owned by the layers above.
 const (
 	AccessKey  = "K" // + access key
