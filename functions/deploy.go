@@ -13,6 +13,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/catalog"
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
 
@@ -28,13 +29,21 @@ type (
 
 	// Script describes the live version of a script. It travels as JSON.
 	Script = catalog.Script
+
+	// DeployOptions are the settings of one version. They travel as JSON.
+	DeployOptions = settings.Settings
+
+	// Binding is one property of a script's env.
+	Binding = settings.Binding
 )
 
-// DeployOptions are the settings of one version.
-type DeployOptions struct {
-	// CPUMillis is the CPU time that a request may use. Zero means one second.
-	CPUMillis int `json:"cpu_ms,omitempty"`
-}
+// The kinds of Binding.
+const (
+	TextBinding = settings.Text
+	JSONBinding = settings.JSON
+	KVBinding   = settings.KV
+	R2Binding   = settings.R2
+)
 
 // Build bundles the JavaScript or TypeScript module at path with its imports.
 // Its errors name the file, line and column.
@@ -44,15 +53,16 @@ func Build(path string) (Bundle, error) { return bundle.Build(path) }
 // first start in a runner; until then, and if it does not, the old version
 // serves. Requests in flight finish on the version that they began with.
 func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts DeployOptions) (Script, error) {
-	if err := cmp.Or(checkName(name), opts.check(), code.Check()); err != nil {
+	if err := cmp.Or(checkName(name), opts.Check(), code.Check()); err != nil {
 		return Script{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
+	opts.CPUMillis = int(opts.CPU().Milliseconds())
 	script := Script{
-		Name:      name,
-		Version:   strings.ToLower(rand.Text()),
-		Deployed:  time.Now().UTC(),
-		Size:      len(code.Code),
-		CPUMillis: cmp.Or(opts.CPUMillis, int(limits.DefaultCPU.Milliseconds())),
+		Name:     name,
+		Version:  strings.ToLower(rand.Text()),
+		Deployed: time.Now().UTC(),
+		Size:     len(code.Code),
+		Settings: opts,
 	}
 	err := s.pool.Start(ctx, script.Version, program(&script, code))
 	if failure, ok := errors.AsType[*host.ScriptError](err); ok {
@@ -92,27 +102,11 @@ func (s *Service) Delete(ctx context.Context, name string) error {
 	return nil
 }
 
-func program(script *Script, code Bundle) host.Program {
-	return host.Program{
-		Script:    script.Name,
-		Code:      code.Code,
-		SourceMap: code.SourceMap,
-		CPU:       time.Duration(script.CPUMillis) * time.Millisecond,
-	}
-}
-
 // checkName accepts DNS labels, since a script's name is part of its host.
 func checkName(name string) error {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789-"
 	if name == "" || len(name) > limits.NameBytes || strings.Trim(name, alphabet) != "" || strings.Trim(name, "-") != name {
 		return fmt.Errorf("the name %.70q must be 1 to %d lower-case letters, digits and inner hyphens", name, limits.NameBytes)
-	}
-	return nil
-}
-
-func (o DeployOptions) check() error {
-	if most := int(limits.MaxCPU.Milliseconds()); o.CPUMillis < 0 || o.CPUMillis > most {
-		return fmt.Errorf("the CPU limit must be from 1 to %d ms, not %d", most, o.CPUMillis)
 	}
 	return nil
 }

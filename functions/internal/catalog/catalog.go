@@ -15,6 +15,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/bundle"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/kvstore"
@@ -34,11 +35,11 @@ var ErrNoCode = errors.New("the version's code is not in the store")
 
 // Script describes the live version of a script.
 type Script struct {
-	Name      string    `json:"name"`
-	Version   string    `json:"version"`
-	Deployed  time.Time `json:"deployed"`
-	Size      int       `json:"size"` // of the bundled code, in bytes
-	CPUMillis int       `json:"cpu_ms"`
+	Name     string    `json:"name"`
+	Version  string    `json:"version"`
+	Deployed time.Time `json:"deployed"`
+	Size     int       `json:"size"` // of the bundled code, in bytes
+	settings.Settings
 }
 
 // Catalog is the set of deployed scripts.
