@@ -11,7 +11,7 @@ import (
 
 // fetch sends a request to the server, which decides where it may go.
 func (s *Scope) fetch(call js.Call) goja.Value {
-	t := s.task()
+	t := s.Task()
 	return s.Promise(func(settle js.Settle) {
 		r := s.newRequest(call)
 		m := &wire.Request{Method: r.method, URL: r.url, Header: r.headers.snapshot()}

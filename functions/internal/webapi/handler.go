@@ -41,7 +41,7 @@ func (s *Scope) Dispatch(t *loop.Task, m *wire.Request) {
 }
 
 func (s *Scope) respond(answer goja.Value) {
-	t, r := s.task(), js.As[response](s.Realm, answer)
+	t, r := s.Task(), js.As[response](s.Realm, answer)
 	if r == nil {
 		panic(s.NewTypeError("the fetch handler did not return a Response"))
 	}
@@ -58,7 +58,7 @@ func (s *Scope) contextClass() *js.Class[executionContext] {
 	c := js.NewClass[executionContext](s.Realm, "ExecutionContext", nil)
 	c.Action("passThroughOnException", func(ctx *executionContext, _ js.Call) { ctx.task.PassThrough = true })
 	c.Action("waitUntil", func(ctx *executionContext, call js.Call) {
-		if s.task() != ctx.task {
+		if s.Task() != ctx.task {
 			panic(s.NewTypeError("waitUntil was called on the context of a different request"))
 		}
 		release := ctx.task.Hold()

@@ -122,3 +122,20 @@ func sortAndCombine(fields web.Header) web.Header {
 	}
 	return combined
 }
+
+// HeaderFields returns a copy of what a Headers holds, with names in lower case.
+func (s *Scope) HeaderFields(value goja.Value) (fields web.Header, ok bool) {
+	if h := js.As[headers](s.Realm, value); h != nil {
+		return h.snapshot(), true
+	}
+	return nil, false
+}
+
+// SetHeader is headers.set(name, value). It throws unless target is a mutable Headers.
+func (s *Scope) SetHeader(target goja.Value, name, value string) {
+	h := js.As[headers](s.Realm, target)
+	if h == nil {
+		panic(s.NewTypeError("a Headers object was expected"))
+	}
+	s.edit(h).Set(s.field(name, value))
+}

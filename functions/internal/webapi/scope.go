@@ -76,9 +76,12 @@ func (s *Scope) function(name string, fn func(js.Call) goja.Value) {
 	s.Lazy(name, func() goja.Value { return s.Function(name, fn) })
 }
 
-// task returns the request that is running, or throws if it may not do I/O.
-func (s *Scope) task() *loop.Task {
+// Task returns the request that is running, or throws if it may not do I/O.
+func (s *Scope) Task() *loop.Task {
 	t, err := s.loop.Current()
 	s.Must(err)
 	return t
 }
+
+// Env returns the handler's second argument, for bindings to be set on.
+func (s *Scope) Env() *goja.Object { return s.env }

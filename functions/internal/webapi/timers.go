@@ -17,7 +17,7 @@ func (s *Scope) setTimer(call js.Call, repeat bool) goja.Value {
 	callback := s.callback(call)
 	delay := time.Duration(min(max(call.Argument(1).ToInteger(), 0), math.MaxInt32)) * time.Millisecond
 	args := slices.Clone(call.Arguments[min(2, len(call.Arguments)):]) // goja reuses the original
-	id, err := s.task().SetTimer(delay, repeat, func() { s.Invoke(callback, nil, args...) })
+	id, err := s.Task().SetTimer(delay, repeat, func() { s.Invoke(callback, nil, args...) })
 	s.Must(err)
 	return s.ToValue(id)
 }
