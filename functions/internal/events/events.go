@@ -1,0 +1,58 @@
+// Package events is the part of the DOM Standard that a script sees:
+// DOMException, Event, EventTarget, AbortController and AbortSignal. There is
+// no tree, so an event visits its target alone.
+package events
+
+import (
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/loop"
+)
+
+// API is the events of one isolate. Each class is built when first needed.
+type API struct {
+	realm *js.Realm
+	loop  *loop.Loop
+
+	exceptions func() *goja.Object
+	events     func() *js.Class[event]
+	targets    func() *js.Class[target]
+	signals    func() *js.Class[target]
+}
+
+// Install defines the package's globals in a realm.
+func Install(realm *js.Realm, l *loop.Loop) *API {
+	a := &API{realm: realm, loop: l}
+	a.exceptions = sync.OnceValue(a.exceptionClass)
+	a.events = sync.OnceValue(a.eventClass)
+	a.targets = sync.OnceValue(a.targetClass)
+	a.signals = sync.OnceValue(a.signalClass)
+
+	realm.Lazy("AbortController", func() goja.Value { return a.controllerClass().Constructor })
+	realm.Lazy("AbortSignal", func() goja.Value { return a.signals().Constructor })
+	realm.Lazy("CustomEvent", func() goja.Value { return a.customEventClass().Constructor })
+	realm.Lazy("DOMException", func() goja.Value { return a.exceptions() })
+	realm.Lazy("Event", func() goja.Value { return a.events().Constructor })
+	realm.Lazy("EventTarget", func() goja.Value { return a.targets().Constructor })
+	return a
+}
+
+func (a *API) prototype(constructor *goja.Object) *goja.Object {
+	return constructor.Get("prototype").ToObject(a.realm.Runtime)
+}
+
+// extend makes one class a subclass of another.
+func (a *API) extend(child, parent *goja.Object) {
+	js.Check(child.SetPrototype(parent))
+	js.Check(a.prototype(child).SetPrototype(a.prototype(parent)))
+}
+
+// constant defines a number on a class and on its instances.
+func (a *API) constant(constructor *goja.Object, name string, value int) {
+	for _, object := range []*goja.Object{constructor, a.prototype(constructor)} {
+		js.Check(object.DefineDataProperty(name, a.realm.ToValue(value), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	}
+}

@@ -1,0 +1,187 @@
+package events
+
+import (
+	"math"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+)
+
+// Signal is an AbortSignal.
+type Signal struct {
+	api    *API
+	target target
+	object *goja.Object
+	reason goja.Value // nil until aborted
+	steps  roster[func(reason goja.Value)]
+
+	onabort goja.Value
+	relay   identity // the listener that calls onabort
+
+	// A signal from AbortSignal.any follows only signals that follow none.
+	leaders   map[*Signal]func() // each with the way to stop following it
+	followers roster[*Signal]
+}
+
+// NewSignal returns a signal that has not been aborted.
+func (a *API) NewSignal() *Signal {
+	s := &Signal{api: a}
+	s.target.signal = s
+	return s
+}
+
+// SignalOf returns the Signal behind a value, and throws if there is none.
+func (a *API) SignalOf(value goja.Value) *Signal { return a.signalOf(js.As[target](a.realm, value)) }
+
+func (a *API) signalOf(t *target) *Signal {
+	if t == nil || t.signal == nil {
+		panic(a.realm.NewTypeError("an AbortSignal was expected"))
+	}
+	return t.signal
+}
+
+// Object returns the signal as a script sees it.
+func (s *Signal) Object() *goja.Object {
+	if s.object == nil {
+		s.object = s.api.signals().Wrap(&s.target)
+	}
+	return s.object
+}
+
+// Reason returns why the signal was aborted, or nil if it has not been.
+func (s *Signal) Reason() goja.Value { return s.reason }
+
+// OnAbort has fn called, before any listener, when the signal is aborted. If it
+// has been already, fn is never called: check Reason first.
+func (s *Signal) OnAbort(fn func(reason goja.Value)) (forget func()) { return s.steps.join(fn) }
+
+// Abort aborts the signal, unless it has been already, and runs its listeners.
+// A nil or undefined reason stands for an AbortError.
+func (s *Signal) Abort(reason goja.Value) {
+	if s.reason != nil {
+		return
+	}
+	if reason == nil || goja.IsUndefined(reason) {
+		reason = s.api.Exception("AbortError", "The operation was aborted")
+	}
+	// All are marked before any listener runs, so that none sees a follower lag.
+	aborted := append([]*Signal{s}, s.followers.snapshot()...)
+	for _, signal := range aborted {
+		signal.reason = reason
+		for _, unfollow := range signal.leaders {
+			unfollow()
+		}
+		signal.leaders = nil
+	}
+	for _, signal := range aborted {
+		signal.announce()
+	}
+}
+
+func (s *Signal) announce() {
+	for step, ok := s.steps.shift(); ok; step, ok = s.steps.shift() {
+		step(s.reason)
+	}
+	if len(s.target.listeners) > 0 {
+		e := &event{kind: "abort", trusted: true}
+		s.api.dispatch(&s.target, s.Object(), e, s.api.events().Wrap(e))
+	}
+}
+
+func (s *Signal) follow(leader *Signal) {
+	if leader.leaders != nil {
+		for first := range leader.leaders {
+			s.follow(first)
+		}
+	} else if s.leaders[leader] == nil {
+		s.leaders[leader] = leader.followers.join(s)
+	}
+}
+
+// setHandler sets onabort, which keeps its place among the listeners until it is cleared.
+func (s *Signal) setHandler(handler goja.Value) {
+	r := s.api.realm
+	if _, ok := goja.AssertFunction(handler); !ok {
+		s.target.remove(s.relay)
+		s.onabort = nil
+		return
+	}
+	if s.onabort == nil {
+		s.relay = identity{kind: "abort", callback: r.Function("onabort", func(call js.Call) goja.Value {
+			return r.Invoke(s.onabort, call.This, call.Argument(0))
+		})}
+		s.target.add(&listener{identity: s.relay})
+	}
+	s.onabort = handler
+}
+
+func (a *API) signalClass() *js.Class[target] {
+	c := js.NewClass[target](a.realm, "AbortSignal", nil)
+	a.extend(c.Constructor, a.targets().Constructor)
+	c.Getter("aborted", func(t *target) any { return a.signalOf(t).reason != nil })
+	c.Getter("reason", func(t *target) any {
+		if reason := a.signalOf(t).reason; reason != nil {
+			return reason
+		}
+		return goja.Undefined()
+	})
+	c.Property("onabort",
+		func(t *target) any { return a.signalOf(t).onabort },
+		func(t *target, handler goja.Value) { a.signalOf(t).setHandler(handler) })
+	c.Action("throwIfAborted", func(t *target, _ js.Call) {
+		if reason := a.signalOf(t).reason; reason != nil {
+			panic(reason)
+		}
+	})
+	c.Static("abort", func(call js.Call) goja.Value {
+		s := a.NewSignal()
+		s.Abort(call.Argument(0))
+		return s.Object()
+	})
+	c.Static("any", a.anySignal)
+	c.Static("timeout", a.timeoutSignal)
+	return c
+}
+
+func (a *API) anySignal(call js.Call) goja.Value {
+	var given []*Signal
+	a.realm.ForOf(call.Argument(0), func(value goja.Value) bool {
+		given = append(given, a.SignalOf(value))
+		return true
+	})
+	s := a.NewSignal()
+	for _, leader := range given {
+		if s.reason = leader.reason; s.reason != nil {
+			return s.Object()
+		}
+	}
+	s.leaders = map[*Signal]func(){}
+	for _, leader := range given {
+		s.follow(leader)
+	}
+	return s.Object()
+}
+
+func (a *API) timeoutSignal(call js.Call) goja.Value {
+	millis := call.Argument(0).ToFloat()
+	if math.IsNaN(millis) || math.IsInf(millis, 0) || millis < 0 {
+		panic(a.realm.NewTypeError("the timeout must be a number of milliseconds, and not negative"))
+	}
+	task, err := a.loop.Current()
+	a.realm.Must(err)
+	s := a.NewSignal()
+	_, err = task.SetTimer(time.Duration(min(millis, math.MaxInt32))*time.Millisecond, false, func() {
+		s.Abort(a.Exception("TimeoutError", "The operation was aborted due to timeout"))
+	})
+	a.realm.Must(err)
+	return s.Object()
+}
+
+func (a *API) controllerClass() *js.Class[Signal] {
+	c := js.NewClass(a.realm, "AbortController", func(js.Call) *Signal { return a.NewSignal() })
+	c.Getter("signal", func(s *Signal) any { return s.Object() })
+	c.Action("abort", func(s *Signal, call js.Call) { s.Abort(call.Argument(0)) })
+	return c
+}

@@ -1,0 +1,145 @@
+package events
+
+import (
+	"log/slog"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+)
+
+// target is an EventTarget.
+type target struct {
+	listeners map[identity]*listener
+	byKind    map[string]*roster[*listener]
+	signal    *Signal // if the target is an AbortSignal
+}
+
+// identity is what makes two listeners the same one.
+type identity struct {
+	kind     string
+	callback *goja.Object
+	capture  bool
+}
+
+type listener struct {
+	identity
+	once, passive bool
+	leave         func()
+	forgetSignal  func()
+}
+
+func (t *target) add(l *listener) {
+	if t.listeners == nil {
+		t.listeners, t.byKind = map[identity]*listener{}, map[string]*roster[*listener]{}
+	}
+	if t.byKind[l.kind] == nil {
+		t.byKind[l.kind] = &roster[*listener]{}
+	}
+	t.listeners[l.identity], l.leave = l, t.byKind[l.kind].join(l)
+}
+
+func (t *target) remove(id identity) {
+	l := t.listeners[id]
+	if l == nil {
+		return
+	}
+	delete(t.listeners, id)
+	if l.leave(); t.byKind[id.kind].members.Len() == 0 {
+		delete(t.byKind, id.kind)
+	}
+	if l.forgetSignal != nil {
+		l.forgetSignal()
+	}
+}
+
+func (a *API) targetClass() *js.Class[target] {
+	r := a.realm
+	c := js.NewClass(r, "EventTarget", func(js.Call) *target { return &target{} })
+	c.Action("addEventListener", a.addListener)
+	c.Action("removeEventListener", func(t *target, call js.Call) { t.remove(a.identify(call)) })
+	c.Method("dispatchEvent", func(t *target, call js.Call) goja.Value {
+		e := js.As[event](r, call.Argument(0))
+		if e == nil {
+			panic(r.NewTypeError("dispatchEvent() needs an Event"))
+		}
+		if e.current != nil {
+			panic(a.Exception("InvalidStateError", "The event is already being dispatched."))
+		}
+		e.trusted = false
+		a.dispatch(t, call.This, e, call.Argument(0))
+		return r.ToValue(!e.cancelled)
+	})
+	return c
+}
+
+// identify reads the arguments that adding and removing a listener share.
+func (a *API) identify(call js.Call) identity {
+	r := a.realm
+	r.Need(call, 2)
+	callback, ok := call.Argument(1).(*goja.Object)
+	if !ok && !js.IsNullish(call.Argument(1)) {
+		panic(r.NewTypeError("a listener must be a function or an object with a handleEvent method"))
+	}
+	id := identity{kind: r.Text(call, 0), callback: callback, capture: call.Argument(2).ToBoolean()}
+	if options, ok := call.Argument(2).(*goja.Object); ok {
+		id.capture = r.Flag(options, "capture")
+	}
+	return id
+}
+
+func (a *API) addListener(t *target, call js.Call) {
+	l := &listener{identity: a.identify(call)}
+	var signal *Signal
+	if options, ok := call.Argument(2).(*goja.Object); ok {
+		l.once, l.passive = a.realm.Flag(options, "once"), a.realm.Flag(options, "passive")
+		if given := a.realm.Option(options, "signal"); given != nil {
+			signal = a.SignalOf(given)
+		}
+	}
+	if l.callback == nil || t.listeners[l.identity] != nil || signal != nil && signal.reason != nil {
+		return
+	}
+	t.add(l)
+	if signal != nil {
+		l.forgetSignal = signal.OnAbort(func(goja.Value) { t.remove(l.identity) })
+	}
+}
+
+// dispatch calls the capturing listeners and then the others. One that is added
+// meanwhile misses its phase, and one that is removed is not called.
+func (a *API) dispatch(t *target, this goja.Value, e *event, object goja.Value) {
+	e.target, e.current = this, this
+	defer func() { e.current, e.passive, e.stopped, e.halted = nil, false, false, false }()
+	for _, capture := range []bool{true, false} {
+		listeners := t.byKind[e.kind]
+		if listeners == nil || e.stopped {
+			return
+		}
+		for _, l := range listeners.snapshot() {
+			if l.capture != capture || t.listeners[l.identity] != l || e.halted {
+				continue
+			}
+			if l.once {
+				t.remove(l.identity)
+			}
+			e.passive = l.passive
+			a.notify(l.callback, this, object)
+		}
+	}
+}
+
+// notify logs what a listener throws, which must not keep the event from the rest.
+func (a *API) notify(callback *goja.Object, this, object goja.Value) {
+	r := a.realm
+	thrown := r.Try(func() {
+		if _, ok := goja.AssertFunction(callback); ok {
+			r.Invoke(callback, this, object)
+		} else {
+			r.Invoke(callback.Get("handleEvent"), callback, object)
+		}
+	})
+	if thrown != nil {
+		a.loop.Log(slog.LevelError, func() string { return "an event listener threw " + r.Describe(thrown.Value()) })
+	}
+}
