@@ -22,18 +22,28 @@ type Caller struct {
 	Limits    *Limits // nil if the key has all of its user's rights
 }
 
-// Limits narrows what a key may do, whatever is granted to its user.
+// Limits narrows what a key may do, whatever is granted to its user. A key that
+// names any bucket or namespace reaches only what it names, of either kind.
 type Limits struct {
-	Buckets  []string `json:"buckets,omitempty"` // if any, the only ones
-	ReadOnly bool     `json:"read_only,omitempty"`
+	Buckets    []string `json:"buckets,omitempty"`
+	Namespaces []string `json:"namespaces,omitempty"` // by public id
+	ReadOnly   bool     `json:"read_only,omitempty"`
 }
+
+// Confined reports whether the key reaches only the buckets and namespaces that it names.
+func (c Caller) Confined() bool {
+	return c.Limits != nil && len(c.Limits.Buckets)+len(c.Limits.Namespaces) > 0
+}
+
+// ReadOnly reports whether the key may change nothing.
+func (c Caller) ReadOnly() bool { return c.Limits != nil && c.Limits.ReadOnly }
 
 // Anonymous reports whether the request carried no credentials.
 func (c Caller) Anonymous() bool { return c.User == "" }
 
 // Reaches reports whether the key's limits let it near a bucket.
 func (c Caller) Reaches(bucket string) bool {
-	return c.Limits == nil || len(c.Limits.Buckets) == 0 || slices.Contains(c.Limits.Buckets, bucket)
+	return !c.Confined() || slices.Contains(c.Limits.Buckets, bucket)
 }
 
 // Invited reports whether the key was made for a bucket of root's. Only root

@@ -36,7 +36,7 @@ func (q *Question) Allowed() bool {
 	switch {
 	case q.Action == ListAllMyBuckets:
 		return !c.Anonymous()
-	case !c.Reaches(q.Name), c.Limits != nil && c.Limits.ReadOnly && !q.Action.reads():
+	case !c.Reaches(q.Name), c.ReadOnly() && !q.Action.reads():
 		return false
 	case q.Action == CreateBucket:
 		return !c.Anonymous()

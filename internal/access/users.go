@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	maxUserBytes   = 64 // as in IAM
-	maxKeyBuckets  = 100
-	maxBucketBytes = 63
+	maxUserBytes     = 64 // as in IAM
+	maxKeyBuckets    = 100
+	maxKeyNamespaces = 100
+	maxBucketBytes   = 63
 )
 
 // Refusals of Create and Revoke. They come wrapped with the particulars.
@@ -47,7 +48,7 @@ func (k *Keys) Create(ctx context.Context, spec KeySpec) (Key, error) {
 		Caller: Caller{User: spec.User, AccessKey: spec.AccessKey},
 		Secret: spec.Secret, Created: time.Now().UTC().Truncate(time.Second), Expires: spec.Expires.UTC(),
 	}
-	if len(spec.Limits.Buckets) > 0 || spec.Limits.ReadOnly {
+	if len(spec.Limits.Buckets)+len(spec.Limits.Namespaces) > 0 || spec.Limits.ReadOnly {
 		key.Limits = &spec.Limits
 	}
 	value, err := k.encode(key)
@@ -73,6 +74,8 @@ func (s KeySpec) check() error {
 		return fmt.Errorf("a user's name must be 1 to %d letters, digits and characters of . - _ + @", maxUserBytes)
 	case len(s.Limits.Buckets) > maxKeyBuckets:
 		return fmt.Errorf("a key can be limited to %d buckets at most", maxKeyBuckets)
+	case len(s.Limits.Namespaces) > maxKeyNamespaces:
+		return fmt.Errorf("a key can be limited to %d namespaces at most", maxKeyNamespaces)
 	case !s.Expires.IsZero() && !s.Expires.After(time.Now()):
 		return errors.New("its expiry is in the past")
 	}
