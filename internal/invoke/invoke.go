@@ -38,6 +38,9 @@ type BucketEvent struct {
 	Key       string
 	Operation string // the S3 operation, such as "PutObject"
 	Caller    string // a user's name, or "" for an anonymous caller
+
+	// Bound gives the script the bucket as env.BUCKET, as a gatekeeper needs it.
+	Bound bool
 }
 
 // Result is a script's answer.

@@ -34,7 +34,8 @@ var ErrCPU = errors.New("exceeded the CPU time limit")
 type Hooks struct {
 	Interrupt func(reason error)
 	Busy      func(busy bool)
-	Die       func(reason error) // does not return
+	Spent     func(cpu time.Duration) // by a turn, however it ends
+	Die       func(reason error)      // does not return
 }
 
 // Guard watches one turn of JavaScript at a time.
@@ -81,13 +82,14 @@ func (g *Guard) End() time.Duration {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.running = false
-	left := g.allowance - (cpuTime() - g.began)
+	used := cpuTime() - g.began
+	g.hooks.Spent(used)
 	g.checkMemory()
 	if !g.saidBusy.IsZero() {
 		g.saidBusy = time.Time{}
 		g.hooks.Busy(false)
 	}
-	return left
+	return g.allowance - used
 }
 
 func (g *Guard) patrol() {
@@ -100,7 +102,7 @@ func (g *Guard) patrol() {
 	used := cpuTime() - g.began
 	switch {
 	case used > g.allowance+interruptGrace:
-		g.hooks.Die(ErrCPU)
+		g.die(ErrCPU)
 	case used > g.allowance:
 		g.hooks.Interrupt(ErrCPU)
 	}
@@ -113,8 +115,15 @@ func (g *Guard) patrol() {
 
 func (g *Guard) checkMemory() {
 	if err := g.memory.check(); err != nil {
-		g.hooks.Die(err)
+		g.die(err)
 	}
+}
+
+func (g *Guard) die(reason error) {
+	if g.running {
+		g.hooks.Spent(cpuTime() - g.began)
+	}
+	g.hooks.Die(reason)
 }
 
 func cpuTime() time.Duration {

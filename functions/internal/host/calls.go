@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -22,6 +23,8 @@ func (x *Exchange) prepare(f wire.Frame) (job, error) {
 		return x.prepareCancel(f.Payload)
 	case wire.CallFetch:
 		return x.prepareFetch(f.Payload)
+	case wire.CallBinding:
+		return x.prepareOperation(f.Payload)
 	}
 	return nil, violation("unknown call %d", f.Kind)
 }
@@ -32,8 +35,8 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 	if x.ended {
 		return nil
 	}
-	// The runner keeps to HostCalls fetches and as many reads. A call still counts
-	// here while its reply is being queued, when the next may already have come.
+	// The runner keeps to HostCalls calls with bodies and as many reads. A call still
+	// counts here while its reply is being queued, when the next may already have come.
 	if x.calls.Load() >= 4*limits.HostCalls {
 		return violation("too many calls in progress")
 	}
@@ -60,4 +63,17 @@ func (x *Exchange) finishCall(id uint32, work job) {
 	}
 	x.lastActive.Store(time.Now().UnixNano())
 	x.calls.Add(-1)
+}
+
+// callContext is cancelled if the exchange ends before finished is called. It is
+// spared after that, since a body that the call opened may outlive the exchange.
+func (x *Exchange) callContext() (ctx context.Context, finished func() bool) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(x.ctx))
+	return ctx, context.AfterFunc(x.ctx, cancel)
+}
+
+func (x *Exchange) noteIOError(err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.ioErr = err
 }

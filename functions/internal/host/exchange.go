@@ -39,6 +39,7 @@ type Exchange struct {
 	streams    map[uint32]*stream
 	lastHandle uint32
 	fetches    int
+	operations int
 	ioErr      error
 	delivered  time.Time // when the caller had the whole answer
 	answered   bool

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -80,15 +79,12 @@ func setBody(r *web.Request, content *handle) {
 }
 
 func (x *Exchange) askOrigin(request *web.Request) (wire.Message, error) {
-	// The answer may outlive the exchange, so only a call in progress is cancelled.
-	ctx, cancel := context.WithCancel(context.WithoutCancel(x.ctx))
-	defer context.AfterFunc(x.ctx, cancel)()
+	ctx, finished := x.callContext()
+	defer finished()
 
 	response, err := x.call.Origin(ctx, request)
 	if err != nil {
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		x.ioErr = err
+		x.noteIOError(err)
 		return nil, fmt.Errorf("fetch: %w", err)
 	}
 	m := &wire.Response{Status: response.Status, Header: response.Header}

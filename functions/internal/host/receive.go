@@ -57,6 +57,8 @@ func (r *Runner) handle(f wire.Frame) error {
 	switch f.Kind {
 	case wire.Log:
 		return r.console.receive(f.Payload)
+	case wire.Spent:
+		return r.spend(f.Payload)
 	case wire.Fatal:
 		var reason wire.Text
 		if err := wire.Decode(f.Payload, &reason); err != nil {
@@ -78,6 +80,25 @@ func (r *Runner) handle(f wire.Frame) error {
 		r.retired = true
 	default:
 		return violation("unexpected kind %d", f.Kind)
+	}
+	return nil
+}
+
+// spend meters a turn. Starting is free, since the script does not choose how
+// often that happens.
+func (r *Runner) spend(payload []byte) error {
+	var cost wire.Cost
+	if err := wire.Decode(payload, &cost); err != nil {
+		return err
+	}
+	if cost.CPU < 0 || cost.CPU > maxTurnCPU {
+		return violation("a turn of %v", cost.CPU)
+	}
+	r.mu.Lock()
+	started, world := r.started, r.world
+	r.mu.Unlock()
+	if started && world != nil {
+		world.Spend(cost.CPU)
 	}
 	return nil
 }

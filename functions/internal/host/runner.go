@@ -5,6 +5,7 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -21,6 +22,8 @@ const (
 	// one that has stopped working, and allow for a very busy machine.
 	startTimeout   = 20 * time.Second
 	maxMissedPings = 15
+
+	maxTurnCPU = 24 * time.Hour // only a broken runner claims more, which could overflow a sum
 )
 
 // Program is a version of a script, as a runner needs it.
@@ -28,6 +31,8 @@ type Program struct {
 	Script          string
 	Code, SourceMap string
 	CPU             time.Duration
+	Env             []wire.Member
+	World           World // nil for a program that has no bindings and is not metered
 }
 
 // Runner is one child process, holding at most one script's isolate.
@@ -39,6 +44,7 @@ type Runner struct {
 	gone    chan struct{} // closed once the process is reaped and err is set
 
 	mu          sync.Mutex
+	world       World // set once, before any request
 	exchanges   map[uint64]*Exchange
 	lastRequest uint64
 	lastUsed    time.Time
@@ -78,6 +84,9 @@ func Spawn(log *slog.Logger) (*Runner, error) {
 // Load runs a program's top level. A runner that fails to is dead.
 func (r *Runner) Load(p Program) error {
 	r.console.name(p.Script)
+	r.mu.Lock()
+	r.world = p.World
+	r.mu.Unlock()
 	timer := time.AfterFunc(startTimeout, func() { r.Stop("took too long to start") })
 	defer timer.Stop()
 
@@ -87,7 +96,9 @@ func (r *Runner) Load(p Program) error {
 			_ = r.conn.Send(kind, 0, 0, &wire.Chunk{Data: piece})
 		}
 	}
-	_ = r.conn.Send(wire.Start, 0, 0, &wire.Settings{CPU: p.CPU})
+	if err := r.conn.Send(wire.Start, 0, 0, &wire.Settings{CPU: p.CPU, Env: p.Env}); errors.Is(err, wire.ErrTooLarge) {
+		r.Stop("its variables are too large")
+	}
 	select {
 	case <-r.ready:
 		return nil

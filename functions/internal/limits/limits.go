@@ -29,13 +29,15 @@ const (
 
 // One request.
 const (
-	URLBytes     = 16 << 10
-	HeaderBytes  = 128 << 10 // names and values together
-	Subrequests  = 1000
-	HostCalls    = 64 // in progress at once; more wait their turn
-	Timers       = 10_000
-	LogLines     = 256
-	LogLineBytes = 4 << 10
+	URLBytes      = 16 << 10
+	HeaderBytes   = 128 << 10 // names and values together
+	Subrequests   = 1000
+	BindingCalls  = 10_000  // a bulk call counts once
+	ArgumentBytes = 2 << 20 // of one binding call as JSON; 1,000 of the longest keys fit
+	HostCalls     = 64      // in progress at once; more wait their turn
+	Timers        = 10_000
+	LogLines      = 256
+	LogLineBytes  = 4 << 10
 
 	// WaitUntil is how long work may go on after the answer.
 	WaitUntil = 30 * time.Second

@@ -60,6 +60,7 @@ func (r *runner) serve() error {
 	r.loop = loop.New(r.realm, r.conn, guard.New(guard.Hooks{
 		Interrupt: func(reason error) { r.realm.Interrupt(reason) },
 		Busy:      r.sayBusy,
+		Spent:     r.saySpent,
 		Die:       r.die,
 	}))
 	r.scope = webapi.Install(r.realm, r.loop)
@@ -163,6 +164,11 @@ func (r *runner) sayBusy(busy bool) {
 	} else {
 		r.conn.Signal(wire.Alive, 0, 0)
 	}
+}
+
+// saySpent goes out ahead of what the turn decided, and in the same write.
+func (r *runner) saySpent(cpu time.Duration) {
+	_ = r.conn.Send(wire.Spent, 0, 0, &wire.Cost{CPU: cpu}) // fails only if the server is gone
 }
 
 func (r *runner) die(reason error) {

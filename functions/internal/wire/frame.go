@@ -56,14 +56,20 @@ const (
 	Fail                     // Failure: the request is over
 	Done                     // the request is over
 	Push                     // Chunk: more of stream ID
+	Spent                    // Cost: of the turn that has just run
 )
 
 // Host calls, from the runner. Each is answered by one Return or Throw.
 const (
-	CallRead   Kind = iota + 128 // Body, returns Chunk
-	CallCancel                   // Body
-	CallFetch                    // Request, returns Response
+	CallRead    Kind = iota + 128 // Body, returns Chunk
+	CallCancel                    // Body
+	CallFetch                     // Request, returns Response
+	CallBinding                   // Operation, returns Outcome
 )
 
 // IsCall reports whether the frame is a host call.
 func (k Kind) IsCall() bool { return k >= CallRead }
+
+// SendsBody reports whether a call can carry a body, and so may have to wait
+// for other calls that read it.
+func (k Kind) SendsBody() bool { return k == CallFetch || k == CallBinding }

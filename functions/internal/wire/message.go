@@ -56,6 +56,7 @@ func (m *Request) fields(c *codec) {
 		c.string(&m.Bucket.Key)
 		c.string(&m.Bucket.Operation)
 		c.string(&m.Bucket.Caller)
+		c.bool(&m.Bucket.Bound)
 	}
 }
 
@@ -86,9 +87,27 @@ func (m *Chunk) fields(c *codec) {
 }
 
 // Settings are what a program runs under.
-type Settings struct{ CPU time.Duration }
+type Settings struct {
+	CPU time.Duration
+	Env []Member
+}
 
-func (m *Settings) fields(c *codec) { number(c, &m.CPU) }
+func (m *Settings) fields(c *codec) {
+	number(c, &m.CPU)
+	if n := c.count(len(m.Env)); c.decoding {
+		m.Env = make([]Member, n)
+	}
+	for i := range m.Env {
+		c.string(&m.Env[i].Name)
+		number(c, &m.Env[i].Kind)
+		c.bytes(&m.Env[i].JSON)
+	}
+}
+
+// Cost is what running JavaScript took.
+type Cost struct{ CPU time.Duration }
+
+func (m *Cost) fields(c *codec) { number(c, &m.CPU) }
 
 // Failure says why a request ended badly.
 type Failure struct {
