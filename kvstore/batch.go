@@ -44,8 +44,19 @@ func (b *batch) fold(txn *Txn) error {
 			return fmt.Errorf("add to %q: it is not a counter", m.key)
 		}
 	}
+	tracked := make([]tracking, 0, 1)
+	for _, t := range txn.tracks {
+		begun, err := b.beginTrack(t)
+		if err != nil {
+			return err
+		}
+		tracked = append(tracked, begun)
+	}
 	for _, m := range txn.mutations {
 		b.mutate(b.slots[m.key], m)
+	}
+	for _, t := range tracked {
+		b.endTrack(t)
 	}
 	return nil
 }
@@ -73,7 +84,10 @@ func (b *batch) check(c condition) error {
 	if err != nil {
 		return err
 	}
-	if revision := Revision(s.after.Revision); c.test == exists && revision == 0 || c.test == hasRevision && revision != c.revision {
+	switch revision := Revision(s.after.Revision); {
+	case c.test == exists && revision == 0,
+		c.test == hasRevision && revision != c.revision,
+		c.test == atMost && Counter(s.after.Value) > c.limit:
 		return ErrConflict
 	}
 	return nil

@@ -24,6 +24,7 @@ const (
 type Txn struct {
 	conditions []condition
 	mutations  []mutation
+	tracks     []track
 	size       int
 	frees      bool
 	err        error
@@ -33,6 +34,7 @@ type condition struct {
 	key      string
 	test     test
 	revision Revision
+	limit    int64
 }
 
 type test uint8
@@ -41,6 +43,7 @@ const (
 	hasRevision test = iota
 	exists
 	prefixIsEmpty
+	atMost
 )
 
 type mutation struct {
@@ -69,6 +72,12 @@ func (t *Txn) IfExists(key string) { t.require(condition{key: key, test: exists}
 
 // IfEmpty requires that no key starts with prefix.
 func (t *Txn) IfEmpty(prefix string) { t.require(condition{key: prefix, test: prefixIsEmpty}) }
+
+// IfAtMost requires that the counter at key does not exceed limit. With an Add
+// it bounds a total, and conflicts only when the bound is reached.
+func (t *Txn) IfAtMost(key string, limit int64) {
+	t.require(condition{key: key, test: atMost, limit: limit})
+}
 
 // Put sets key to value, which must not change until Commit returns.
 func (t *Txn) Put(key string, value []byte) { t.mutate(mutation{key: key, action: put, value: value}) }

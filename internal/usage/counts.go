@@ -1,4 +1,5 @@
-// Package usage counts what each bucket does in a day, and reports it by month.
+// Package usage counts what each bucket, key, namespace and script does in a
+// day, and reports it by month, with its price.
 package usage
 
 // Class is how an operation is billed, following R2.
@@ -18,6 +19,15 @@ type Counts struct {
 	Free         int64 `json:"free_operations"`
 	IngressBytes int64 `json:"ingress_bytes"`
 	EgressBytes  int64 `json:"egress_bytes"`
+
+	// A bulk call counts once for each of its keys.
+	KVReads   int64 `json:"kv_reads"`
+	KVWrites  int64 `json:"kv_writes"`
+	KVDeletes int64 `json:"kv_deletes"`
+	KVLists   int64 `json:"kv_lists"`
+
+	ScriptRequests  int64 `json:"script_requests"`
+	ScriptCPUMicros int64 `json:"script_cpu_microseconds"`
 }
 
 // Operation returns the counts of one operation of a class.
@@ -33,16 +43,18 @@ func Operation(class Class) Counts {
 }
 
 // fields lists the counters. Their positions are part of the disk format.
-func (c *Counts) fields() [5]*int64 {
-	return [...]*int64{&c.ClassA, &c.ClassB, &c.Free, &c.IngressBytes, &c.EgressBytes}
-}
-
-func (c Counts) plus(other Counts) Counts {
-	return Counts{
-		ClassA:       c.ClassA + other.ClassA,
-		ClassB:       c.ClassB + other.ClassB,
-		Free:         c.Free + other.Free,
-		IngressBytes: c.IngressBytes + other.IngressBytes,
-		EgressBytes:  c.EgressBytes + other.EgressBytes,
+func (c *Counts) fields() [11]*int64 {
+	return [...]*int64{
+		&c.ClassA, &c.ClassB, &c.Free, &c.IngressBytes, &c.EgressBytes,
+		&c.KVReads, &c.KVWrites, &c.KVDeletes, &c.KVLists, &c.ScriptRequests, &c.ScriptCPUMicros,
 	}
 }
+
+func (c *Counts) add(more Counts) {
+	from := more.fields()
+	for i, n := range c.fields() {
+		*n += *from[i]
+	}
+}
+
+func (c Counts) plus(o Counts) Counts { c.add(o); return c }

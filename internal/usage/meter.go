@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -39,7 +40,7 @@ type Meter struct {
 	// mu is held while counts move from the shards to the store, so that a
 	// report sees each of them exactly once.
 	mu      sync.Mutex
-	unsaved map[row]Counts
+	unsaved sums[row]
 
 	stop    context.CancelFunc
 	stopped chan struct{}
@@ -47,7 +48,7 @@ type Meter struct {
 
 type shard struct {
 	mu     sync.Mutex
-	counts map[row]Counts
+	counts sums[use]
 	_      [48]byte // fills the cache line
 }
 
@@ -60,24 +61,30 @@ func New(config Config) *Meter {
 		config.Log = slog.Default()
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	m := &Meter{Config: config, unsaved: map[row]Counts{}, stop: stop, stopped: make(chan struct{})}
+	m := &Meter{Config: config, unsaved: sums[row]{}, stop: stop, stopped: make(chan struct{})}
 	for i := range m.shards {
-		m.shards[i].counts = map[row]Counts{}
+		m.shards[i].counts = sums[use]{}
 	}
 	go m.run(ctx)
 	return m
 }
 
 // Add records use of a bucket, or of the service itself if bucket is nil.
-func (m *Meter) Add(bucket *blobstore.Bucket, c Counts) {
-	r := row{day: m.Now().Unix() / secondsPerDay}
-	if bucket != nil {
-		r.id, r.name = bucket.ID, bucket.Name
-	}
+func (m *Meter) Add(bucket *blobstore.Bucket, c Counts) { m.Record(Bucket(bucket, ""), Account{}, c) }
+
+// Record counts use of a bucket, namespace or script, for which its owner is
+// charged. It also shows under by: the key or script that asked, or nobody.
+func (m *Meter) Record(of, by Account, c Counts) {
+	u := use{account.DayOf(m.Now()), of, by}
 	s := &m.shards[rand.N(shardCount)]
 	s.mu.Lock()
-	s.counts[r] = s.counts[r].plus(c)
+	s.counts.add(u, c)
 	s.mu.Unlock()
+}
+
+// Ran counts one request to a script, and the processor time that it took.
+func (m *Meter) Ran(script string, cpu time.Duration) {
+	m.Record(Script(script), Account{}, Counts{ScriptRequests: 1, ScriptCPUMicros: cpu.Microseconds()})
 }
 
 // Close stops the meter and stores what it has counted. A store that takes no
@@ -116,11 +123,15 @@ func (m *Meter) collect() {
 	for i := range m.shards {
 		s := &m.shards[i]
 		s.mu.Lock()
-		for r, c := range s.counts {
-			m.unsaved[r] = m.unsaved[r].plus(c)
-		}
-		clear(s.counts)
+		taken := s.counts
+		s.counts = sums[use]{}
 		s.mu.Unlock()
+		for u, c := range taken {
+			m.unsaved.add(row{u.day, u.of}, *c)
+			if u.by != (Account{}) {
+				m.unsaved.add(row{u.day, u.by}, *c)
+			}
+		}
 	}
 }
 
@@ -141,8 +152,7 @@ func (m *Meter) flush() error {
 func (m *Meter) save(rows []row) error {
 	var txn kvstore.Txn
 	for _, r := range rows {
-		c := m.unsaved[r]
-		for field, n := range c.fields() {
+		for field, n := range m.unsaved[r].fields() {
 			if *n != 0 {
 				txn.Add(r.key(field), *n)
 			}

@@ -79,13 +79,13 @@ func (m *Meter) addCounts(ctx context.Context, t tally) error {
 	defer m.mu.Unlock()
 	m.collect()
 	for r, c := range m.unsaved {
-		if strings.HasPrefix(r.date(), t.Month) {
-			t.add(r.name, Totals{Counts: c})
+		if strings.HasPrefix(r.day.String(), t.Month) {
+			t.add(r.Name, Totals{Counts: *c})
 		}
 	}
-	return m.Meta.Each(ctx, bucketPrefix+t.Month, func(e kvstore.Entry) error {
-		bucket, c, err := decodeCounter(e.Key, kvstore.Counter(e.Value))
-		t.add(bucket, Totals{Counts: c})
+	return m.Meta.Each(ctx, "Ub"+t.Month, func(e kvstore.Entry) error {
+		r, c, err := decodeCounter(e)
+		t.add(r.Name, Totals{Counts: c})
 		return err
 	})
 }

@@ -1,47 +1,49 @@
 package usage
 
 import (
-	"encoding/binary"
 	"fmt"
-	"time"
 
-	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/internal/usage/account"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
-const (
-	secondsPerDay = 24 * 60 * 60
-
-	// A counter's key is the prefix, the day, the bucket's id, the counter's
-	// position and the bucket's name. The day leads so that a month is one
-	// scan, and the name is kept so that a deleted bucket's use is still shown.
-	bucketPrefix = keyspace.Usage + "b"
-	idOffset     = len(bucketPrefix) + len(time.DateOnly)
-	fieldOffset  = idOffset + 8
-	nameOffset   = fieldOffset + 1
-)
-
-// row is one bucket on one day. Operations on no bucket have id 0 and no name.
-type row struct {
-	day  int64 // since 1970, in UTC
-	id   uint64
-	name string
+// use is what requests count under: one entry serves both of their accounts.
+type use struct {
+	day    account.Day
+	of, by Account
 }
 
-func (r row) date() string {
-	return time.Unix(r.day*secondsPerDay, 0).UTC().Format(time.DateOnly)
+// row is one account on one day, as it is stored.
+type row struct {
+	day account.Day
+	Account
 }
 
 func (r row) key(field int) string {
-	key := binary.BigEndian.AppendUint64([]byte(bucketPrefix+r.date()), r.id)
-	return string(append(key, byte(field))) + r.name
+	return account.Record{Account: r.Account, Day: r.day, Field: byte(field)}.Key(r.Kind.CounterPrefix())
 }
 
-// decodeCounter returns the bucket that a stored counter belongs to, and its value.
-func decodeCounter(key string, value int64) (bucket string, c Counts, err error) {
-	fields := c.fields()
-	if len(key) < nameOffset || int(key[fieldOffset]) >= len(fields) {
-		return "", Counts{}, fmt.Errorf("malformed usage key %q", key)
+func decodeCounter(e kvstore.Entry) (row, Counts, error) {
+	var c Counts
+	r, err := account.ParseKey(e.Key)
+	if err != nil {
+		return row{}, c, err
 	}
-	*fields[key[fieldOffset]] = value
-	return key[nameOffset:], c, nil
+	fields := c.fields()
+	if int(r.Field) >= len(fields) {
+		return row{}, c, fmt.Errorf("usage key %q names no counter", e.Key)
+	}
+	*fields[r.Field] = kvstore.Counter(e.Value)
+	return row{r.Day, r.Account}, c, nil
+}
+
+type sums[K comparable] map[K]*Counts
+
+func (s sums[K]) add(key K, c Counts) {
+	sum := s[key]
+	if sum == nil {
+		sum = new(Counts)
+		s[key] = sum
+	}
+	sum.add(c)
 }

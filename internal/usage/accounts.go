@@ -1,0 +1,36 @@
+package usage
+
+import (
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/usage/account"
+)
+
+// Account is what use is counted for. The zero Account is nobody.
+type Account = account.Account
+
+// Bucket returns b's account. Operations on no bucket have a nameless one for each user.
+func Bucket(b *blobstore.Bucket, user string) Account {
+	if b == nil {
+		return Account{Kind: account.Bucket, Owner: user}
+	}
+	return Account{Kind: account.Bucket, ID: b.ID, Name: b.Name, Owner: b.Owner}
+}
+
+// Namespace returns the account of a KV namespace, given its inner and its public id.
+func Namespace(id uint64, publicID, owner string) Account {
+	return Account{Kind: account.Namespace, ID: id, Name: publicID, Owner: owner}
+}
+
+// Script returns a script's account. Only root deploys scripts.
+func Script(name string) Account {
+	return Account{Kind: account.Script, Name: name, Owner: access.RootUser}
+}
+
+// Key returns the account of a caller's key, or nobody if it has none.
+func Key(c access.Caller) Account {
+	if c.AccessKey == "" {
+		return Account{}
+	}
+	return Account{Kind: account.Key, Name: c.AccessKey, Owner: c.User}
+}
