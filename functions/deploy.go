@@ -47,12 +47,15 @@ const (
 
 // Build bundles the JavaScript or TypeScript module at path with its imports.
 // Its errors name the file, line and column.
-func Build(path string) (Bundle, error) { return bundle.Build(path) }
+func Build(path string) (Bundle, error) { return bundle.Build(path, bundle.Options{}) }
 
 // Deploy makes code the live version of the script called name. The code must
 // first start in a runner; until then, and if it does not, the old version
 // serves. Requests in flight finish on the version that they began with.
-func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts DeployOptions) (Script, error) {
+//
+// Each prepare runs once the code has started and before it goes live, which is
+// the moment to create what it is bound to. An error from one ends the deploy.
+func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts DeployOptions, prepare ...func() error) (Script, error) {
 	if err := cmp.Or(checkName(name), opts.Check(), code.Check()); err != nil {
 		return Script{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
@@ -67,6 +70,9 @@ func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts Dep
 	err := s.pool.Start(ctx, script.Version, program(&script, code))
 	if failure, ok := errors.AsType[*host.ScriptError](err); ok {
 		return Script{}, fmt.Errorf("%w: %s does not start: %s", ErrInvalid, name, failure.Reason)
+	}
+	for i := 0; err == nil && i < len(prepare); i++ {
+		err = prepare[i]()
 	}
 	if err == nil {
 		err = s.catalog.Publish(ctx, script, code)

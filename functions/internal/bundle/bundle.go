@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,13 +40,21 @@ func (b Bundle) Check() error {
 	return nil
 }
 
+// Options adjust a build as a project's config asks. Paths in them are absolute.
+type Options struct {
+	Define                  map[string]string // expressions that replace global names
+	Alias                   map[string]string // modules that replace packages
+	TSConfig                string
+	JSXFactory, JSXFragment string
+}
+
 // Build bundles the module at path.
-func Build(path string) (Bundle, error) {
+func Build(path string, opts Options) (Bundle, error) {
 	file, err := locate(path)
 	if err != nil {
 		return Bundle{}, err
 	}
-	result := api.Build(options(file))
+	result := api.Build(options(file, opts))
 	if len(result.Errors) > 0 {
 		return Bundle{}, describe(path, result.Errors)
 	}
@@ -77,9 +86,11 @@ func locate(path string) (string, error) {
 	return "", fmt.Errorf("%s is not a JavaScript or TypeScript file (.js, .mjs, .ts)", path)
 }
 
-func options(file string) api.BuildOptions {
+func options(file string, opts Options) api.BuildOptions {
 	dir := filepath.Dir(file)
 	specifier, _ := json.Marshal("./" + filepath.Base(file)) // a string always encodes
+	define := map[string]string{"process.env.NODE_ENV": `"production"`}
+	maps.Copy(define, opts.Define)
 	return api.BuildOptions{
 		Stdin: &api.StdinOptions{
 			Contents:   fmt.Sprintf("import * as main from %s; %s(main);", specifier, ExportHook),
@@ -93,7 +104,11 @@ func options(file string) api.BuildOptions {
 		Target:         api.ES2022,
 		Conditions:     []string{"workerd", "worker", "browser"},
 		MainFields:     []string{"browser", "module", "main"},
-		Define:         map[string]string{"process.env.NODE_ENV": `"production"`},
+		Define:         define,
+		Alias:          opts.Alias,
+		Tsconfig:       opts.TSConfig,
+		JSXFactory:     opts.JSXFactory,
+		JSXFragment:    opts.JSXFragment,
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
 		LegalComments:  api.LegalCommentsNone,
