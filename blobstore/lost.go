@@ -7,6 +7,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // MaxLostListed bounds the list in a ScrubReport.
@@ -17,6 +18,7 @@ type Lost struct {
 	Bucket, Key string
 	Version     string // set if it is not the current one
 	Upload      string // set if it is an unfinished upload
+	Namespace   string // in place of Bucket, the title of the namespace if it is a KV value
 }
 
 // nameLost finds what refers to the lost blobs. Nothing points from a blob back
@@ -36,7 +38,14 @@ func (s *Store) nameLost(ctx context.Context, lost map[blob.ID]bool, report *Scr
 			err = s.lostUploads(ctx, buckets[i], lost, add)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return namespace.EachBlob(ctx, s.meta, s.now().Unix(), func(ns *namespace.Namespace, key string, id uint64) {
+		if lost[blob.ID(id)] {
+			add(Lost{Namespace: ns.Title, Key: key})
+		}
+	})
 }
 
 func (s *Store) lostObjects(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {

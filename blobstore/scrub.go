@@ -36,7 +36,7 @@ type ScrubReport struct {
 	Degraded int   // segments that can be read, and still lack a shard
 	Unknown  int   // shard files that no record names, which are left alone
 
-	LostCount int    // objects and uploads that are beyond repair
+	LostCount int    // objects, uploads and KV values that are beyond repair
 	Lost      []Lost // the first MaxLostListed of them
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // Stack is a 4+2 store in a temporary folder.
@@ -24,6 +25,7 @@ type Stack struct {
 	Secrets *secret.Box
 	Meta    *kvstore.Store
 	Blobs   *blobstore.Store
+	KV      *namespace.Store
 
 	t    testing.TB
 	skew atomic.Int64
@@ -56,6 +58,7 @@ func (s *Stack) Open() {
 	if err != nil {
 		s.t.Fatalf("open the store: %v", err)
 	}
+	s.KV = namespace.Open(context.Background(), namespace.Config{Meta: s.Meta, Blobs: s.Blobs.Values(), Log: log, Now: s.now})
 }
 
 // Advance moves the store's clock forward.
@@ -69,6 +72,7 @@ func (s *Stack) Close() {
 	if s.Blobs == nil {
 		return
 	}
+	s.KV.Close()
 	err := errors.Join(s.Blobs.Close(), s.Meta.Close(), s.Drives.Close())
 	s.Blobs = nil
 	if err != nil {
