@@ -36,13 +36,3 @@ func (s *Store) Amend(ctx context.Context, b *Bucket, key string, opts AmendOpti
 	})
 	return amended, err
 }
-
-// SetTags replaces the current version's tags.
-func (s *Store) SetTags(ctx context.Context, b *Bucket, key string, tags []Tag) error {
-	_, err := s.Amend(ctx, b, key, AmendOptions{}, func(o *Object) (Attributes, error) {
-		a := o.Attributes
-		a.Tags = tags
-		return a, nil
-	})
-	return err
-}

@@ -20,7 +20,9 @@ func TestAChangeAfterTheListingSparesTheVersion(t *testing.T) {
 		"none, noncurrent": {noncurrent, func(*fixture, *blobstore.Object) {}, "3"},
 		"overwritten":      {current, func(f *fixture, _ *blobstore.Object) { f.put("k", "4", temporary) }, "4 3 2 1"},
 		"untagged": {current, func(f *fixture, _ *blobstore.Object) {
-			f.must(f.Blobs.SetTags(f.t.Context(), f.bucket(), "k", nil))
+			untag := func(*blobstore.Object) (blobstore.Attributes, error) { return blobstore.Attributes{}, nil }
+			_, err := f.Blobs.Amend(f.t.Context(), f.bucket(), "k", blobstore.AmendOptions{}, untag)
+			f.must(err)
 		}, "3 2 1"},
 		"rules removed": {noncurrent, func(f *fixture, _ *blobstore.Object) {
 			f.configure(func(c *blobstore.BucketConfig) { c.Lifecycle = nil })
