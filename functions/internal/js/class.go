@@ -105,3 +105,33 @@ func (c *Class[T]) Property(name string, get func(*T) any, set func(*T, goja.Val
 func (c *Class[T]) Static(name string, fn func(Call) goja.Value) {
 	Check(c.Constructor.Set(name, c.realm.Function(name, fn)))
 }
+
+// Symbol defines a method under a well-known symbol.
+func (c *Class[T]) Symbol(symbol *goja.Symbol, fn func(Call) goja.Value) {
+	Check(c.proto.DefineDataPropertySymbol(symbol, c.realm.Function("", fn), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+}
+
+// Extend makes c a subclass of parent, and returns it.
+func (c *Class[T]) Extend(parent *Class[T]) *Class[T] {
+	Check(c.proto.SetPrototype(parent.proto))
+	Check(c.Constructor.SetPrototype(parent.Constructor))
+	return c
+}
+
+// Hidden returns the function that builds a class once.
+func Hidden[T any](name string, build func(name string) *Class[T]) func() *Class[T] {
+	var built *Class[T]
+	return func() *Class[T] {
+		if built == nil {
+			built = build(name)
+		}
+		return built
+	}
+}
+
+// Global is Hidden for a class that scripts can name.
+func Global[T any](r *Realm, name string, build func(name string) *Class[T]) func() *Class[T] {
+	get := Hidden(name, build)
+	r.Lazy(name, func() goja.Value { return get().Constructor })
+	return get
+}

@@ -61,6 +61,14 @@ func (r *Realm) Option(options goja.Value, name string) goja.Value {
 	return nil
 }
 
+// Member returns a property of an object, which is undefined if it is missing.
+func (r *Realm) Member(object *goja.Object, name string) goja.Value {
+	if value := object.Get(name); value != nil {
+		return value
+	}
+	return goja.Undefined()
+}
+
 // Flag returns a boolean member of an options object.
 func (r *Realm) Flag(options goja.Value, name string) bool {
 	value := r.Option(options, name)
@@ -82,14 +90,20 @@ func (r *Realm) Bytes(value goja.Value) (data []byte, ok bool) {
 	if object.ExportType() == reflect.TypeFor[goja.ArrayBuffer]() {
 		return object.Export().(goja.ArrayBuffer).Bytes(), true
 	}
-	view, err := r.isView(nil, object)
-	if Check(err); !view.ToBoolean() {
+	if !r.IsView(object) {
 		return nil, false
 	}
 	if object.Get("byteLength").ToInteger() > 0 { // a detached view has nothing to export
 		r.Must(r.ExportTo(object, &data))
 	}
 	return data, true
+}
+
+// IsView reports whether value is a typed array or a DataView.
+func (r *Realm) IsView(value goja.Value) bool {
+	view, err := r.isView(nil, value)
+	Check(err)
+	return view.ToBoolean()
 }
 
 // NewUint8Array hands data over to the script.

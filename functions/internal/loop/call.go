@@ -17,15 +17,15 @@ type call struct {
 }
 
 // lane holds calls back so that the server works on at most HostCalls of them.
-// Fetches have their own, since a fetch may be waiting for a read of its body.
+// Calls that send a body have their own, since they may be waiting for a read of it.
 type lane struct {
 	sent    int
 	waiting []*call
 }
 
 func (t *Task) lane(kind wire.Kind) *lane {
-	if kind == wire.CallFetch {
-		return &t.fetches
+	if kind.SendsBody() {
+		return &t.senders
 	}
 	return &t.others
 }

@@ -82,10 +82,20 @@ func (r *remote) Cancel() {
 
 // Import returns the source of a body that the server sent, or nil for none.
 func (t *Task) Import(ref wire.Body) Source {
-	if ref.Place == wire.NoBody {
+	switch ref.Place {
+	case wire.NoBody:
 		return nil
+	case wire.Inline:
+		return Bytes(ref.Data)
+	default:
+		return &remote{task: t, ref: ref}
 	}
-	return &remote{task: t, ref: ref}
+}
+
+// InServer reports whether Export would pass source by its number.
+func InServer(source Source) bool {
+	_, ok := source.(*remote)
+	return ok
 }
 
 // Export prepares an unread source for the server. One that is there already
@@ -102,7 +112,7 @@ func (t *Task) Export(source Source) (wire.Body, error) {
 		}
 	}
 	if t.streams == nil {
-		t.streams = map[uint32]Source{}
+		t.streams, t.pulled = map[uint32]Source{}, map[uint32]bool{}
 	}
 	id := t.nextID()
 	t.streams[id] = source
@@ -114,8 +124,13 @@ func (t *Task) pull(id uint32) {
 	if source == nil {
 		return
 	}
+	t.pulled[id] = true
 	source.Read(func(chunk wire.Chunk) {
-		if chunk.Last || chunk.Error != "" {
+		if !t.pulled[id] {
+			return // the stream was released, or the task ended, while it waited
+		}
+		t.touch() // another request's turn may have supplied the chunk
+		if delete(t.pulled, id); chunk.Last || chunk.Error != "" {
 			delete(t.streams, id)
 		}
 		t.loop.send(wire.Push, t.id, id, &chunk)
@@ -123,8 +138,10 @@ func (t *Task) pull(id uint32) {
 }
 
 func (t *Task) release(id uint32) {
-	t.streams[id].Cancel()
+	source := t.streams[id]
 	delete(t.streams, id)
+	delete(t.pulled, id)
+	source.Cancel()
 }
 
 // ReadAll passes done the whole of a source, in memory that is done's to keep.

@@ -25,9 +25,10 @@ type Task struct {
 	cpuLeft time.Duration
 	lastID  uint32
 	calls   map[uint32]*call
-	fetches lane
+	senders lane
 	others  lane
 	streams map[uint32]Source
+	pulled  map[uint32]bool // streams that the server waits for
 	timers  map[int64]*timer
 	stall   *timer
 	holds   int
@@ -88,7 +89,7 @@ func (t *Task) settle() {
 	case t.answered && t.holds == 0 && len(t.streams) == 0:
 		l.conn.Signal(wire.Done, t.id, 0)
 		t.end()
-	case len(t.calls)+len(t.timers)+len(t.streams) > 0:
+	case len(t.calls)+len(t.timers) > 0, len(t.streams) > len(t.pulled):
 		// An event of its own will wake it.
 	case len(l.tasks) == 1:
 		t.kill(errHung)
@@ -106,8 +107,8 @@ func (t *Task) end() {
 		t.loop.cancel(timer)
 	}
 	// A script's globals may still refer to the task, but must not pin its bodies.
-	t.calls, t.streams, t.timers, t.response = nil, nil, nil, nil
-	t.fetches, t.others = lane{}, lane{}
+	t.calls, t.streams, t.pulled, t.timers, t.response = nil, nil, nil, nil, nil
+	t.senders, t.others = lane{}, lane{}
 }
 
 func (t *Task) nextID() uint32 {

@@ -1,0 +1,149 @@
+package streams
+
+import (
+	"bytes"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// FromSource returns a byte stream of source, which it leaves alone until read.
+func (a *API) FromSource(source loop.Source) *Readable {
+	r := a.newReadable(strategy{}, true)
+	r.attach(source)
+	return r
+}
+
+func (r *Readable) attach(source loop.Source) {
+	a := r.api
+	r.source, r.length, r.highWaterMark, r.started = source, source.Length(), 0, true
+	r.cancel = func(goja.Value) goja.Value {
+		source.Cancel()
+		return goja.Undefined()
+	}
+	r.pull = func(goja.Value) goja.Value {
+		p := a.pending()
+		source.Read(func(chunk wire.Chunk) {
+			if chunk.Error != "" {
+				p.reject(a.NewTypeError("%s", chunk.Error))
+				return
+			}
+			if r.enqueueCopy(chunk.Data); chunk.Last {
+				r.end()
+			}
+			r.pullIfNeeded() // the chunk may have been empty
+			p.resolve()
+		})
+		return p.Value
+	}
+}
+
+// enqueueCopy adds bytes, if there are any, to a stream of either kind.
+func (r *Readable) enqueueCopy(data []byte) {
+	switch {
+	case len(data) == 0 || !r.accepting():
+	case r.bytes != nil:
+		r.enqueueBytes(viewOf(bytes.Clone(data)))
+	default:
+		r.enqueue(r.api.NewUint8Array(bytes.Clone(data)))
+	}
+}
+
+// Length returns how many bytes the stream will give, or web.UnknownLength.
+func (r *Readable) Length() int64 {
+	if r.disturbed {
+		return web.UnknownLength
+	}
+	return r.length
+}
+
+// Untouched reports whether the stream is a body that Take will give back as it came.
+func (r *Readable) Untouched() bool { return r.source != nil && !r.disturbed }
+
+// Take locks the stream for good and returns its bytes.
+func (r *Readable) Take() loop.Source {
+	r.lock()
+	source := r.source
+	if r.Untouched() {
+		r.source = nil
+		r.close()
+	} else {
+		source = &drain{stream: r, length: r.Length()}
+	}
+	r.disturbed = true
+	return source
+}
+
+// Failure returns what a source from Take failed with, or nil if no script's
+// value is the cause.
+func Failure(source loop.Source) goja.Value {
+	if d, ok := source.(*drain); ok {
+		return d.failure
+	}
+	return nil
+}
+
+// drain is a script's stream as a body.
+type drain struct {
+	stream  *Readable
+	length  int64
+	unsent  []byte
+	failure goja.Value
+}
+
+func (d *drain) Length() int64 { return d.length }
+
+func (d *drain) Cancel() {
+	d.unsent = nil
+	d.stream.abandon(d.stream.api.NewError("Error", "the stream's reader wants no more of it"))
+}
+
+func (d *drain) Read(done func(wire.Chunk)) {
+	if d.failure == nil && len(d.unsent) == 0 && d.stream.state != closed {
+		// Going on in a microtask keeps the stack flat, however many chunks are empty.
+		d.stream.read(func(outcome state, value goja.Value) {
+			d.accept(outcome, value)
+			d.stream.api.later(func() { d.Read(done) })
+		})
+		return
+	}
+	// Small chunks that are ready travel together.
+	for d.failure == nil && len(d.unsent) < wire.ChunkBytes/2 && !d.stream.empty() {
+		d.stream.read(d.accept)
+	}
+	if len(d.unsent) == 0 && d.failure != nil {
+		done(wire.Chunk{Error: loop.Clip("the body's stream failed: " + d.stream.api.Describe(d.failure))})
+		return
+	}
+	n := min(len(d.unsent), wire.ChunkBytes)
+	chunk := wire.Chunk{Data: d.unsent[:n:n], Last: n == len(d.unsent) && d.stream.state == closed && d.failure == nil}
+	if d.unsent = d.unsent[n:]; len(d.unsent) == 0 {
+		d.unsent = nil
+	}
+	done(chunk)
+}
+
+// accept copies a chunk at once, since its writer may use the memory again.
+func (d *drain) accept(outcome state, value goja.Value) {
+	a := d.stream.api
+	if outcome == errored {
+		d.failure = value
+	}
+	if outcome != open {
+		return
+	}
+	thrown := a.Try(func() {
+		data, ok := a.Bytes(value)
+		if !ok {
+			panic(a.NewTypeError("This ReadableStream did not return bytes."))
+		}
+		d.unsent = append(d.unsent, data...)
+	})
+	if thrown != nil {
+		d.failure = thrown.Value()
+		d.stream.abandon(d.failure)
+	}
+}
