@@ -11,7 +11,6 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/internal/checksum"
-	"github.com/ledgestore/ledge/kvstore"
 )
 
 // MinPartBytes is the least that any part but the last may hold.
@@ -185,7 +184,7 @@ func (s *Store) complete(ctx context.Context, b *Bucket, key string, a *Assembly
 		return nil, err
 	}
 	o := *a.Object
-	return s.link(ctx, b, key, &o, opts, func(txn *kvstore.Txn, _ *Object) error {
+	return s.link(ctx, b, key, &o, opts, func(h *history, _ *Object) error {
 		set, err := s.loadParts(ctx, a.Upload)
 		if err != nil {
 			return err
@@ -197,9 +196,10 @@ func (s *Store) complete(ctx context.Context, b *Bucket, key string, a *Assembly
 			}
 			kept[chosen.Number] = true
 		}
-		if o.blob, err = s.blobs.Join(ctx, txn, a.parts); err != nil {
+		if o.blob, err = s.blobs.Join(ctx, h.txn, a.parts); err != nil {
 			return err
 		}
-		return s.dissolve(ctx, txn, b, a.Upload, set, kept)
+		h.change.Bytes -= set.size()
+		return s.dissolve(ctx, h.txn, b, a.Upload, set, kept)
 	})
 }

@@ -21,6 +21,7 @@ type BucketConfig struct {
 	Tags       []Tag             `json:"tags,omitempty"`
 	Website    *website.Config   `json:"website,omitempty"`
 	Script     *Attachment       `json:"script,omitempty"`
+	Quota      Quota             `json:"quota,omitzero"`
 }
 
 // Attachment names the script that intercepts a bucket's requests.

@@ -17,6 +17,7 @@ var (
 	ErrTooManyBuckets = errors.New("too many buckets")
 	ErrBucketState    = errors.New("the bucket's state does not allow that")
 	ErrConfigTooLarge = errors.New("the bucket's configuration is too large")
+	ErrQuota          = errors.New("the bucket's quota would be exceeded")
 
 	ErrNoObject           = errors.New("no such object")
 	ErrKey                = errors.New("invalid key")

@@ -59,8 +59,7 @@ func (s *Store) revise(ctx context.Context, b *Bucket, key string, edit func(*hi
 		if versioned {
 			h.saveLedger()
 		}
-		h.change.addTo(txn, b)
-		return nil
+		return s.adjust(ctx, txn, b, h.change)
 	})
 }
 

@@ -64,10 +64,17 @@ func (s *Store) PutPart(ctx context.Context, b *Bucket, u *Upload, number int, c
 		if err != nil {
 			return err
 		}
+		b, err := s.refresh(ctx, b)
+		if err != nil {
+			return err
+		}
+		if err := s.adjust(ctx, txn, b, Stored{Bytes: part.Size - freed}); err != nil {
+			return err
+		}
+		txn.IfRevision(bucketKey(b.Name), b.revision)
 		txn.IfExists(partsKey(u))
 		txn.Add(partsKey(u), 1)
 		txn.Put(record, part.encode())
-		Stored{Bytes: part.Size - freed}.addTo(txn, b)
 		pending.Link(txn)
 		return pending.Check(ctx)
 	})
@@ -130,22 +137,27 @@ func (s *Store) loadParts(ctx context.Context, u *Upload) (set partSet, err erro
 	return set, nil
 }
 
-// dissolve adds the end of an upload to txn. It frees all parts but those kept.
+func (set partSet) size() (bytes int64) {
+	for _, part := range set.parts {
+		bytes += part.Size
+	}
+	return bytes
+}
+
+// dissolve adds the end of an upload to txn. It frees all parts but those kept,
+// and leaves the bucket's totals to the caller.
 func (s *Store) dissolve(ctx context.Context, txn *kvstore.Txn, b *Bucket, u *Upload, set partSet, kept map[int]bool) error {
 	txn.IfRevision(partsKey(u), set.revision)
 	txn.Delete(partsKey(u))
 	txn.Delete(uploadKey(b, u.Key, u.id))
-	var change Stored
 	for _, part := range set.parts {
 		txn.Delete(partKey(u, part.Number))
-		change.Bytes -= part.Size
 		if !kept[part.Number] {
 			if err := s.blobs.Release(ctx, txn, part.blob); err != nil {
 				return err
 			}
 		}
 	}
-	change.addTo(txn, b)
 	return nil
 }
 

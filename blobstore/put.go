@@ -7,7 +7,6 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/internal/checksum"
-	"github.com/ledgestore/ledge/kvstore"
 )
 
 // Condition can refuse a write, given the object that it would replace, or nil
@@ -27,6 +26,9 @@ func (s *Store) Put(ctx context.Context, b *Bucket, key string, content Content,
 	if err := s.precheck(ctx, b, key, opts); err != nil {
 		return nil, err
 	}
+	if err := s.precheckRoom(ctx, b, key, content.Size); err != nil {
+		return nil, err
+	}
 	envelope, dataKey, err := s.newEnvelope(b, opts.Encryption)
 	if err != nil {
 		return nil, err
@@ -37,8 +39,8 @@ func (s *Store) Put(ctx context.Context, b *Bucket, key string, content Content,
 	}
 	defer pending.Close()
 	o := &Object{Size: pending.size, Checksum: pending.sum, envelope: envelope, md5: pending.md5, blob: pending.ID}
-	return s.link(ctx, b, key, o, opts, func(txn *kvstore.Txn, _ *Object) error {
-		pending.Link(txn)
+	return s.link(ctx, b, key, o, opts, func(h *history, _ *Object) error {
+		pending.Link(h.txn)
 		return pending.Check(ctx)
 	})
 }
@@ -56,11 +58,11 @@ func (s *Store) Copy(ctx context.Context, src *Reader, b *Bucket, key string, op
 	plain := from.Cipher == Unencrypted && opts.Encryption.Cipher == Unencrypted && !b.Config.Encrypt
 	if plain && algorithm == from.Checksum.Algorithm && (from.blob != 0 || from.Size == 0) {
 		o := &Object{Size: from.Size, Checksum: from.Checksum, Parts: from.Parts, md5: from.md5, blob: from.blob}
-		o, err := s.link(ctx, b, key, o, opts, func(txn *kvstore.Txn, displaced *Object) error {
+		o, err := s.link(ctx, b, key, o, opts, func(h *history, displaced *Object) error {
 			if displaced != nil && displaced.blob == from.blob {
 				return nil
 			}
-			return s.blobs.Share(ctx, txn, from.blob)
+			return s.blobs.Share(ctx, h.txn, from.blob)
 		})
 		if !errors.Is(err, blob.ErrGone) {
 			return o, err
@@ -85,7 +87,7 @@ func (s *Store) precheck(ctx context.Context, b *Bucket, key string, opts PutOpt
 // link completes o and commits it as the newest version of key. It calls claim
 // to add the steps that give o a reference to its blob, which are not needed if
 // that is the blob of the version that o displaces.
-func (s *Store) link(ctx context.Context, b *Bucket, key string, o *Object, opts PutOptions, claim func(txn *kvstore.Txn, displaced *Object) error) (*Object, error) {
+func (s *Store) link(ctx context.Context, b *Bucket, key string, o *Object, opts PutOptions, claim func(h *history, displaced *Object) error) (*Object, error) {
 	o.Key, o.ETag, o.Owner, o.Attributes = key, formatETag(o.md5[:], o.Parts), opts.Owner, opts.Attributes
 	err := s.revise(ctx, b, key, func(h *history) error {
 		if opts.If != nil {
@@ -98,7 +100,7 @@ func (s *Store) link(ctx context.Context, b *Bucket, key string, o *Object, opts
 		}
 		displaced, err := h.displaced(ctx)
 		if err == nil {
-			err = claim(h.txn, displaced)
+			err = claim(h, displaced)
 		}
 		if err != nil {
 			return err

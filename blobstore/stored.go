@@ -6,6 +6,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
 	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -34,14 +35,23 @@ func (s *Store) Stored(ctx context.Context, b *Bucket) (stored Stored, err error
 	return stored, err
 }
 
-// addTo adds a change in what b holds to txn.
-func (change Stored) addTo(txn *kvstore.Txn, b *Bucket) {
+// Account returns what b's use is counted under.
+func (b *Bucket) Account() account.Account {
+	return account.Account{Kind: account.Bucket, ID: b.ID, Name: b.Name, Owner: b.Owner}
+}
+
+// adjust adds the whole of a transaction's change in what b holds to it. If
+// that is growth, txn must be conditional on b's revision, which has its quota.
+func (s *Store) adjust(ctx context.Context, txn *kvstore.Txn, b *Bucket, change Stored) error {
 	if change.Bytes != 0 {
-		txn.Add(storedBytesKey(b), change.Bytes)
+		key := storedBytesKey(b)
+		txn.Add(key, change.Bytes)
+		b.Account().Track(txn, key, s.now())
 	}
 	if change.Objects != 0 {
 		txn.Add(storedObjectsKey(b), change.Objects)
 	}
+	return s.requireRoom(ctx, txn, b, change)
 }
 
 func (s *Store) counter(ctx context.Context, key string) (int64, kvstore.Revision, error) {

@@ -98,7 +98,10 @@ func (s *Store) abort(ctx context.Context, txn *kvstore.Txn, b *Bucket, u *Uploa
 	if err != nil {
 		return err
 	}
-	return s.dissolve(ctx, txn, b, u, parts, nil)
+	if err := s.dissolve(ctx, txn, b, u, parts, nil); err != nil {
+		return err
+	}
+	return s.adjust(ctx, txn, b, Stored{Bytes: -parts.size()})
 }
 
 // ListUploads returns a page of b's uploads. With an afterID, it starts among

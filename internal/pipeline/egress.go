@@ -6,31 +6,31 @@ import (
 	"github.com/ledgestore/ledge/internal/usage"
 )
 
-// egress counts the bytes that really leave, so an abandoned download is
-// recorded at what it took.
+// egress counts bytes as they leave, so an abandoned download is recorded at
+// what it took, and a crash does not forget a long one.
 type egress struct {
 	body    io.ReadCloser
 	session *Session
-	sent    int64
+	to      io.Writer // during WriteTo
 }
 
-func (e *egress) Read(p []byte) (int, error) {
-	n, err := e.body.Read(p)
-	e.sent += int64(n)
-	return n, err
-}
+func (e *egress) Read(p []byte) (int, error) { return e.sent(e.body.Read(p)) }
 
 // WriteTo keeps the body's own fast path, if it has one.
 func (e *egress) WriteTo(w io.Writer) (int64, error) {
-	n, err := io.Copy(w, e.body)
-	e.sent += n
+	e.to = w
+	return io.Copy((*egressWriter)(e), e.body)
+}
+
+func (e *egress) Close() error { return e.body.Close() }
+
+func (e *egress) sent(n int, err error) (int, error) {
+	if n > 0 {
+		e.session.count(usage.Counts{EgressBytes: int64(n)})
+	}
 	return n, err
 }
 
-func (e *egress) Close() error {
-	if e.sent > 0 {
-		e.session.count(usage.Counts{EgressBytes: e.sent})
-		e.sent = 0
-	}
-	return e.body.Close()
-}
+type egressWriter egress
+
+func (w *egressWriter) Write(p []byte) (int, error) { return (*egress)(w).sent(w.to.Write(p)) }

@@ -98,7 +98,7 @@ func Status(err error) int {
 		return http.StatusInternalServerError
 	case is(blobstore.ErrNoObject, blobstore.ErrNoBucket, blobstore.ErrNoUpload):
 		return http.StatusNotFound
-	case is(access.ErrDenied, blobstore.ErrLocked):
+	case is(access.ErrDenied, blobstore.ErrLocked, blobstore.ErrQuota):
 		return http.StatusForbidden
 	case is(ErrPrecondition):
 		return http.StatusPreconditionFailed

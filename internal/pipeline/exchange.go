@@ -100,13 +100,19 @@ func (x *exchange) run(ctx context.Context) (invoke.Result, error) {
 	if x.pipeline.scripts != nil {
 		result, err = x.pipeline.scripts.Run(ctx, invoke.Call{
 			Script: name, Request: x.request, Origin: x.origin,
-			Bucket: &invoke.BucketEvent{Bucket: x.Bucket.Name, Key: x.key, Operation: x.operation(), Caller: x.call.Caller.User},
+			Bucket: &invoke.BucketEvent{
+				Bucket: x.Bucket.Name, Key: x.key, Operation: x.operation(), Caller: x.call.Caller.User,
+				Bound: x.Bucket.Config.Script.Anonymous,
+			},
 		})
 	}
 	if err != nil {
 		return invoke.Result{}, fmt.Errorf("script %q of bucket %q: %w", name, x.Bucket.Name, err)
 	}
 	answer := result.Response
+	if bound, ok := answer.Body.(*egress); ok {
+		answer.Body = bound.body // from a binding: its bytes are counted once, as they leave
+	}
 	answer.Header = slices.DeleteFunc(slices.Clone(answer.Header), isFraming)
 	if answer.Status >= http.StatusBadRequest {
 		return invoke.Result{}, x.refusal(answer)

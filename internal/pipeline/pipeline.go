@@ -69,4 +69,5 @@ type Call struct {
 	Bucket, Key string       // decoded; either may be empty
 	Version     string       // as the caller gave it, or ""
 	Request     *web.Request // only its head is used, to show a script
+	Script      string       // whose binding makes the call, if any: its use shows under that
 }

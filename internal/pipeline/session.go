@@ -55,6 +55,12 @@ func billable(status int) bool {
 		status == http.StatusPreconditionFailed || status == http.StatusRequestedRangeNotSatisfiable
 }
 
-func (s *Session) count(c usage.Counts) { s.pipeline.meter.Add(s.Bucket, c) }
+func (s *Session) count(c usage.Counts) {
+	by := usage.Key(s.call.Caller)
+	if s.call.Script != "" {
+		by = usage.Script(s.call.Script)
+	}
+	s.pipeline.meter.Record(usage.Bucket(s.Bucket, s.call.Caller.User), by, c)
+}
 
 func (s *Session) scripted() bool { return s.Bucket != nil && s.Bucket.Config.Script != nil }

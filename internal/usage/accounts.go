@@ -14,7 +14,7 @@ func Bucket(b *blobstore.Bucket, user string) Account {
 	if b == nil {
 		return Account{Kind: account.Bucket, Owner: user}
 	}
-	return Account{Kind: account.Bucket, ID: b.ID, Name: b.Name, Owner: b.Owner}
+	return b.Account()
 }
 
 // Namespace returns the account of a KV namespace, given its inner and its public id.
@@ -33,4 +33,22 @@ func Key(c access.Caller) Account {
 		return Account{}
 	}
 	return Account{Kind: account.Key, Name: c.AccessKey, Owner: c.User}
+}
+
+// VisibleTo returns a Query's Sees for a caller: its user's accounts, as far as its key reaches.
+func VisibleTo(c access.Caller) func(Account) bool {
+	return func(a Account) bool {
+		switch {
+		case c.Root:
+			return true
+		case c.Anonymous() || a.Owner != c.User:
+			return false
+		case a.Kind == account.Bucket:
+			return c.Reaches(a.Name)
+		case a.Kind == account.Namespace:
+			return c.RightOver(a.Name, a.Owner) != access.NoRight
+		default:
+			return c.Limits == nil || a == Key(c)
+		}
+	}
 }

@@ -56,5 +56,3 @@ func (c *Counts) add(more Counts) {
 		*n += *from[i]
 	}
 }
-
-func (c Counts) plus(o Counts) Counts { c.add(o); return c }

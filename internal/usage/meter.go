@@ -28,6 +28,8 @@ type Config struct {
 	Blobs *blobstore.Store
 	Log   *slog.Logger
 	Now   func() time.Time // optional
+
+	PriceFile string // replaces the default prices, if it exists
 }
 
 // Meter counts use in memory and adds it to the store about once a second.

@@ -5,19 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
-	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/internal/price"
+	"github.com/ledgestore/ledge/internal/usage/account"
 )
 
 const (
 	monthLayout = "2006-01"
 
-	// egressCost is a decimal in US dollars. Sending bytes is free at any volume.
+	// egressCost is a decimal. Sending bytes is free at any volume.
 	egressCost json.Number = "0"
 )
 
@@ -26,118 +24,101 @@ var ErrMonth = errors.New("a month must be written YYYY-MM")
 
 // Query selects what a report covers.
 type Query struct {
-	Bucket string // "" for all
-	Month  string // YYYY-MM in UTC, or "" for this month
+	Bucket string             // "" for every account
+	Month  string             // YYYY-MM in UTC, or "" for this month
+	Daily  bool               // give each line its days
+	Sees   func(Account) bool // nil for everyone's
+}
+
+func (q Query) covers(a Account) bool {
+	return (q.Bucket == "" || a.Kind == account.Bucket && a.Name == q.Bucket) && (q.Sees == nil || q.Sees(a))
+}
+
+// Storage is what was stored over some days.
+type Storage struct {
+	PeakByteDays int64 `json:"peak_byte_days"` // the sum of each day's peak
+	ByteHours    int64 `json:"byte_hours"`
+}
+
+func (s *Storage) add(more Storage) {
+	s.PeakByteDays, s.ByteHours = s.PeakByteDays+more.PeakByteDays, s.ByteHours+more.ByteHours
 }
 
 // Totals is a month's use, beside what is stored now.
 type Totals struct {
 	StoredBytes int64 `json:"stored_bytes"`
-	Objects     int64 `json:"objects"`
+	Objects     int64 `json:"objects"` // in a namespace, keys
+	Storage
 	Counts
-	EgressCost json.Number `json:"egress_cost"`
 }
 
-// BucketTotals is one bucket's line in a report.
-type BucketTotals struct {
-	Bucket string `json:"bucket"`
+// Line is the month of one bucket, key, namespace or script.
+type Line struct {
+	Name  string `json:"name"`
+	Title string `json:"title,omitempty"` // of a namespace that still exists
+	Owner string `json:"owner"`
 	Totals
+	Days []Day `json:"days,omitempty"`
 }
 
-// Report is the use of a month. Its totals also include the operations that
-// name no bucket, unless the query chose one.
+// Day is one day of a line.
+type Day struct {
+	Date      string `json:"date"`
+	PeakBytes int64  `json:"peak_bytes"`
+	ByteHours int64  `json:"byte_hours"`
+	Counts
+}
+
+// Report is the use of a month, and its price. In its totals, bytes are those
+// of objects, and operations include the ones that name no bucket.
 type Report struct {
 	Month string `json:"month"`
 	Totals
-	Buckets []BucketTotals `json:"buckets"` // by name
+	EgressCost json.Number     `json:"egress_cost"`
+	KVStorage  Storage         `json:"kv_storage"`
+	Statement  price.Statement `json:"statement"`
+
+	// Each is in order of name.
+	Buckets    []Line `json:"buckets"`
+	Namespaces []Line `json:"namespaces"`
+	Scripts    []Line `json:"scripts"`
+	Keys       []Line `json:"keys"`
 }
+
+// Prices returns the prices in force. The file is read each time, so a change needs no restart.
+func (m *Meter) Prices() (*price.Book, error) { return price.Load(m.PriceFile) }
 
 // Report returns a month's use up to this instant. It writes nothing. A bucket
 // that does not exist and had no use that month is blobstore.ErrNoBucket.
 func (m *Meter) Report(ctx context.Context, q Query) (*Report, error) {
+	now := m.Now()
 	if q.Month == "" {
-		q.Month = m.Now().UTC().Format(monthLayout)
+		q.Month = now.UTC().Format(monthLayout)
 	}
-	if _, err := time.Parse(monthLayout, q.Month); err != nil {
-		return nil, fmt.Errorf("%w, not %q", ErrMonth, q.Month)
+	start, err := time.Parse(monthLayout, q.Month)
+	if err != nil {
+		return nil, fmt.Errorf("%w, not %.40q", ErrMonth, q.Month)
 	}
-	t := tally{Query: q, lines: map[string]Totals{}}
+	prices, err := m.Prices()
+	if err != nil {
+		return nil, err
+	}
+	t := &tally{Query: q, first: account.DayOf(start), end: account.DayOf(start.AddDate(0, 1, 0)), now: now, lines: map[Account]*line{}}
 	if err := m.addCounts(ctx, t); err != nil {
 		return nil, fmt.Errorf("read usage: %w", err)
 	}
-	if err := m.addStored(ctx, t); err != nil {
+	if err := m.addStorage(ctx, t); err != nil {
 		return nil, fmt.Errorf("read stored bytes: %w", err)
 	}
 	if q.Bucket != "" && len(t.lines) == 0 {
-		return nil, fmt.Errorf("%w: %q", blobstore.ErrNoBucket, q.Bucket)
+		return nil, fmt.Errorf("%w: %.80q", blobstore.ErrNoBucket, q.Bucket)
 	}
-	return t.report(), nil
-}
-
-func (m *Meter) addCounts(ctx context.Context, t tally) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.collect()
-	for r, c := range m.unsaved {
-		if strings.HasPrefix(r.day.String(), t.Month) {
-			t.add(r.Name, Totals{Counts: *c})
-		}
-	}
-	return m.Meta.Each(ctx, "Ub"+t.Month, func(e kvstore.Entry) error {
-		r, c, err := decodeCounter(e)
-		t.add(r.Name, Totals{Counts: c})
-		return err
+	r := t.report()
+	r.Statement = prices.Statement(price.Use{
+		Days: int64(t.end - t.first), Objects: price.Storage(r.Storage), KV: price.Storage(r.KVStorage),
+		ClassA: r.ClassA, ClassB: r.ClassB, EgressBytes: r.EgressBytes,
+		KVReads: r.KVReads, KVWrites: r.KVWrites, KVDeletes: r.KVDeletes, KVLists: r.KVLists,
+		ScriptRequests: r.ScriptRequests, ScriptCPUMicros: r.ScriptCPUMicros,
 	})
-}
-
-func (m *Meter) addStored(ctx context.Context, t tally) error {
-	buckets, err := m.Blobs.Buckets(ctx)
-	if err != nil {
-		return err
-	}
-	for _, b := range buckets {
-		if !t.covers(b.Name) {
-			continue
-		}
-		stored, err := m.Blobs.Stored(ctx, b)
-		if err != nil {
-			return err
-		}
-		t.add(b.Name, Totals{StoredBytes: stored.Bytes, Objects: stored.Objects})
-	}
-	return nil
-}
-
-// tally is a report being added up, by bucket name.
-type tally struct {
-	Query
-	lines map[string]Totals
-}
-
-func (t tally) covers(bucket string) bool { return t.Bucket == "" || t.Bucket == bucket }
-
-func (t tally) add(bucket string, more Totals) {
-	if t.covers(bucket) {
-		t.lines[bucket] = t.lines[bucket].plus(more)
-	}
-}
-
-func (t tally) report() *Report {
-	r := &Report{Month: t.Month, Totals: Totals{EgressCost: egressCost}, Buckets: []BucketTotals{}}
-	for _, name := range slices.Sorted(maps.Keys(t.lines)) {
-		r.Totals = r.plus(t.lines[name])
-		if name != "" {
-			r.Buckets = append(r.Buckets, BucketTotals{Bucket: name, Totals: t.lines[name]})
-		}
-	}
-	return r
-}
-
-func (t Totals) plus(other Totals) Totals {
-	return Totals{
-		StoredBytes: t.StoredBytes + other.StoredBytes,
-		Objects:     t.Objects + other.Objects,
-		Counts:      t.Counts.plus(other.Counts),
-		EgressCost:  egressCost,
-	}
+	return r, nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
-	"github.com/ledgestore/ledge/internal/usage"
 )
 
 func (a *API) listBuckets(ctx context.Context, c call) (any, error) {
@@ -97,18 +96,4 @@ func (a *API) describeBucket(b *blobstore.Bucket, config blobstore.BucketConfig)
 		d.Script, d.Anonymous = config.Script.Name, config.Script.Anonymous
 	}
 	return d
-}
-
-func (a *API) usage(ctx context.Context, c call) (any, error) {
-	if err := a.requireOwner(ctx, c, c.query.Get("bucket")); err != nil {
-		return nil, err
-	}
-	report, err := a.Meter.Report(ctx, usage.Query{Bucket: c.query.Get("bucket"), Month: c.query.Get("month")})
-	switch {
-	case errors.Is(err, usage.ErrMonth):
-		return nil, refuse(http.StatusBadRequest, "%v", err)
-	case errors.Is(err, blobstore.ErrNoBucket):
-		return nil, noBucket(c.query.Get("bucket"))
-	}
-	return report, err
 }

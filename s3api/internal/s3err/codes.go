@@ -67,6 +67,7 @@ const (
 	ObjectLockConfigurationNotFoundError           Code = "ObjectLockConfigurationNotFoundError"
 	OwnershipControlsNotFoundError                 Code = "OwnershipControlsNotFoundError"
 	PreconditionFailed                             Code = "PreconditionFailed"
+	QuotaExceeded                                  Code = "QuotaExceeded"
 	RequestTimeTooSkewed                           Code = "RequestTimeTooSkewed"
 	RequestTimeout                                 Code = "RequestTimeout"
 	ServerSideEncryptionConfigurationNotFoundError Code = "ServerSideEncryptionConfigurationNotFoundError"
@@ -84,7 +85,7 @@ const ScriptRefused Code = "ScriptRefused"
 
 func (c Code) status() int {
 	switch c {
-	case AccessDenied, AccessForbidden, InvalidAccessKeyID, RequestTimeTooSkewed, SignatureDoesNotMatch:
+	case AccessDenied, AccessForbidden, InvalidAccessKeyID, QuotaExceeded, RequestTimeTooSkewed, SignatureDoesNotMatch:
 		return http.StatusForbidden
 	case NoSuchBucket, NoSuchBucketPolicy, NoSuchCORSConfiguration, NoSuchKey,
 		NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError,

@@ -70,6 +70,7 @@ func translations() []translation {
 		{blobstore.ErrBucketName, InvalidBucketName, ownWords},
 		{blobstore.ErrBucketNotEmpty, BucketNotEmpty, "The bucket is not empty."},
 		{blobstore.ErrTooManyBuckets, TooManyBuckets, ownWords},
+		{blobstore.ErrQuota, QuotaExceeded, ownWords},
 
 		{blobstore.ErrBucketState, InvalidBucketState, ownWords},
 		{blobstore.ErrConfigTooLarge, InvalidRequest, ownWords},

@@ -36,6 +36,7 @@ func (a *app) bucket() *cobra.Command {
 			RunE:    a.calling(a.setPublic(false)),
 		},
 		a.singlePage(),
+		a.quota(),
 	)
 }
 

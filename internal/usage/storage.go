@@ -1,0 +1,82 @@
+package usage
+
+import (
+	"context"
+	"math/big"
+
+	"github.com/ledgestore/ledge/internal/usage/account"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const secondsPerHour = 60 * 60
+
+// level is what an account has held since a day began.
+type level struct {
+	bytes int64
+	since account.Day
+}
+
+// addStorage adds each day's peak and byte-hours. Only a day with a change has
+// a record. Any other held what the next record opens with, or, if none
+// follows, what is held now. So nothing need run at midnight, and days when the
+// server was off count too.
+func (m *Meter) addStorage(ctx context.Context, t *tally) error {
+	// This comes first: a change that follows it is in the records.
+	levels, err := m.addHeld(ctx, t)
+	if err != nil {
+		return err
+	}
+	cursor, err := m.Meta.Scan(ctx, account.StoredPrefix)
+	if err != nil {
+		return err
+	}
+	defer cursor.Close()
+	for cursor.Seek(account.StoredPrefix + t.Month); cursor.Valid(); cursor.Next() {
+		r, err := account.ParseKey(string(cursor.Key()))
+		if err != nil {
+			return err
+		}
+		course, err := kvstore.DecodeCourse(cursor.Value())
+		if err != nil {
+			return err
+		}
+		t.addSteady(r.Account, level{course.Opening, levels[r.Account].since}, r.Day)
+		t.addCourse(row{r.Day, r.Account}, course)
+		levels[r.Account] = level{course.Closing, r.Day + 1}
+	}
+	for a, l := range levels {
+		t.addSteady(a, l, account.DayOf(t.now)+1)
+	}
+	return cursor.Err()
+}
+
+// addHeld adds what is stored now, and returns it.
+func (m *Meter) addHeld(ctx context.Context, t *tally) (map[Account]level, error) {
+	levels := map[Account]level{}
+	buckets, err := m.Blobs.Buckets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range buckets {
+		if a := b.Account(); t.covers(a) {
+			stored, err := m.Blobs.Stored(ctx, b)
+			if err != nil {
+				return nil, err
+			}
+			l := t.line(a)
+			l.StoredBytes, l.Objects, levels[a] = stored.Bytes, stored.Objects, level{bytes: stored.Bytes}
+		}
+	}
+	return levels, nil
+}
+
+func (t *tally) addSteady(a Account, l level, until account.Day) {
+	for day := max(l.since, t.first); l.bytes > 0 && day < min(until, t.end); day++ {
+		t.addCourse(row{day, a}, kvstore.Steady(l.bytes))
+	}
+}
+
+func (t *tally) addCourse(r row, c kvstore.Course) {
+	held := c.Integral(min(t.now.Unix()-r.day.Start().Unix(), account.SecondsPerDay))
+	t.add(r, Storage{c.Peak, held.Quo(held, big.NewInt(secondsPerHour)).Int64()}, Counts{})
+}
