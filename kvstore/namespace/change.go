@@ -32,11 +32,11 @@ func (s *Store) apply(ctx context.Context, ns *Namespace, changes []*change) err
 		}
 		var total Stored
 		for _, c := range changes {
-			if err := s.plan(ctx, txn, ns.Number, c, &total); err != nil {
+			if err := s.plan(ctx, txn, ns, c, &total); err != nil {
 				return err
 			}
 		}
-		s.account(txn, ns.Number, total)
+		s.account(txn, ns, total)
 		return nil
 	})
 }
@@ -60,9 +60,9 @@ func (s *Store) takeTurns(ns *Namespace, changes []*change) (release func()) {
 }
 
 // plan adds one change to txn, and its effect to total.
-func (s *Store) plan(ctx context.Context, txn *kvstore.Txn, number uint64, c *change, total *Stored) error {
-	key := pairKey(number, c.key)
-	old, err := s.observePair(ctx, txn, key)
+func (s *Store) plan(ctx context.Context, txn *kvstore.Txn, ns *Namespace, c *change, total *Stored) error {
+	key := pairKey(ns.Number, c.key)
+	old, err := s.load(ctx, key)
 	if err == nil && c.condition != nil {
 		err = c.condition(old.visible(s.now().Unix()))
 	}
@@ -75,22 +75,24 @@ func (s *Store) plan(ctx context.Context, txn *kvstore.Txn, number uint64, c *ch
 	if err != nil {
 		return err
 	}
+	if old == nil {
+		txn.IfRevision(key, 0)
+	}
 	if c.next == nil {
 		txn.Delete(key)
 		return nil
 	}
 	txn.Put(key, c.next.encode())
 	if c.next.Expiration != 0 {
-		txn.Put(expiryKey(c.next), nil)
+		txn.Put(expiryKey(c.next), []byte(ns.ID))
 	}
 	total.add(c.next.stored(), +1)
 	return nil
 }
 
-// observePair returns a record, expired or not, or nil, and makes txn depend on it.
-func (s *Store) observePair(ctx context.Context, txn *kvstore.Txn, key string) (*record, error) {
+// load returns a record, expired or not, or nil. It spares the readers' cache.
+func (s *Store) load(ctx context.Context, key string) (*record, error) {
 	entry, err := s.meta.Get(ctx, key)
-	txn.IfRevision(key, entry.Revision)
 	if errors.Is(err, kvstore.ErrNotFound) {
 		return nil, nil
 	}
@@ -100,8 +102,9 @@ func (s *Store) observePair(ctx context.Context, txn *kvstore.Txn, key string) (
 	return decodeRecord(entry)
 }
 
-// release gives up all that old holds besides its own record.
+// release gives up all that old holds besides its own record, if that is unchanged.
 func (s *Store) release(ctx context.Context, txn *kvstore.Txn, old *record, total *Stored) error {
+	txn.IfRevision(pairKey(old.namespace, old.Key), old.revision)
 	total.add(old.stored(), -1)
 	if old.Expiration != 0 {
 		txn.Delete(expiryKey(old))

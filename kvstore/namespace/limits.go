@@ -43,6 +43,9 @@ func CheckKey(key string) error {
 	return nil
 }
 
+// CheckID refuses what cannot be a namespace's id.
+func CheckID(id string) error { return checkName(ErrID, id, MaxIDBytes) }
+
 // checkName refuses, as kind, an id or a title that could not be shown on one line.
 func checkName(kind error, name string, limit int) error {
 	switch {

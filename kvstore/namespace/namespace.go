@@ -39,7 +39,7 @@ func (s *Store) Create(ctx context.Context, id, title, owner string) (*Namespace
 	if id == "" {
 		id = hex.EncodeToString(random(idBytes))
 	}
-	if err := errors.Join(checkName(ErrID, id, MaxIDBytes), checkName(ErrTitle, title, MaxTitleBytes)); err != nil {
+	if err := errors.Join(CheckID(id), checkName(ErrTitle, title, MaxTitleBytes)); err != nil {
 		return nil, err
 	}
 	ns := &Namespace{ID: id, Title: title, Owner: owner, Created: s.now().UTC().Truncate(time.Millisecond)}
@@ -112,6 +112,7 @@ func (s *Store) Remove(ctx context.Context, ns *Namespace) error {
 		txn.Delete(namespacePrefix + ns.ID)
 		txn.Delete(titlePrefix + current.Title)
 		txn.Add(countKey, -1)
+		s.closeAccount(txn, current)
 		txn.Put(numbered(deletedPrefix, ns.Number, ""), nil)
 		return nil
 	})

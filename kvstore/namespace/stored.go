@@ -3,6 +3,7 @@ package namespace
 import (
 	"context"
 
+	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -35,12 +36,25 @@ func (t *Stored) add(other Stored, sign int64) {
 	t.Keys += sign * other.Keys
 }
 
-// account adds a change in what a namespace holds to txn.
-func (s *Store) account(txn *kvstore.Txn, number uint64, change Stored) {
+// account adds a change in what ns holds to txn.
+func (s *Store) account(txn *kvstore.Txn, ns *Namespace, change Stored) {
 	if change.Bytes != 0 {
-		txn.Add(storedBytesKey(number), change.Bytes)
+		txn.Add(storedBytesKey(ns.Number), change.Bytes)
+		ns.Account().Track(txn, storedBytesKey(ns.Number), s.now())
 	}
 	if change.Keys != 0 {
-		txn.Add(storedKeysKey(number), change.Keys)
+		txn.Add(storedKeysKey(ns.Number), change.Keys)
 	}
+}
+
+// closeAccount ends ns's totals: what it leaves to be freed is not its owner's.
+func (s *Store) closeAccount(txn *kvstore.Txn, ns *Namespace) {
+	txn.Delete(storedBytesKey(ns.Number))
+	txn.Delete(storedKeysKey(ns.Number))
+	ns.Account().Track(txn, storedBytesKey(ns.Number), s.now())
+}
+
+// Account returns what ns's use is counted for.
+func (ns *Namespace) Account() account.Account {
+	return account.Account{Kind: account.Namespace, ID: ns.Number, Name: ns.ID, Owner: ns.Owner}
 }

@@ -3,7 +3,7 @@ package namespace
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ledgestore/ledge/kvstore"
@@ -57,78 +57,86 @@ func (s *Store) sweep(ctx context.Context) (more bool, err error) {
 
 // expire frees the pairs at the head of the queue of expiries.
 func (s *Store) expire(ctx context.Context) (more bool, err error) {
-	now := s.now().Unix()
-	due, err := s.firstKeys(ctx, expiryPrefix, numbered(expiryPrefix, uint64(now)+1, ""), maxCommitPairs)
-	if len(due) == 0 || err != nil {
-		return false, err
-	}
-	for i, key := range due {
-		_, due[i] = splitNumbered(expiryPrefix, key)
-	}
-	return len(due) == maxCommitPairs, s.free(ctx, due, func(r *record) bool { return r.expired(now) })
-}
-
-// empty frees some pairs of a deleted namespace, or, if it has none, its last records.
-func (s *Store) empty(ctx context.Context) (more bool, err error) {
-	deleted, err := s.firstKeys(ctx, deletedPrefix, "", 1)
-	if len(deleted) == 0 || err != nil {
-		return false, err
-	}
-	number, _ := splitNumbered(deletedPrefix, deleted[0])
-	keys, err := s.firstKeys(ctx, pairKey(number, ""), "", maxCommitPairs)
-	if err != nil {
-		return false, err
-	}
-	if len(keys) > 0 {
-		return true, s.free(ctx, keys, func(*record) bool { return true })
-	}
-	var txn kvstore.Txn // no writer can add a pair any more
-	txn.Delete(deleted[0])
-	txn.Delete(storedBytesKey(number))
-	txn.Delete(storedKeysKey(number))
-	return true, s.meta.Commit(ctx, &txn)
-}
-
-// free removes, in one commit, the pairs under keys that are still doomed.
-func (s *Store) free(ctx context.Context, keys []string, doomed func(*record) bool) error {
-	return s.update(ctx, func(txn *kvstore.Txn) error {
-		totals := map[uint64]Stored{}
-		var numbers []uint64 // in a fixed order, so that a commit is reproducible
-		for _, key := range keys {
-			r, err := s.observePair(ctx, txn, key)
+	err = s.update(ctx, func(txn *kvstore.Txn) error {
+		now := s.now().Unix()
+		due, err := s.first(ctx, expiryPrefix, numbered(expiryPrefix, uint64(now)+1, ""), maxCommitPairs)
+		if more = len(due) == maxCommitPairs; err != nil {
+			return err
+		}
+		for _, queued := range due {
+			_, key := splitNumbered(expiryPrefix, queued.Key)
+			r, err := s.load(ctx, key)
+			if err == nil && r != nil && r.expired(now) { // else it has just been written
+				err = s.expirePair(ctx, txn, string(queued.Value), r)
+			}
 			if err != nil {
 				return err
 			}
-			if r == nil || !doomed(r) {
-				continue
-			}
-			number := r.namespace
-			total, seen := totals[number]
-			if !seen {
-				numbers = append(numbers, number)
-			}
-			if err := s.release(ctx, txn, r, &total); err != nil {
-				return fmt.Errorf("free %q: %w", r.Key, err)
-			}
-			txn.Delete(key)
-			totals[number] = total
 		}
-		for _, number := range numbers {
-			s.account(txn, number, totals[number])
+		return nil
+	})
+	return more, err
+}
+
+func (s *Store) expirePair(ctx context.Context, txn *kvstore.Txn, id string, r *record) error {
+	var change Stored
+	if err := s.free(ctx, txn, r, &change); err != nil {
+		return err
+	}
+	ns, err := s.hold(ctx, txn, &Namespace{ID: id, Number: r.namespace})
+	if errors.Is(err, ErrNoNamespace) { // its totals went with it
+		return nil
+	}
+	if err == nil {
+		s.account(txn, ns, change)
+	}
+	return err
+}
+
+// empty frees some pairs of a deleted namespace, to which no writer can add.
+func (s *Store) empty(ctx context.Context) (more bool, err error) {
+	deleted, err := s.first(ctx, deletedPrefix, "", 1)
+	if len(deleted) == 0 || err != nil {
+		return false, err
+	}
+	number, _ := splitNumbered(deletedPrefix, deleted[0].Key)
+	return true, s.update(ctx, func(txn *kvstore.Txn) error {
+		left, err := s.first(ctx, pairKey(number, ""), "", maxCommitPairs)
+		if err != nil {
+			return err
+		}
+		if len(left) < maxCommitPairs {
+			txn.Delete(deleted[0].Key)
+		}
+		for _, entry := range left {
+			r, err := decodeRecord(entry)
+			if err == nil {
+				err = s.free(ctx, txn, r, &Stored{})
+			}
+			if err != nil {
+				return err
+			}
 		}
 		return nil
 	})
 }
 
-// firstKeys returns up to limit keys under prefix that sort before end, unless that is "".
-func (s *Store) firstKeys(ctx context.Context, prefix, end string, limit int) (keys []string, err error) {
+func (s *Store) free(ctx context.Context, txn *kvstore.Txn, r *record, total *Stored) error {
+	txn.Delete(pairKey(r.namespace, r.Key))
+	return s.release(ctx, txn, r, total)
+}
+
+// first returns up to limit entries under prefix that sort before end, unless that is "".
+func (s *Store) first(ctx context.Context, prefix, end string, limit int) (entries []kvstore.Entry, err error) {
 	c, err := s.meta.Scan(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	for c.Leap(prefix); c.Valid() && len(keys) < limit && (end == "" || string(c.Key()) < end); c.Next() {
-		keys = append(keys, string(c.Key()))
+	for c.Leap(prefix); c.Valid() && len(entries) < limit && (end == "" || string(c.Key()) < end); c.Next() {
+		entry := c.Entry()
+		entry.Value = slices.Clone(entry.Value)
+		entries = append(entries, entry)
 	}
-	return keys, c.Err()
+	return entries, c.Err()
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -38,6 +39,15 @@ func (s *Store) Put(ctx context.Context, ns *Namespace, key string, body io.Read
 	r, err := s.newRecord(ns, key, size, opts.Attributes)
 	if err != nil {
 		return nil, err
+	}
+	if opts.If != nil { // refuse what is sure to fail, before any bytes are taken in
+		current, err := s.Stat(ctx, ns, key)
+		if err == nil || errors.Is(err, ErrNoKey) {
+			err = opts.If(current)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	c := &change{key: key, next: r, condition: opts.If}
 	if err := s.receive(ctx, c, body, size); err != nil {
