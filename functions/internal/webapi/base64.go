@@ -16,7 +16,7 @@ func (s *Scope) btoa(call js.Call) goja.Value {
 	data := make([]byte, 0, len(text))
 	for _, r := range text {
 		if r > 0xFF {
-			panic(s.invalidCharacter("btoa() can only encode characters in the Latin1 range"))
+			panic(s.Events.Exception("InvalidCharacterError", "btoa() can only encode characters in the Latin1 range"))
 		}
 		data = append(data, byte(r))
 	}
@@ -36,17 +36,11 @@ func (s *Scope) atob(call js.Call) goja.Value {
 	}
 	data, err := base64.RawStdEncoding.DecodeString(text)
 	if err != nil {
-		panic(s.invalidCharacter("atob() was called with invalid base64"))
+		panic(s.Events.Exception("InvalidCharacterError", "atob() was called with invalid base64"))
 	}
 	units := make([]uint16, len(data))
 	for i, b := range data {
 		units[i] = uint16(b)
 	}
 	return goja.StringFromUTF16(units)
-}
-
-func (s *Scope) invalidCharacter(message string) *goja.Object {
-	thrown := s.NewError("Error", "%s", message)
-	js.Check(thrown.Set("name", "InvalidCharacterError"))
-	return thrown
 }

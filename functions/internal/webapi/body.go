@@ -1,32 +1,173 @@
 package webapi
 
 import (
+	"bytes"
+	"unsafe"
+
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/streams"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
-// Body is bytes that a script can read once. A nil Body is a missing one.
-type Body = stream
+// Body is bytes that a script can read once. It is a bare source until a script
+// asks for it as a stream. A nil Body is a missing one.
+type Body struct {
+	source loop.Source // nil once taken, or once stream has it
+	stream *streams.Readable
+}
 
 // NewBody returns the body that reads source, or nil if there is no source.
-func (s *Scope) NewBody(source loop.Source) *Body { return newStream(source) }
+func (*Scope) NewBody(source loop.Source) *Body { return newBody(source) }
 
-// NewStream returns a ReadableStream of source.
-func (s *Scope) NewStream(source loop.Source) goja.Value { return s.streams().Wrap(newStream(source)) }
-
-// Source spends a string, buffer, view, Blob or ReadableStream. It returns nil for anything else.
-func (s *Scope) Source(value goja.Value) loop.Source {
-	if _, ok := s.Bytes(value); !ok && !goja.IsString(value) && js.As[stream](s.Realm, value) == nil {
+func newBody(source loop.Source) *Body {
+	if source == nil {
 		return nil
 	}
-	m := message{headers: &headers{}}
-	s.setBody(&m, value)
-	return s.take(m.body)
+	return &Body{source: source}
+}
+
+// NewStream returns a ReadableStream of source.
+func (s *Scope) NewStream(source loop.Source) goja.Value {
+	return s.streams.FromSource(source).Object()
+}
+
+// Source spends a string, a buffer, a view, a Blob or what is left of a
+// ReadableStream. It returns nil for anything else.
+func (s *Scope) Source(value goja.Value) loop.Source {
+	if goja.IsString(value) {
+		return textSource(value.String())
+	}
+	if stream := js.As[streams.Readable](s.Realm, value); stream != nil {
+		return stream.Take()
+	}
+	return s.binarySource(value)
+}
+
+func (s *Scope) binarySource(value goja.Value) loop.Source {
+	if b := js.As[blob](s.Realm, value); b != nil {
+		return loop.Bytes(b.data)
+	}
+	if data, ok := s.Bytes(value); ok {
+		return loop.Bytes(bytes.Clone(data))
+	}
+	return nil
+}
+
+func textSource(text string) loop.Source {
+	return loop.Bytes(unsafe.Slice(unsafe.StringData(text), len(text))) //nolint:gosec // a source only reads
+}
+
+func (b *Body) used() bool {
+	return b != nil && b.source == nil && (b.stream == nil || b.stream.Disturbed())
+}
+
+func (b *Body) isEmpty() bool {
+	return b.source != nil && b.source.Length() == 0 || b.stream != nil && b.stream.Length() == 0
+}
+
+func (s *Scope) requireUnused(b *Body) {
+	if b.used() {
+		panic(s.NewTypeError("Body has already been used. It can be used only once: call clone() first to use it twice."))
+	}
+	if b != nil && b.stream != nil && b.stream.Locked() {
+		panic(s.NewTypeError("This ReadableStream is currently locked to a reader."))
+	}
+}
+
+// take spends a body. A missing one gives nil, and can be taken again.
+func (s *Scope) take(b *Body) (source loop.Source) {
+	switch s.requireUnused(b); {
+	case b == nil:
+	case b.stream != nil:
+		source = b.stream.Take()
+	default:
+		source, b.source = b.source, nil
+	}
+	return source
+}
+
+// export spends a body by sending it to the server.
+func (s *Scope) export(t *loop.Task, b *Body) wire.Body {
+	ref, err := t.Export(s.take(b))
+	s.Must(err)
+	return ref
+}
+
+// split spends a body and returns two with its bytes.
+func (s *Scope) split(b *Body) (*Body, *Body) {
+	if s.requireUnused(b); b.stream != nil && !b.stream.Untouched() {
+		left, right := b.stream.Tee()
+		return &Body{stream: left}, &Body{stream: right}
+	}
+	left, right := loop.Tee(s.take(b))
+	return newBody(left), newBody(right)
+}
+
+func (s *Scope) asStream(b *Body) *streams.Readable {
+	if b.source != nil {
+		b.source, b.stream = nil, s.streams.FromSource(b.source)
+	} else if b.stream == nil { // spent already, which its stream must show
+		b.stream = s.streams.FromSource(loop.Bytes(nil))
+		b.stream.Take()
+	}
+	return b.stream
 }
 
 // DefineBody gives a class body, bodyUsed and the methods that read a body whole.
 func DefineBody[T any](s *Scope, c *js.Class[T], of func(*T) *Body, contentType func(*T) string) {
-	defineMessage(s, c, func(this *T) *message { return &message{body: of(this)} })
+	c.Getter("body", func(this *T) any {
+		if b := of(this); b != nil {
+			return s.asStream(b).Object()
+		}
+		return nil
+	})
+	c.Getter("bodyUsed", func(this *T) any { return of(this).used() })
+	defineReaders(s, c, of)
+	c.Method("json", func(this *T, _ js.Call) goja.Value {
+		return s.consume(of(this), func(data []byte) goja.Value { return s.JSON("parse", s.bodyText(data)) })
+	})
+	c.Method("blob", func(this *T, _ js.Call) goja.Value {
+		return s.consume(of(this), func(data []byte) goja.Value {
+			return s.blobs().Wrap(&blob{data: data, mediaType: normalType(contentType(this))})
+		})
+	})
+}
+
+// defineReaders gives a class the methods that a Blob shares with a body.
+func defineReaders[T any](s *Scope, c *js.Class[T], of func(*T) *Body) {
+	reader := func(method string, convert func([]byte) goja.Value) {
+		c.Method(method, func(this *T, _ js.Call) goja.Value { return s.consume(of(this), convert) })
+	}
+	reader("arrayBuffer", func(data []byte) goja.Value { return s.ToValue(s.NewArrayBuffer(data)) })
+	reader("bytes", s.NewUint8Array)
+	reader("text", s.bodyText)
+}
+
+func (s *Scope) consume(b *Body, convert func([]byte) goja.Value) goja.Value {
+	return s.Promise(func(settle js.Settle) {
+		source := s.take(b)
+		if source == nil {
+			source = loop.Bytes(nil)
+		}
+		loop.ReadAll(source, func(data []byte, err error) {
+			settle(func() goja.Value {
+				if failure := streams.Failure(source); failure != nil {
+					panic(failure)
+				}
+				if s.Must(err); data == nil {
+					data = []byte{}
+				}
+				return convert(data)
+			})
+		})
+	})
+}
+
+// bodyText decodes bytes that nothing else refers to, so valid text is not copied.
+func (s *Scope) bodyText(data []byte) goja.Value {
+	data = repairUTF8(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	return s.ToValue(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // data never changes again
 }

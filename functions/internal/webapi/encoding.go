@@ -64,27 +64,45 @@ type decoder struct {
 }
 
 func (s *Scope) decoderClass(name string) *js.Class[decoder] {
-	c := js.NewClass(s.Realm, name, func(call js.Call) *decoder {
-		if label := call.Argument(0); !goja.IsUndefined(label) && !isUTF8Label(label.String()) {
-			panic(s.NewError("RangeError", "the encoding %.40q is not supported; only UTF-8 is", label.String()))
-		}
-		return &decoder{fatal: s.Flag(call.Argument(1), "fatal"), ignoreBOM: s.Flag(call.Argument(1), "ignoreBOM")}
-	})
-	c.Getter("encoding", func(*decoder) any { return "utf-8" })
-	c.Getter("fatal", func(d *decoder) any { return d.fatal })
-	c.Getter("ignoreBOM", func(d *decoder) any { return d.ignoreBOM })
+	c := js.NewClass(s.Realm, name, s.newDecoder)
+	defineDecoder(c, func(d *decoder) *decoder { return d })
 	c.Method("decode", func(d *decoder, call js.Call) goja.Value {
 		more := s.Flag(call.Argument(1), "stream")
-		data, ok := s.Bytes(call.Argument(0))
-		if !ok && !goja.IsUndefined(call.Argument(0)) {
-			panic(s.NewTypeError("decode needs an ArrayBuffer or a view of one"))
+		var data []byte
+		if input := call.Argument(0); !goja.IsUndefined(input) {
+			data = s.encoded(input)
 		}
-		if data = d.next(data, more); d.fatal && !utf8.Valid(data) {
-			panic(s.NewTypeError("the data is not valid UTF-8"))
-		}
-		return s.ToValue(string(repairUTF8(data)))
+		return s.ToValue(s.decode(d, data, more))
 	})
 	return c
+}
+
+func (s *Scope) newDecoder(call js.Call) *decoder {
+	if label := call.Argument(0); !goja.IsUndefined(label) && !isUTF8Label(label.String()) {
+		panic(s.NewError("RangeError", "the encoding %.40q is not supported; only UTF-8 is", label.String()))
+	}
+	return &decoder{fatal: s.Flag(call.Argument(1), "fatal"), ignoreBOM: s.Flag(call.Argument(1), "ignoreBOM")}
+}
+
+func defineDecoder[T any](c *js.Class[T], of func(*T) *decoder) {
+	c.Getter("encoding", func(*T) any { return "utf-8" })
+	c.Getter("fatal", func(this *T) any { return of(this).fatal })
+	c.Getter("ignoreBOM", func(this *T) any { return of(this).ignoreBOM })
+}
+
+func (s *Scope) encoded(input goja.Value) []byte {
+	data, ok := s.Bytes(input)
+	if !ok {
+		panic(s.NewTypeError("only an ArrayBuffer or a view of one can be decoded"))
+	}
+	return data
+}
+
+func (s *Scope) decode(d *decoder, data []byte, more bool) string {
+	if data = d.next(data, more); d.fatal && !utf8.Valid(data) {
+		panic(s.NewTypeError("the data is not valid UTF-8"))
+	}
+	return string(repairUTF8(data))
 }
 
 func isUTF8Label(label string) bool {

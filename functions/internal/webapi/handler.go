@@ -24,7 +24,7 @@ func (s *Scope) Adopt(exports goja.Value) error {
 // Dispatch calls the fetch handler, and gives the task its answer.
 func (s *Scope) Dispatch(t *loop.Task, m *wire.Request) {
 	incoming := s.requests().Wrap(&request{
-		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newStream(t.Import(m.Body))},
+		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newBody(t.Import(m.Body))},
 		method:   m.Method,
 		url:      m.URL,
 		redirect: "manual",

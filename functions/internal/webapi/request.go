@@ -5,6 +5,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/ledgestore/ledge/functions/internal/events"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
@@ -13,6 +14,7 @@ import (
 type request struct {
 	message
 	method, url, redirect string
+	signal                *events.Signal // nil until one is given or asked for
 
 	bucket *invoke.BucketEvent // nil unless the script is attached to a bucket
 	ledge  goja.Value          // bucket, once a script has asked for it
@@ -23,6 +25,12 @@ func (s *Scope) requestClass(name string) *js.Class[request] {
 	c.Getter("method", func(r *request) any { return r.method })
 	c.Getter("url", func(r *request) any { return r.url })
 	c.Getter("redirect", func(r *request) any { return r.redirect })
+	c.Getter("signal", func(r *request) any {
+		if r.signal == nil {
+			r.signal = s.Events.NewSignal()
+		}
+		return r.signal.Object()
+	})
 	c.Getter("ledge", func(r *request) any {
 		if r.ledge == nil {
 			r.ledge = s.bucketEvent(r.bucket)
@@ -78,7 +86,7 @@ func (s *Scope) newRequest(call js.Call) *request {
 		if body != nil {
 			s.setBody(&r.message, body)
 		} else {
-			r.body = newStream(s.take(r.body))
+			r.body = newBody(s.take(r.body))
 		}
 	case body == nil && (r.method == input.method || r.body.isEmpty()):
 		r.body = nil // a client may send a body with GET, and fetch(request) must still work
@@ -102,6 +110,11 @@ func (s *Scope) applyRequestInit(r *request, init goja.Value) {
 	if value := s.Option(init, "redirect"); value != nil {
 		if r.redirect = value.String(); r.redirect != "follow" && r.redirect != "manual" {
 			panic(s.NewTypeError(`Invalid redirect value: it must be "follow" or "manual"`))
+		}
+	}
+	if value := s.Option(init, "signal"); value != nil {
+		if r.signal = nil; !goja.IsNull(value) {
+			r.signal = s.Events.SignalOf(value)
 		}
 	}
 	if other := js.As[request](s.Realm, init); other != nil {

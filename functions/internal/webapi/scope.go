@@ -10,40 +10,50 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/ledgestore/ledge/functions/internal/events"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/streams"
 )
 
 // Scope is the Web APIs of one isolate.
 type Scope struct {
 	*js.Realm
-	loop *loop.Loop
+	Events *events.API
+
+	loop    *loop.Loop
+	streams *streams.API
 
 	handler *goja.Object // the module's default export
 	env     *goja.Object
 
 	// Classes that other APIs make instances of.
+	blobs     func() *js.Class[blob]
 	contexts  func() *js.Class[executionContext]
 	headers   func() *js.Class[headers]
 	params    func() *js.Class[searchParams]
 	requests  func() *js.Class[request]
 	responses func() *js.Class[response]
-	streams   func() *js.Class[stream]
 	urls      func() *js.Class[location]
 }
 
 // Install defines the Web APIs in a realm.
 func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	s := &Scope{Realm: realm, loop: l, env: realm.NewObject()}
+	s.Events = events.Install(realm, l)
+	s.streams = streams.Install(realm, l, s.Events)
+	s.blobs = js.Global(realm, "Blob", s.blobClass)
 	s.contexts = sync.OnceValue(s.contextClass)
-	s.headers = class(s, "Headers", s.headersClass)
-	s.params = class(s, "URLSearchParams", s.searchParamsClass)
-	s.requests = class(s, "Request", s.requestClass)
-	s.responses = class(s, "Response", s.responseClass)
-	s.streams = class(s, "ReadableStream", s.streamClass)
-	s.urls = class(s, "URL", s.urlClass)
-	class(s, "TextDecoder", s.decoderClass)
-	class(s, "TextEncoder", s.encoderClass)
+	s.headers = js.Global(realm, "Headers", s.headersClass)
+	s.params = js.Global(realm, "URLSearchParams", s.searchParamsClass)
+	s.requests = js.Global(realm, "Request", s.requestClass)
+	s.responses = js.Global(realm, "Response", s.responseClass)
+	s.urls = js.Global(realm, "URL", s.urlClass)
+	js.Global(realm, "File", s.fileClass)
+	js.Global(realm, "TextDecoder", s.decoderClass)
+	js.Global(realm, "TextDecoderStream", s.decoderStreamClass)
+	js.Global(realm, "TextEncoder", s.encoderClass)
+	js.Global(realm, "TextEncoderStream", s.encoderStreamClass)
 
 	s.function("atob", s.atob)
 	s.function("btoa", s.btoa)
@@ -59,19 +69,6 @@ func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	return s
 }
 
-// class defines a global class, and returns the function that builds it once.
-func class[T any](s *Scope, name string, build func(name string) *js.Class[T]) func() *js.Class[T] {
-	var built *js.Class[T]
-	get := func() *js.Class[T] {
-		if built == nil {
-			built = build(name)
-		}
-		return built
-	}
-	s.Lazy(name, func() goja.Value { return get().Constructor })
-	return get
-}
-
 func (s *Scope) function(name string, fn func(js.Call) goja.Value) {
 	s.Lazy(name, func() goja.Value { return s.Function(name, fn) })
 }
@@ -83,5 +80,5 @@ func (s *Scope) Task() *loop.Task {
 	return t
 }
 
-// Env returns the handler's second argument, for bindings to be set on.
-func (s *Scope) Env() *goja.Object { return s.env }
+// SetEnv sets the second argument of the handlers that are dispatched next.
+func (s *Scope) SetEnv(env *goja.Object) { s.env = env }
