@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
@@ -26,8 +27,10 @@ const (
 // IsProject reports whether path is for Load: a folder, or a config file.
 func IsProject(path string) bool {
 	info, err := os.Stat(path)
-	return (err == nil && info.IsDir()) || slices.Contains([]string{".json", ".jsonc", ".toml"}, filepath.Ext(path))
+	return (err == nil && info.IsDir()) || slices.Contains([]string{".json", ".jsonc", ".toml"}, extension(path))
 }
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 // locate returns the config file that path is or holds. Of several, it prefers the one that wrangler does.
 func locate(path string) (string, error) {
@@ -54,7 +57,7 @@ func readJSON(file string) ([]byte, error) {
 		return nil, errors.New("the file is empty")
 	case bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > maxBrackets:
 		return nil, fmt.Errorf("the file opens more than %d brackets and braces", maxBrackets)
-	case filepath.Ext(file) == ".toml":
+	case extension(file) == ".toml":
 		return fromTOML(text)
 	}
 	return hujson.Standardize(append(text, '\n')) // which ends a comment on the last line
@@ -79,7 +82,7 @@ func readText(file string) ([]byte, error) {
 		return nil, errors.New("the file is not UTF-8 text: save it as UTF-8")
 	}
 	// A string of several lines must not depend on the system that saved it.
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), nil
 }
 
 func fromTOML(text []byte) ([]byte, error) {

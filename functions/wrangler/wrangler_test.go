@@ -76,7 +76,7 @@ func TestReadsEveryFormatHoweverItWasSaved(t *testing.T) {
 	for file, text := range map[string]string{"wrangler.toml": asTOML, "wrangler.json": asJSON, "wrangler.jsonc": asJSON} {
 		windows := strings.ReplaceAll(text, "\n", "\r\n")
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-		for how, saved := range map[string]string{"plain": text, "BOM and CRLF": "\uFEFF" + windows, "UTF-16": wide} {
+		for how, saved := range map[string]string{"plain": text, "BOM and CRLF": "\uFEFF" + windows, "UTF-16": wide, "CR": strings.ReplaceAll(text, "\n", "\r")} {
 			dir := folder(t, file, saved)
 			for _, path := range []string{dir, filepath.Join(dir, file)} {
 				if got := load(path, wrangler.Options{}); got != asRead || !wrangler.IsProject(path) {
