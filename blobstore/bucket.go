@@ -94,7 +94,7 @@ func (s *Store) CreateBucket(ctx context.Context, name, owner string) (*Bucket, 
 
 // CreateBucketWith makes an empty bucket that has config from its first moment.
 func (s *Store) CreateBucketWith(ctx context.Context, name, owner string, config BucketConfig) (*Bucket, error) {
-	if err := errors.Join(checkBucketName(name), config.checkChange(BucketConfig{})); err != nil {
+	if err := errors.Join(CheckBucketName(name), config.checkChange(BucketConfig{})); err != nil {
 		return nil, err
 	}
 	b := &Bucket{Name: name, Owner: owner, Created: s.now(), Config: config}

@@ -15,9 +15,9 @@ const (
 	maxBucketName = 63
 )
 
-// checkBucketName applies S3's rules, which make every name a host name, and
+// CheckBucketName applies S3's rules, which make every name a host name, and
 // keeps clear of the hosts that serve sites and scripts.
-func checkBucketName(name string) error {
+func CheckBucketName(name string) error {
 	var reason string
 	_, notAddress := netip.ParseAddr(name)
 	switch {

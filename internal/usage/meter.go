@@ -14,6 +14,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 const (
@@ -24,10 +25,11 @@ const (
 
 // Config is what a Meter needs.
 type Config struct {
-	Meta  *kvstore.Store
-	Blobs *blobstore.Store
-	Log   *slog.Logger
-	Now   func() time.Time // optional
+	Meta       *kvstore.Store
+	Blobs      *blobstore.Store
+	Namespaces *namespace.Store // optional
+	Log        *slog.Logger
+	Now        func() time.Time // optional
 
 	PriceFile string // replaces the default prices, if it exists
 }

@@ -2,6 +2,7 @@ package usage
 
 import (
 	"context"
+	"errors"
 	"math/big"
 
 	"github.com/ledgestore/ledge/internal/usage/account"
@@ -22,8 +23,8 @@ type level struct {
 // server was off count too.
 func (m *Meter) addStorage(ctx context.Context, t *tally) error {
 	// This comes first: a change that follows it is in the records.
-	levels, err := m.addHeld(ctx, t)
-	if err != nil {
+	levels := map[Account]level{}
+	if err := errors.Join(m.addBuckets(ctx, t, levels), m.addNamespaces(ctx, t, levels)); err != nil {
 		return err
 	}
 	cursor, err := m.Meta.Scan(ctx, account.StoredPrefix)
@@ -42,7 +43,7 @@ func (m *Meter) addStorage(ctx context.Context, t *tally) error {
 		}
 		t.addSteady(r.Account, level{course.Opening, levels[r.Account].since}, r.Day)
 		t.addCourse(row{r.Day, r.Account}, course)
-		levels[r.Account] = level{course.Closing, r.Day + 1}
+		levels[r.Account] = level{levels[r.Account].bytes, r.Day + 1}
 	}
 	for a, l := range levels {
 		t.addSteady(a, l, account.DayOf(t.now)+1)
@@ -50,24 +51,40 @@ func (m *Meter) addStorage(ctx context.Context, t *tally) error {
 	return cursor.Err()
 }
 
-// addHeld adds what is stored now, and returns it.
-func (m *Meter) addHeld(ctx context.Context, t *tally) (map[Account]level, error) {
-	levels := map[Account]level{}
+func (m *Meter) addBuckets(ctx context.Context, t *tally, levels map[Account]level) error {
 	buckets, err := m.Blobs.Buckets(ctx)
-	if err != nil {
-		return nil, err
-	}
 	for _, b := range buckets {
 		if a := b.Account(); t.covers(a) {
 			stored, err := m.Blobs.Stored(ctx, b)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			l := t.line(a)
 			l.StoredBytes, l.Objects, levels[a] = stored.Bytes, stored.Objects, level{bytes: stored.Bytes}
 		}
 	}
-	return levels, nil
+	return err
+}
+
+func (m *Meter) addNamespaces(ctx context.Context, t *tally, levels map[Account]level) error {
+	if m.Namespaces == nil {
+		return nil
+	}
+	namespaces, err := m.Namespaces.Namespaces(ctx)
+	if err != nil {
+		return err
+	}
+	for _, ns := range namespaces {
+		if a := Namespace(ns.Number, ns.ID, ns.Owner); t.covers(a) {
+			stored, err := m.Namespaces.Stored(ctx, ns)
+			if err != nil {
+				return err
+			}
+			l := t.line(a)
+			l.Title, l.StoredBytes, l.Objects, levels[a] = ns.Title, stored.Bytes, stored.Keys, level{bytes: stored.Bytes}
+		}
+	}
+	return nil
 }
 
 func (t *tally) addSteady(a Account, l level, until account.Day) {
