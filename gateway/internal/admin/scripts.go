@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -24,21 +25,24 @@ func (a *API) listScripts(ctx context.Context, _ call) (any, error) {
 	return a.describeScripts(ctx, scripts...)
 }
 
-// deploy looks for the bucket first, so that a misspelt one changes nothing.
+// deploy checks every name first, so that a misspelt one changes nothing.
 func (a *API) deploy(ctx context.Context, c call) (any, error) {
 	var d adminapi.Deployment
 	if err := c.decode(&d, maxDeployBytes); err != nil {
 		return nil, err
 	}
-	if d.Bucket != "" {
-		if _, err := a.bucket(ctx, d.Bucket); err != nil {
-			return nil, err
-		}
-	} else if d.Anonymous {
-		return nil, refuse(http.StatusBadRequest, "anonymous applies only to a script attached to a bucket")
+	if err := a.checkAttachment(ctx, d); err != nil {
+		return nil, err
+	}
+	if err := a.resolveBindings(ctx, d.DeployOptions, c.caller.User); err != nil {
+		return nil, err
 	}
 
-	script, err := a.Scripts.Deploy(ctx, c.names[0], d.Bundle, d.DeployOptions)
+	var created []string
+	script, err := a.Scripts.Deploy(ctx, c.names[0], d.Bundle, d.DeployOptions, func() (err error) {
+		created, err = a.provision(ctx, d.Bindings, c.caller.User)
+		return err
+	})
 	if errors.Is(err, functions.ErrInvalid) {
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}
@@ -52,7 +56,21 @@ func (a *API) deploy(ctx context.Context, c call) (any, error) {
 			return nil, fmt.Errorf("%s was deployed, but not attached: %w", script.Name, err)
 		}
 	}
-	return a.script(ctx, script.Name)
+	described, err := a.script(ctx, script.Name)
+	described.Created = created
+	return described, err
+}
+
+// checkAttachment requires a bucket that exists, or that the deploy will create.
+func (a *API) checkAttachment(ctx context.Context, d adminapi.Deployment) (err error) {
+	bound := slices.ContainsFunc(d.Bindings, func(b functions.Binding) bool { return b.Bucket == d.Bucket })
+	switch {
+	case d.Bucket == "" && d.Anonymous:
+		err = refuse(http.StatusBadRequest, "anonymous applies only to a script attached to a bucket")
+	case d.Bucket != "" && !bound:
+		_, err = a.bucket(ctx, d.Bucket)
+	}
+	return err
 }
 
 func (a *API) attach(ctx context.Context, c call) (any, error) {
