@@ -14,6 +14,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/streams"
+	"github.com/ledgestore/ledge/functions/internal/webcrypto"
 )
 
 // Scope is the Web APIs of one isolate.
@@ -42,6 +43,7 @@ func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	s := &Scope{Realm: realm, loop: l, env: realm.NewObject()}
 	s.Events = events.Install(realm, l)
 	s.streams = streams.Install(realm, l, s.Events)
+	webcrypto.Install(realm, s.Events)
 	s.blobs = js.Global(realm, "Blob", s.blobClass)
 	s.contexts = sync.OnceValue(s.contextClass)
 	s.headers = js.Global(realm, "Headers", s.headersClass)
