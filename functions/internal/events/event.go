@@ -33,10 +33,10 @@ func (a *API) newEvent(call js.Call) *event {
 	}
 }
 
-func (a *API) eventClass() *js.Class[event] {
-	c := js.NewClass(a.realm, "Event", a.newEvent)
-	for phase, name := range []string{"NONE", "CAPTURING_PHASE", "AT_TARGET", "BUBBLING_PHASE"} {
-		a.constant(c.Constructor, name, phase)
+func (a *API) eventClass(name string) *js.Class[event] {
+	c := js.NewClass(a.realm, name, a.newEvent)
+	for phase, label := range []string{"NONE", "CAPTURING_PHASE", "AT_TARGET", "BUBBLING_PHASE"} {
+		a.constant(c.Constructor, label, phase)
 	}
 	c.Getter("type", func(e *event) any { return e.kind })
 	c.Getter("bubbles", func(e *event) any { return e.bubbles })
@@ -74,13 +74,12 @@ func (a *API) eventClass() *js.Class[event] {
 	return c
 }
 
-func (a *API) customEventClass() *js.Class[event] {
-	c := js.NewClass(a.realm, "CustomEvent", func(call js.Call) *event {
+func (a *API) customEventClass(name string) *js.Class[event] {
+	c := js.NewClass(a.realm, name, func(call js.Call) *event {
 		e := a.newEvent(call)
 		e.detail = a.realm.Option(call.Argument(1), "detail")
 		return e
-	})
-	a.extend(c.Constructor, a.events().Constructor)
+	}).Extend(a.events())
 	c.Getter("detail", func(e *event) any { return e.detail })
 	return c
 }

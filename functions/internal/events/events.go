@@ -27,27 +27,17 @@ type API struct {
 func Install(realm *js.Realm, l *loop.Loop) *API {
 	a := &API{realm: realm, loop: l}
 	a.exceptions = sync.OnceValue(a.exceptionClass)
-	a.events = sync.OnceValue(a.eventClass)
-	a.targets = sync.OnceValue(a.targetClass)
-	a.signals = sync.OnceValue(a.signalClass)
-
-	realm.Lazy("AbortController", func() goja.Value { return a.controllerClass().Constructor })
-	realm.Lazy("AbortSignal", func() goja.Value { return a.signals().Constructor })
-	realm.Lazy("CustomEvent", func() goja.Value { return a.customEventClass().Constructor })
 	realm.Lazy("DOMException", func() goja.Value { return a.exceptions() })
-	realm.Lazy("Event", func() goja.Value { return a.events().Constructor })
-	realm.Lazy("EventTarget", func() goja.Value { return a.targets().Constructor })
+	a.events = js.Global(realm, "Event", a.eventClass)
+	a.targets = js.Global(realm, "EventTarget", a.targetClass)
+	a.signals = js.Global(realm, "AbortSignal", a.signalClass)
+	js.Global(realm, "AbortController", a.controllerClass)
+	js.Global(realm, "CustomEvent", a.customEventClass)
 	return a
 }
 
 func (a *API) prototype(constructor *goja.Object) *goja.Object {
 	return constructor.Get("prototype").ToObject(a.realm.Runtime)
-}
-
-// extend makes one class a subclass of another.
-func (a *API) extend(child, parent *goja.Object) {
-	js.Check(child.SetPrototype(parent))
-	js.Check(a.prototype(child).SetPrototype(a.prototype(parent)))
 }
 
 // constant defines a number on a class and on its instances.

@@ -53,9 +53,9 @@ func (t *target) remove(id identity) {
 	}
 }
 
-func (a *API) targetClass() *js.Class[target] {
+func (a *API) targetClass(name string) *js.Class[target] {
 	r := a.realm
-	c := js.NewClass(r, "EventTarget", func(js.Call) *target { return &target{} })
+	c := js.NewClass(r, name, func(js.Call) *target { return &target{} })
 	c.Action("addEventListener", a.addListener)
 	c.Action("removeEventListener", func(t *target, call js.Call) { t.remove(a.identify(call)) })
 	c.Method("dispatchEvent", func(t *target, call js.Call) goja.Value {

@@ -50,19 +50,15 @@ func Install(realm *js.Realm, ev *events.API) {
 	a.algorithms = sync.OnceValue(func() []*algorithm {
 		return slices.Concat(secretAlgorithms(), derivingAlgorithms(), rsaAlgorithms(), curveAlgorithms())
 	})
-	a.keys = sync.OnceValue(a.keyClass)
-	a.subtles = sync.OnceValue(a.subtleClass)
+	a.keys = js.Global(realm, "CryptoKey", a.keyClass)
+	a.subtles = js.Global(realm, "SubtleCrypto", a.subtleClass)
 	a.idle = sync.OnceValue(func() *goja.Program { return goja.MustCompile("", "0", true) })
-	class := sync.OnceValue(a.cryptoClass)
-
+	class := js.Global(realm, "Crypto", a.cryptoClass)
 	a.Lazy("crypto", func() goja.Value { return class().Wrap(a) })
-	a.Lazy("Crypto", func() goja.Value { return class().Constructor })
-	a.Lazy("CryptoKey", func() goja.Value { return a.keys().Constructor })
-	a.Lazy("SubtleCrypto", func() goja.Value { return a.subtles().Constructor })
 }
 
-func (a *api) cryptoClass() *js.Class[api] {
-	c := js.NewClass[api](a.Realm, "Crypto", nil)
+func (a *api) cryptoClass(name string) *js.Class[api] {
+	c := js.NewClass[api](a.Realm, name, nil)
 	subtleObject := sync.OnceValue(func() *goja.Object { return a.subtles().Wrap(&subtle{a}) })
 	digestStream := sync.OnceValue(a.digestStreamClass)
 	c.Getter("subtle", func(*api) any { return subtleObject() })

@@ -109,8 +109,8 @@ func (a *api) keyFor(value goja.Value, alg *algorithm, usage string) *key {
 	return k
 }
 
-func (a *api) keyClass() *js.Class[key] {
-	c := js.NewClass[key](a.Realm, "CryptoKey", nil)
+func (a *api) keyClass(name string) *js.Class[key] {
+	c := js.NewClass[key](a.Realm, name, nil)
 	c.Getter("type", func(k *key) any { return k.kind() })
 	c.Getter("extractable", func(k *key) any { return k.extractable })
 	c.Getter("algorithm", func(k *key) any {

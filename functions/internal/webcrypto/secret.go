@@ -21,7 +21,10 @@ func secretAlgorithms() []*algorithm {
 		},
 	}
 	for _, alg := range all {
-		alg.generate = func(p dictionary) any { return leadingBits(random((alg.length(p)+7)/8), alg.length(p)) }
+		alg.generate = func(p dictionary) any {
+			bits := alg.length(p)
+			return leadingBits(random((bits+7)/8), bits)
+		}
 		alg.parse = parseSecret
 		alg.parseJWK = func(_, jwk dictionary) any {
 			jwk.expect("kty", "oct")

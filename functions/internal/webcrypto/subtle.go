@@ -13,10 +13,10 @@ import (
 // and leave the rest to the algorithm's row.
 type subtle struct{ *api }
 
-func (a *api) subtleClass() *js.Class[subtle] {
-	c := js.NewClass[subtle](a.Realm, "SubtleCrypto", nil)
-	async := func(name string, arguments int, fn func(*subtle, []goja.Value) goja.Value) {
-		c.Method(name, func(s *subtle, call js.Call) goja.Value {
+func (a *api) subtleClass(name string) *js.Class[subtle] {
+	c := js.NewClass[subtle](a.Realm, name, nil)
+	async := func(method string, arguments int, fn func(*subtle, []goja.Value) goja.Value) {
+		c.Method(method, func(s *subtle, call js.Call) goja.Value {
 			return a.Promise(func(settle js.Settle) {
 				a.Need(call, arguments)
 				settle(func() goja.Value { return fn(s, call.Arguments) })
