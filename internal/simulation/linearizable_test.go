@@ -146,7 +146,7 @@ func keepUp(ctx context.Context, s *stack, done *atomic.Bool) (err error) {
 // recordHistory runs clients against a store, on real threads and in real time.
 func recordHistory(t *testing.T, clients, calls int) []porcupine.Operation {
 	ctx := t.Context()
-	s, err := openStack(ctx, drive.Config{FS: simfs.New(), Parity: drive.DefaultParity})
+	s, err := openStack(ctx, drive.Config{FS: simfs.New(), Parity: drive.DefaultParity}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,6 +27,8 @@ type fact struct {
 
 	null, marker   bool // of a version
 	held, retained bool
+
+	expires int64 // of a KV pair
 }
 
 // state is everything that a store holds.

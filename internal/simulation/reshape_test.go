@@ -19,7 +19,7 @@ func must(t *testing.T, err error) {
 
 // storeHolding returns a store with one object, and a reader that has yet to read it.
 func storeHolding(t *testing.T, cfg drive.Config, body []byte) (*stack, *blobstore.Reader) {
-	s, err := openStack(t.Context(), cfg)
+	s, err := openStack(t.Context(), cfg, nil)
 	must(t, err)
 	t.Cleanup(func() { must(t, s.close()) })
 	b, err := s.blobs.CreateBucket(t.Context(), "bucket", "owner")

@@ -38,6 +38,13 @@ func operations() []operation {
 		{"complete upload", 3, (*world).completeUpload},
 		{"abort upload", 1, (*world).abortUpload},
 
+		{"name a namespace", 2, (*world).nameNamespace},
+		{"remove a namespace", 1, (*world).removeNamespace},
+		{"put a pair", 12, (*world).putPair},
+		{"put pairs", 4, (*world).putPairs},
+		{"delete a pair", 3, (*world).deletePair},
+		{"let a minute pass", 3, (*world).passAMinute},
+
 		{"upkeep", 10, (*world).upkeep},
 		{"snapshot", 3, (*world).snapshot},
 		{"scrub", 1, (*world).scrub},
@@ -54,7 +61,7 @@ func operations() []operation {
 
 // observers each read one kind of state from the store.
 func observers() []func(*world, state) error {
-	return []func(*world, state) error{(*world).observeBuckets}
+	return []func(*world, state) error{(*world).observeBuckets, (*world).observeNamespaces}
 }
 
 // world is one run: a machine, the store on it, and what the store must hold.
@@ -65,7 +72,8 @@ type world struct {
 	log     *slog.Logger
 	random  *rand.Rand
 	machine *machine
-	noise   []byte // that bodies are cut from
+	noise   []byte    // that bodies are cut from
+	kvTime  time.Time // moves only by a step, so that no pair expires during one
 
 	parity  int
 	fresh   []string // the drives to format, until that is done
@@ -82,7 +90,7 @@ type world struct {
 
 func newWorld(ctx context.Context, m *machine, noise []byte, log *slog.Logger) *world {
 	w := &world{
-		ctx: ctx, log: log, machine: m, noise: noise, random: rand.New(rand.NewPCG(m.seed, timeSlots)),
+		ctx: ctx, log: log, machine: m, noise: noise, kvTime: time.Now(), random: rand.New(rand.NewPCG(m.seed, timeSlots)),
 		model: model{now: state{}}, parts: map[string][]byte{}, bodies: map[uint32][]byte{},
 	}
 	drives := pick(w, 3, 4, 5, 6, 6, 1+w.random.IntN(8), 1+w.random.IntN(16))
@@ -200,7 +208,7 @@ func (w *world) start() (err error) {
 			w.harm()
 		}
 		w.machine.setCrashOdds(pick(w, 0, 0, 0, 40, 150))
-		w.stack, err = openStack(w.ctx, drive.Config{FS: w.machine, Paths: w.fresh, Parity: w.parity, Log: w.log, Patience: patience})
+		w.stack, err = openStack(w.ctx, drive.Config{FS: w.machine, Paths: w.fresh, Parity: w.parity, Log: w.log, Patience: patience}, func() time.Time { return w.kvTime })
 		w.machine.setCrashOdds(0)
 		switch {
 		case w.machine.crashed():
@@ -240,7 +248,12 @@ func (w *world) empty() error {
 	for _, kind := range []struct {
 		name   string
 		remove func(*world) error
-	}{{objectKind, (*world).releaseAndDelete}, {uploadKind, (*world).abortUpload}, {bucketKind, (*world).deleteBucket}} {
+	}{
+		{objectKind, (*world).releaseAndDelete},
+		{uploadKind, (*world).abortUpload},
+		{bucketKind, (*world).deleteBucket},
+		{namespaceKind, (*world).removeNamespace},
+	} {
 		for len(w.now.names(kind.name)) > 0 {
 			if err := kind.remove(w); err != nil {
 				return fmt.Errorf("delete every %s: %w", kind.name, err)
@@ -250,7 +263,7 @@ func (w *world) empty() error {
 	if err := w.start(); err != nil { // which seals the open segments
 		return err
 	}
-	if err := errors.Join(w.heal(), w.upkeep()); err != nil {
+	if err := errors.Join(w.kv.Maintain(w.ctx), w.heal(), w.upkeep(), w.checkNoKVIsLeft()); err != nil {
 		return err
 	}
 	for _, path := range w.drivePaths() {
