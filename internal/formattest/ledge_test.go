@@ -35,6 +35,7 @@ func testLedge(t *testing.T, whole fstest.MapFS) {
 			s.wantObjects(b)
 			s.wantUpload(b)
 			s.wantVault()
+			s.wantKV()
 			s.wantServices()
 			report, err := s.blobs.Scrub(t.Context(), blobstore.ScrubOptions{})
 			check(t, err)

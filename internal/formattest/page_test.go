@@ -85,6 +85,7 @@ func wantRecovered(t *testing.T, s *readertest.Store) {
 		got.Body = nil
 		same(t, key, got, want)
 	}
+	wantKVRecovered(t, s)
 	uploads, err := s.Uploads(bucket)
 	check(t, err)
 	same(t, "the open upload", string(uploads[uploadKey].Body), string(parts()[1]))
@@ -105,7 +106,7 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 	for _, key := range s.Keys("") {
 		prefixes = append(prefixes, key[0])
 	}
-	same(t, "the kinds of key", string(slices.Compact(prefixes)), "FGKUbcilnoprstuvwx")
+	same(t, "the kinds of key", string(slices.Compact(prefixes)), "FGKNUVbcilnoprstuvwx")
 
 	wantJSON(t, s)
 	wantVaultRecovered(t, s)
@@ -123,6 +124,6 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 	same(t, "the count of buckets", s.Counter("c"), 2)
 	same(t, "the count of objects", s.Counter("n"+bucket+"o"), int64(len(objects())))
 	for field := range int64(5) {
-		same(t, "a usage counter", s.Counter(fmt.Sprintf("Ub2026-03-04%s%csite", bucket, field)), field+1)
+		same(t, "a usage counter", s.Counter(fmt.Sprintf("Ub2026-03-04%s%csite\x00root", bucket, field)), field+1)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 const (
@@ -72,6 +73,7 @@ type stack struct {
 	t       *testing.T
 	meta    *kvstore.Store
 	blobs   *blobstore.Store
+	kv      *namespace.Store
 	keys    *access.Keys
 	scripts *functions.Service
 }
@@ -86,11 +88,13 @@ func openStack(t *testing.T, dir string) *stack {
 	check(t, err)
 	s.blobs, err = blobstore.Open(t.Context(), blobstore.Config{Drives: drives, Meta: s.meta, Secrets: box, Log: log, Now: clock, Manual: true})
 	check(t, err)
+	s.kv = namespace.Open(t.Context(), namespace.Config{Meta: s.meta, Blobs: s.blobs.Values(), Log: log, Now: clock, Manual: true})
 	s.scripts, err = functions.Open(t.Context(), functions.Config{Meta: s.meta, Log: log})
 	check(t, err)
 	s.keys = access.NewKeys(s.meta, box)
 	t.Cleanup(func() {
 		s.keys.Close()
+		s.kv.Close()
 		check(t, errors.Join(s.scripts.Close(), s.blobs.Close(), s.meta.Close(), drives.Close()))
 	})
 	return s
@@ -120,6 +124,7 @@ func writeStore(t *testing.T) []byte {
 	s.copy(b, "streamed", "copy")
 	s.complete(b, "multipart")
 	s.writeVault()
+	s.writeKV()
 	_, err = s.blobs.Scrub(ctx, blobstore.ScrubOptions{}) // which seals segments, and ends the log
 	check(t, err)
 
@@ -187,6 +192,6 @@ func (s *stack) addServices(b *blobstore.Bucket) {
 	check(s.t, err)
 
 	meter := s.meter()
-	meter.Add(b, counts())
+	meter.Record(b.Account(), usage.Account{}, counts())
 	check(s.t, meter.Close())
 }
