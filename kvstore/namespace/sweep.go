@@ -4,63 +4,31 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/ledgestore/ledge/kvstore"
 )
 
-const (
-	restInterval = time.Second // between rounds that found little to do
-
-	// pauseFactor is how much longer the sweeper pauses than it has worked, so
-	// that a backlog takes at most a quarter of the committer's time.
-	pauseFactor = 3
-)
-
-// Maintain frees all that has expired or whose namespace is deleted, as the
-// store otherwise does by itself. Each step is a commit, so a crash loses no work.
-func (s *Store) Maintain(ctx context.Context) (err error) {
-	for more := true; more && err == nil; {
-		more, err = s.sweep(ctx)
-	}
-	return err
-}
-
-func (s *Store) keepUp(ctx context.Context) {
-	timer := time.NewTimer(restInterval)
-	defer timer.Stop()
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-timer.C:
-		}
-		began := time.Now()
-		more, err := s.sweep(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			s.log.Warn("freeing KV space is held up", "cause", err)
-		}
-		if failing = err != nil; more && !failing {
-			timer.Reset(pauseFactor * time.Since(began))
-		} else {
-			timer.Reset(restInterval)
-		}
-	}
+// sweeper remembers the last keys that it freed. Starting each step from the
+// top would mean stepping over all that it has deleted, again and again.
+type sweeper struct {
+	*Store
+	lastExpiry, lastPair string
 }
 
 // sweep takes one step of each chore, and reports whether there may be more.
-func (s *Store) sweep(ctx context.Context) (more bool, err error) {
+func (s *sweeper) sweep(ctx context.Context) (more bool, err error) {
 	moreExpired, expireErr := s.expire(ctx)
 	moreDeleted, emptyErr := s.empty(ctx)
 	return moreExpired || moreDeleted, errors.Join(expireErr, emptyErr)
 }
 
 // expire frees the pairs at the head of the queue of expiries.
-func (s *Store) expire(ctx context.Context) (more bool, err error) {
-	err = s.update(ctx, func(txn *kvstore.Txn) error {
+func (s *sweeper) expire(ctx context.Context) (more bool, err error) {
+	var due []kvstore.Entry
+	err = s.update(ctx, func(txn *kvstore.Txn) (err error) {
 		now := s.now().Unix()
-		due, err := s.first(ctx, expiryPrefix, numbered(expiryPrefix, uint64(now)+1, ""), maxCommitPairs)
-		if more = len(due) == maxCommitPairs; err != nil {
+		if due, err = s.first(ctx, expiryPrefix, s.lastExpiry, numbered(expiryPrefix, uint64(now)+1, "")); err != nil {
 			return err
 		}
 		for _, queued := range due {
@@ -75,7 +43,10 @@ func (s *Store) expire(ctx context.Context) (more bool, err error) {
 		}
 		return nil
 	})
-	return more, err
+	if err == nil && len(due) > 0 {
+		s.lastExpiry = due[len(due)-1].Key
+	}
+	return len(due) == maxCommitPairs, err
 }
 
 func (s *Store) expirePair(ctx context.Context, txn *kvstore.Txn, id string, r *record) error {
@@ -94,15 +65,19 @@ func (s *Store) expirePair(ctx context.Context, txn *kvstore.Txn, id string, r *
 }
 
 // empty frees some pairs of a deleted namespace, to which no writer can add.
-func (s *Store) empty(ctx context.Context) (more bool, err error) {
-	deleted, err := s.first(ctx, deletedPrefix, "", 1)
+func (s *sweeper) empty(ctx context.Context) (more bool, err error) {
+	deleted, err := s.first(ctx, deletedPrefix, "", "")
 	if len(deleted) == 0 || err != nil {
 		return false, err
 	}
 	number, _ := splitNumbered(deletedPrefix, deleted[0].Key)
-	return true, s.update(ctx, func(txn *kvstore.Txn) error {
-		left, err := s.first(ctx, pairKey(number, ""), "", maxCommitPairs)
-		if err != nil {
+	prefix := pairKey(number, "")
+	if !strings.HasPrefix(s.lastPair, prefix) {
+		s.lastPair = prefix
+	}
+	var left []kvstore.Entry
+	err = s.update(ctx, func(txn *kvstore.Txn) (err error) {
+		if left, err = s.first(ctx, prefix, s.lastPair, ""); err != nil {
 			return err
 		}
 		if len(left) < maxCommitPairs {
@@ -119,6 +94,10 @@ func (s *Store) empty(ctx context.Context) (more bool, err error) {
 		}
 		return nil
 	})
+	if err == nil && len(left) > 0 {
+		s.lastPair = left[len(left)-1].Key
+	}
+	return true, err
 }
 
 func (s *Store) free(ctx context.Context, txn *kvstore.Txn, r *record, total *Stored) error {
@@ -126,14 +105,14 @@ func (s *Store) free(ctx context.Context, txn *kvstore.Txn, r *record, total *St
 	return s.release(ctx, txn, r, total)
 }
 
-// first returns up to limit entries under prefix that sort before end, unless that is "".
-func (s *Store) first(ctx context.Context, prefix, end string, limit int) (entries []kvstore.Entry, err error) {
+// first returns a commit's worth of entries under prefix, from start and, unless it is "", before end.
+func (s *Store) first(ctx context.Context, prefix, start, end string) (entries []kvstore.Entry, err error) {
 	c, err := s.meta.Scan(ctx, prefix)
 	if err != nil {
 		return nil, err
 	}
 	defer c.Close()
-	for c.Leap(prefix); c.Valid() && len(entries) < limit && (end == "" || string(c.Key()) < end); c.Next() {
+	for c.Seek(max(prefix, start)); c.Valid() && len(entries) < maxCommitPairs && (end == "" || string(c.Key()) < end); c.Next() {
 		entry := c.Entry()
 		entry.Value = slices.Clone(entry.Value)
 		entries = append(entries, entry)
