@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -34,4 +38,33 @@ func TestUsageIsExactAtOnceAndAfterARestart(t *testing.T) {
 			t.Errorf("after a restart: got %+v, want %+v", got, want)
 		}
 	})
+}
+
+func TestStatementAndQuotaFromTheCommandLine(t *testing.T) {
+	s := ledgetest.New(t, "http")
+	prints := func(want string, args ...string) {
+		t.Helper()
+		if output, err := s.Try(args...); !strings.Contains(fmt.Sprint(output, err), want) {
+			t.Errorf("%v: want %q in:\n%s%v", args, want, output, err)
+		}
+	}
+	b := s.NewBucket("small")
+	prints(`"max_bytes": 1024`, "bucket", "quota", "small", "--bytes", "1KiB", "--json")
+	prints("above zero", "bucket", "quota", "small", "--objects", "-1")
+	must(t, b.Put("a", make([]byte, 1000)))
+	if err := b.Put("b", make([]byte, 25)); !strings.Contains(fmt.Sprint(err), "QuotaExceeded") {
+		t.Errorf("a write past the quota: %v", err)
+	}
+	s.Run("bucket", "quota", "small", "--bytes", "none")
+	must(t, b.Put("b", make([]byte, 25)))
+
+	prints("Saving on objects, against S3: 0.00 USD", "usage", "--daily")
+	prints(",bucket,small,,root,1025,", "usage", "--daily", "--csv")
+	prints(",class_a,0.000003,million,0.00,", "usage", "--csv")
+
+	prices := filepath.Join(s.Data(), "prices.json")
+	must(t, os.WriteFile(prices, []byte(strings.Replace(s.Run("usage", "--prices"), `"price": 0`, `"price": 7`, 1)), 0o600))
+	prints(",total,,,7.00,", "usage", "--csv")
+	must(t, os.WriteFile(prices, []byte("{}"), 0o600))
+	prints("prices.json", "usage")
 }

@@ -73,9 +73,6 @@ func New(config Config) *Meter {
 	return m
 }
 
-// Add records use of a bucket, or of the service itself if bucket is nil.
-func (m *Meter) Add(bucket *blobstore.Bucket, c Counts) { m.Record(Bucket(bucket, ""), Account{}, c) }
-
 // Record counts use of a bucket, namespace or script, for which its owner is
 // charged. It also shows under by: the key or script that asked, or nobody.
 func (m *Meter) Record(of, by Account, c Counts) {

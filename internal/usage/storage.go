@@ -75,7 +75,7 @@ func (m *Meter) addNamespaces(ctx context.Context, t *tally, levels map[Account]
 		return err
 	}
 	for _, ns := range namespaces {
-		if a := Namespace(ns.Number, ns.ID, ns.Owner); t.covers(a) {
+		if a := ns.Account(); t.covers(a) {
 			stored, err := m.Namespaces.Stored(ctx, ns)
 			if err != nil {
 				return err
