@@ -4,9 +4,9 @@
 // server. Each lives in a runner: a sandboxed child process of the same binary
 // that reaches the world only by asking the server over a socket.
 //
-//	server:  Service -> catalog (versions), pool -> host
+//	server:  Service -> catalog (versions), pool -> host -> storage
 //	                                                  | wire
-//	runner:                       webapi -> loop <- runner, under guard and sandbox
+//	runner:            binding -> webapi -> loop <- runner, under guard and sandbox
 package functions
 
 import (
@@ -21,6 +21,9 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/pool"
 	"github.com/ledgestore/ledge/functions/internal/runner"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -28,6 +31,13 @@ import (
 type Config struct {
 	Meta *kvstore.Store
 	Log  *slog.Logger // also receives the scripts' console output
+
+	// Bindings lead through KV and Objects, and fail without them. They run no
+	// attached script, so Objects need not have any.
+	KV      *kvgate.Gate
+	Objects *pipeline.Pipeline
+
+	Meter *usage.Meter // counts requests and CPU time, unless it is nil
 
 	// MaxRunners bounds the processes that hold a script. Zero means 64.
 	MaxRunners int
@@ -37,6 +47,10 @@ type Config struct {
 type Service struct {
 	catalog *catalog.Catalog
 	pool    *pool.Pool
+	kv      *kvgate.Gate
+	objects *pipeline.Pipeline
+	meter   *usage.Meter
+	log     *slog.Logger
 }
 
 var _ invoke.Scripts = (*Service)(nil)
@@ -47,11 +61,12 @@ func RunnerMain() { runner.Main() }
 
 // Open starts a Service. A script costs nothing until it is called.
 func Open(_ context.Context, cfg Config) (*Service, error) {
-	runners, err := pool.New(cmp.Or(cfg.MaxRunners, limits.Runners), cmp.Or(cfg.Log, slog.Default()))
+	log := cmp.Or(cfg.Log, slog.Default())
+	runners, err := pool.New(cmp.Or(cfg.MaxRunners, limits.Runners), log)
 	if err != nil {
 		return nil, err
 	}
-	return &Service{catalog: catalog.New(cfg.Meta), pool: runners}, nil
+	return &Service{catalog: catalog.New(cfg.Meta), pool: runners, kv: cfg.KV, objects: cfg.Objects, meter: cfg.Meter, log: log}, nil
 }
 
 // Run sends a request to the live version of a script.
@@ -62,7 +77,7 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 		if err != nil {
 			return invoke.Result{}, err
 		}
-		response, err := s.pool.Run(ctx, live.Version, call, func(ctx context.Context) (host.Program, error) {
+		response, err := s.pool.Run(ctx, live.Version, call, world{s, live}, func(ctx context.Context) (host.Program, error) {
 			code, err := s.catalog.Code(ctx, live)
 			return program(live, code), err
 		})

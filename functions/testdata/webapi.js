@@ -1,8 +1,5 @@
-// Each case is a function and what it must give. A thrown error gives its name.
-const attempt = async (fn) => { try { return await fn(); } catch (e) { return e.name; } };
-const all = (...fns) => Promise.all(fns.map(attempt));
-const bytes = (...values) => new Uint8Array(values);
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+import { all, attempt, bytes, checking, sleep } from "./cases.js";
+
 const T = "TypeError", URL0 = "https://a.test/";
 
 const cases = {
@@ -58,8 +55,22 @@ const cases = {
       (await new Response().arrayBuffer()).byteLength, (await new Response("").bytes()).length];
   }, [false, true, [T, T, T], "ab", 0, 0]],
   "what is not built says so": [() => all(
-    () => new ReadableStream(), () => new Response("x").body.getReader(), () => new Response("x").formData(), () => new TextDecoder("latin1"),
-  ), [T, T, T, "RangeError"]],
+    () => new Response("x").formData(), () => new TextDecoder("latin1"),
+  ), [T, "RangeError"]],
+  "blobs and files": [async () => {
+    const part = bytes(108, 108), blob = new Blob(["hé", part, new Blob(["o"]), 1], { type: "Text/Plain" });
+    part.fill(0);
+    (await blob.bytes()).fill(0);
+    (await blob.stream().getReader().read()).value.fill(0);
+    const file = new File([blob], "a.txt", { lastModified: 7 }), back = await new Response(blob).blob();
+    return [blob.size, await blob.slice(-4, -1).text(), blob.slice(5, 2).size, blob.slice(0, 1, "a\nb").type, back.type, await back.text(),
+      file instanceof Blob, file.name, file.lastModified, file.size, await all(() => new Blob("text"), () => new File([]))];
+  }, [7, "llo", 0, "", "text/plain", "héllo1", true, "a.txt", 7, 7, [T, T]]],
+  "a signal aborts a fetch": [(request) => {
+    const controller = new AbortController(), late = fetch(new Request(request, { signal: controller.signal }));
+    controller.abort(new RangeError());
+    return all(() => late, () => fetch(request, { signal: AbortSignal.abort() }), () => request.signal.aborted, () => new Request(URL0, { signal: 1 }));
+  }, ["RangeError", "AbortError", false, T]],
   "classes can be extended": [async () => {
     class Teapot extends Response { #kind = "green"; constructor() { super("tea", { status: 418 }); } get kind() { return this.#kind; } }
     const pot = new Teapot();
@@ -106,13 +117,4 @@ const cases = {
   ), (() => {}) instanceof Function], ["EvalError", "EvalError", "EvalError", "EvalError", "EvalError", "inert", true]],
 };
 
-export default {
-  async fetch(request) {
-    const faults = [];
-    for (const [name, [run, expected]] of Object.entries(cases)) {
-      const got = JSON.stringify(await (async () => run(request))().catch(String)), want = JSON.stringify(expected);
-      if (got !== want) faults.push(`${name}:\n   got ${got}\n  want ${want}`);
-    }
-    return new Response(faults.join("\n") || "all passed");
-  },
-};
+export default checking(cases);

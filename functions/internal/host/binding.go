@@ -19,8 +19,8 @@ type World interface {
 	// Binding returns what a name leads to during a call, or nil for nothing.
 	Binding(name string, call *invoke.Call) Binding
 
-	// Spend meters CPU time.
-	Spend(cpu time.Duration)
+	// Spend meters requests and CPU time.
+	Spend(requests int64, cpu time.Duration)
 }
 
 // Binding is the server's side of a member of env. The text of an error is
@@ -82,10 +82,8 @@ func (x *Exchange) binding(name string) (Binding, error) {
 	if x.operations++; x.operations > limits.BindingCalls {
 		return nil, fmt.Errorf("too many calls of bindings: the limit is %d for a request", limits.BindingCalls)
 	}
-	if world := x.runner.world; world != nil {
-		if binding := world.Binding(name, &x.call); binding != nil {
-			return binding, nil
-		}
+	if binding := x.world.Binding(name, &x.call); binding != nil {
+		return binding, nil
 	}
 	return nil, fmt.Errorf("this request has no binding %.70q", name)
 }

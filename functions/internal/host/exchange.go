@@ -23,6 +23,7 @@ type Exchange struct {
 	runner  *Runner
 	id      uint64
 	call    invoke.Call
+	world   World
 	outcome chan outcome // receives exactly one
 
 	ctx    context.Context // outlives the caller's, and ends with the exchange
@@ -61,6 +62,7 @@ func newExchange(ctx context.Context, r *Runner, id uint64, call invoke.Call) *E
 
 // Run sends the request and waits for the script's answer.
 func (x *Exchange) Run(ctx context.Context) (*web.Response, error) {
+	x.world.Spend(1, 0)
 	if err := x.send(); errors.Is(err, wire.ErrTooLarge) {
 		x.end(failed("the request's head is too large"))
 	} // after any other error the runner dies, which ends the exchange

@@ -95,10 +95,10 @@ func (r *Runner) spend(payload []byte) error {
 		return violation("a turn of %v", cost.CPU)
 	}
 	r.mu.Lock()
-	started, world := r.started, r.world
+	world := r.world
 	r.mu.Unlock()
-	if started && world != nil {
-		world.Spend(cost.CPU)
+	if world != nil { // there has been a request
+		world.Spend(0, cost.CPU)
 	}
 	return nil
 }

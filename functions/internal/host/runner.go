@@ -32,7 +32,6 @@ type Program struct {
 	Code, SourceMap string
 	CPU             time.Duration
 	Env             []wire.Member
-	World           World // nil for a program that has no bindings and is not metered
 }
 
 // Runner is one child process, holding at most one script's isolate.
@@ -44,7 +43,7 @@ type Runner struct {
 	gone    chan struct{} // closed once the process is reaped and err is set
 
 	mu          sync.Mutex
-	world       World // set once, before any request
+	world       World // of the latest request, and charged for CPU time
 	exchanges   map[uint64]*Exchange
 	lastRequest uint64
 	lastUsed    time.Time
@@ -84,9 +83,6 @@ func Spawn(log *slog.Logger) (*Runner, error) {
 // Load runs a program's top level. A runner that fails to is dead.
 func (r *Runner) Load(p Program) error {
 	r.console.name(p.Script)
-	r.mu.Lock()
-	r.world = p.World
-	r.mu.Unlock()
 	timer := time.AfterFunc(startTimeout, func() { r.Stop("took too long to start") })
 	defer timer.Stop()
 
@@ -109,7 +105,7 @@ func (r *Runner) Load(p Program) error {
 
 // Admit reserves a place for a call, which the caller must then Run. It
 // returns nil if the runner has retired.
-func (r *Runner) Admit(ctx context.Context, call invoke.Call) *Exchange {
+func (r *Runner) Admit(ctx context.Context, call invoke.Call, world World) *Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.retired {
@@ -117,7 +113,7 @@ func (r *Runner) Admit(ctx context.Context, call invoke.Call) *Exchange {
 	}
 	r.lastRequest++
 	x := newExchange(ctx, r, r.lastRequest, call)
-	r.exchanges[x.id] = x
+	x.world, r.world, r.exchanges[x.id] = world, world, x
 	return x
 }
 

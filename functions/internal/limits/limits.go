@@ -50,6 +50,12 @@ const (
 	SharedWait = 750 * time.Millisecond
 )
 
+// One call of a binding, as on Cloudflare.
+const (
+	BulkReadKeys   = 100
+	BulkDeleteKeys = 1000
+)
+
 // The server's runners.
 const (
 	Runners    = 64

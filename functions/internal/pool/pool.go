@@ -76,11 +76,11 @@ func New(capacity int, log *slog.Logger) (*Pool, error) {
 }
 
 // Run serves a call on a runner of the version id, starting one if need be.
-func (p *Pool) Run(ctx context.Context, id string, call invoke.Call, load Loader) (*web.Response, error) {
+func (p *Pool) Run(ctx context.Context, id string, call invoke.Call, world host.World, load Loader) (*web.Response, error) {
 	var exchange *host.Exchange
 	for exchange == nil {
 		err := p.await(ctx, func() (started *launch, err error) {
-			exchange, started, err = p.admit(ctx, id, call, load)
+			exchange, started, err = p.admit(ctx, id, call, world, load)
 			return started, err
 		})
 		if err != nil {
@@ -124,7 +124,7 @@ func (p *Pool) await(ctx context.Context, try func() (*launch, error)) error {
 
 // admit places a call on a runner, or returns a launch to wait for. It returns
 // neither if the runner it chose has just retired.
-func (p *Pool) admit(ctx context.Context, id string, call invoke.Call, load Loader) (*host.Exchange, *launch, error) {
+func (p *Pool) admit(ctx context.Context, id string, call invoke.Call, world host.World, load Loader) (*host.Exchange, *launch, error) {
 	v := p.version(id, call.Script)
 	best, status, serving := v.choose()
 	if best == nil || wantsHelp(status) && serving < p.perVersion {
@@ -135,7 +135,7 @@ func (p *Pool) admit(ctx context.Context, id string, call invoke.Call, load Load
 	if status.InFlight >= limits.Requests {
 		return nil, nil, invoke.ErrBusy
 	}
-	return best.Admit(ctx, call), nil, nil
+	return best.Admit(ctx, call, world), nil, nil
 }
 
 func (p *Pool) version(id, script string) *version {

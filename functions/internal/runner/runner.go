@@ -11,6 +11,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/ledgestore/ledge/functions/internal/binding"
 	"github.com/ledgestore/ledge/functions/internal/bundle"
 	"github.com/ledgestore/ledge/functions/internal/guard"
 	"github.com/ledgestore/ledge/functions/internal/js"
@@ -27,6 +28,7 @@ type runner struct {
 	realm *js.Realm
 	loop  *loop.Loop
 	scope *webapi.Scope
+	env   *binding.Env
 
 	code, sourceMap []byte
 	settings        wire.Settings
@@ -117,7 +119,10 @@ func (r *runner) handle(f wire.Frame) error {
 		if err := wire.Decode(f.Payload, &request); err != nil {
 			return err
 		}
-		r.loop.Begin(f.Request, r.settings.CPU, func(t *loop.Task) { r.scope.Dispatch(t, &request) })
+		r.loop.Begin(f.Request, r.settings.CPU, func(t *loop.Task) {
+			r.scope.SetEnv(r.env.For(request.Bucket))
+			r.scope.Dispatch(t, &request)
+		})
 	default:
 		r.loop.Handle(f)
 	}
@@ -137,6 +142,7 @@ func (r *runner) start() error {
 	source := `(async function (` + bundle.ExportHook + `) {"use strict";` + string(r.code) + "\n})"
 	outcome := errors.New("top-level await is waiting for a promise that nothing can settle")
 	err := r.loop.Boot(func() {
+		r.env = binding.New(r.scope, r.settings.Env)
 		program := r.realm.Compile(source, r.sourceMap)
 		hook := r.realm.Function(bundle.ExportHook, func(call js.Call) goja.Value {
 			outcome = r.scope.Adopt(call.Argument(0))

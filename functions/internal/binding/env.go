@@ -1,0 +1,82 @@
+// Package binding is a script's env: its variables, KV namespaces and R2 buckets.
+//
+// A binding owns no I/O and holds no authority. It turns JavaScript values into
+// an operation that names it, and the server decides what that name leads to.
+// A new kind is a class here, its methods in package wire, and a host.Binding.
+package binding
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/webapi"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/invoke"
+)
+
+const attachedName = "BUCKET"
+
+// Env is the bindings of one isolate.
+type Env struct {
+	api     *api
+	members []wire.Member
+	plain   *goja.Object
+	guarded map[string]*goja.Object // by the bucket that the script is gatekeeper of
+}
+
+// api holds the classes, each built when first needed.
+type api struct {
+	*webapi.Scope
+	namespaces func() *js.Class[namespace]
+	buckets    func() *js.Class[bucket]
+	uploads    func() *js.Class[upload]
+	heads      func() *js.Class[object]
+	bodies     func() *js.Class[object]
+	checksums  func() *js.Class[checksums]
+}
+
+// New makes the env of a script. Like JavaScript, it must run within a turn.
+func New(scope *webapi.Scope, members []wire.Member) *Env {
+	a := &api{Scope: scope}
+	a.namespaces, a.buckets = sync.OnceValue(a.namespaceClass), sync.OnceValue(a.bucketClass)
+	a.heads, a.bodies = sync.OnceValue(a.headClass), sync.OnceValue(a.bodyClass)
+	a.uploads, a.checksums = sync.OnceValue(a.uploadClass), sync.OnceValue(a.checksumsClass)
+
+	e := &Env{api: a, members: members, guarded: map[string]*goja.Object{}}
+	e.plain = e.build()
+	return e
+}
+
+// For returns the env of a request. A gatekeeper's also has its bucket, unless
+// the script has given that name to something else.
+func (e *Env) For(event *invoke.BucketEvent) *goja.Object {
+	taken := func(m wire.Member) bool { return m.Name == attachedName }
+	if event == nil || !event.Bound || slices.ContainsFunc(e.members, taken) {
+		return e.plain
+	}
+	env := e.guarded[event.Bucket]
+	if env == nil {
+		env = e.build()
+		define(env, attachedName, e.api.buckets().Wrap(&bucket{wire.AttachedBinding(event.Bucket)}))
+		e.guarded[event.Bucket] = env
+	}
+	return env
+}
+
+func (e *Env) build() *goja.Object {
+	a, env := e.api, e.api.NewObject()
+	for _, m := range e.members {
+		switch m.Kind {
+		case wire.Variable:
+			define(env, m.Name, a.parse(string(m.JSON)))
+		case wire.KVNamespace:
+			define(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
+		case wire.R2Bucket:
+			define(env, m.Name, a.buckets().Wrap(&bucket{m.Name}))
+		}
+	}
+	return env
+}
