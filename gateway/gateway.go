@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/ledgestore/ledge/gateway/internal/admin"
+	"github.com/ledgestore/ledge/gateway/internal/cloudflare"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
@@ -94,11 +95,14 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	api := admin.New(admin.Config{
 		Blobs: stack.blobs, Drives: stack.drives, Jobs: stack.jobs, Keys: stack.keys, Meter: stack.meter, Scripts: stack.scripts,
-		Domains: stack.domains, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
+		KV: stack.kv, Namespaces: stack.namespaces, Domains: stack.domains, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
 	})
+	withCloudflare := cloudflare.New(cloudflare.Config{
+		Keys: stack.keys, KV: stack.kv, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
+	}, api)
 	s.edges = []*edge.Server{
 		ports.serve(ports.public, newRouter(ports.public.Domain, stack, config.Log), config.Log),
-		ports.serve(ports.admin, api, config.Log),
+		ports.serve(ports.admin, withCloudflare, config.Log),
 	}
 	return s, nil
 }

@@ -14,26 +14,30 @@ import (
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/expiry"
+	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // stack is everything beneath the protocols, in the order that it opens.
 type stack struct {
-	drives   *drive.Set
-	secrets  *secret.Box
-	meta     *kvstore.Store
-	blobs    *blobstore.Store
-	jobs     *job.Runner
-	keys     *access.Keys
-	root     access.Key
-	meter    *usage.Meter
-	scripts  *functions.Service
-	domains  *domains.Table
-	pipeline *pipeline.Pipeline
+	drives     *drive.Set
+	secrets    *secret.Box
+	meta       *kvstore.Store
+	blobs      *blobstore.Store
+	namespaces *namespace.Store
+	jobs       *job.Runner
+	keys       *access.Keys
+	root       access.Key
+	meter      *usage.Meter
+	kv         *kvgate.Gate
+	scripts    *functions.Service
+	domains    *domains.Table
+	pipeline   *pipeline.Pipeline
 
 	closers []func() error
 }
@@ -72,6 +76,12 @@ func (s *stack) openStores(ctx context.Context, c Config) (err error) {
 		return fmt.Errorf("open the objects: %w", err)
 	}
 	s.closers = append(s.closers, s.blobs.Close)
+
+	s.namespaces = namespace.Open(ctx, namespace.Config{Meta: s.meta, Blobs: s.blobs.Values(), Log: c.Log})
+	s.closers = append(s.closers, func() error {
+		s.namespaces.Close()
+		return nil
+	})
 	return nil
 }
 
@@ -98,7 +108,11 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 		return err
 	})
 
-	if s.scripts, err = functions.Open(ctx, functions.Config{Meta: s.meta, Log: c.Log}); err != nil {
+	s.kv = kvgate.New(s.namespaces, s.meter)
+
+	unscripted := pipeline.New(pipeline.Config{Blobs: s.blobs, Keys: s.keys, Meter: s.meter, Log: c.Log})
+	s.scripts, err = functions.Open(ctx, functions.Config{Meta: s.meta, KV: s.kv, Objects: unscripted, Meter: s.meter, Log: c.Log})
+	if err != nil {
 		return fmt.Errorf("start the script runtime: %w", err)
 	}
 	s.closers = append(s.closers, s.scripts.Close)

@@ -12,5 +12,5 @@ import (
 
 func main() {
 	functions.RunnerMain()
-	os.Exit(cli.Run(context.Background(), cli.Process{Args: os.Args, Getenv: os.Getenv, Stdout: os.Stdout, Stderr: os.Stderr}))
+	os.Exit(cli.Run(context.Background(), cli.Process{Args: os.Args, Getenv: os.Getenv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }

@@ -41,6 +41,13 @@ func (k Key) hasSecret(secret string) bool {
 	return subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }
 
+// ParseBearer splits an Authorization header of "Bearer ACCESS_KEY:SECRET_KEY".
+func ParseBearer(header string) (accessKey, secretKey string, ok bool) {
+	scheme, token, _ := strings.Cut(header, " ")
+	accessKey, secretKey, ok = strings.Cut(strings.TrimSpace(token), ":")
+	return accessKey, secretKey, ok && strings.EqualFold(scheme, "bearer")
+}
+
 // CheckKey refuses a key that a signature or a bearer token could not carry.
 func CheckKey(accessKey, secretKey string) error {
 	separates := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/:,=", r) }

@@ -35,6 +35,7 @@ func NewClient(target Target) *Client {
 		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout:   connectTimeout,
 		ResponseHeaderTimeout: answerTimeout,
+		ExpectContinueTimeout: connectTimeout,
 		DisableKeepAlives:     true, // so a client needs no closing
 	}
 	if target.Certificate != nil {
@@ -110,9 +111,9 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any) 
 	if err != nil {
 		return result, err
 	}
-	response, err := c.http.Do(request)
+	response, err := c.do(request)
 	if err != nil {
-		return result, fmt.Errorf("cannot reach a ledge server at %s: %w", c.url, errors.Unwrap(err))
+		return result, err
 	}
 	defer response.Body.Close()
 
@@ -125,9 +126,26 @@ func call[T any](ctx context.Context, c *Client, method, path string, body any) 
 	}
 	refusal := &Error{Status: response.StatusCode}
 	if answer.Decode(refusal) != nil || refusal.Message == "" {
-		refusal.Message = fmt.Sprintf("%s answered %s, and not as ledge's admin API does: check the scheme and the port", c.url, response.Status)
+		refusal = c.stranger(response)
 	}
 	return result, refusal
+}
+
+func (c *Client) do(request *http.Request) (*http.Response, error) {
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach a ledge server at %s: %w", c.url, errors.Unwrap(err))
+	}
+	return response, nil
+}
+
+// stranger describes a refusal that is not worded as ours are.
+func (c *Client) stranger(response *http.Response) *Error {
+	return &Error{
+		Status:  response.StatusCode,
+		Message: fmt.Sprintf("%s answered %s, and not as ledge's admin API does: check the scheme and the port", c.url, response.Status),
+	}
 }
 
 func (c *Client) newRequest(ctx context.Context, method, path string, body any) (*http.Request, error) {
@@ -141,7 +159,6 @@ func (c *Client) newRequest(ctx context.Context, method, path string, body any) 
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
 	request.Header.Set("Content-Type", "application/json")
 	return request, nil
 }

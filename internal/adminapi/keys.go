@@ -9,12 +9,13 @@ import (
 
 // KeySpec asks for an access key.
 type KeySpec struct {
-	User      string    `json:"user"`
-	AccessKey string    `json:"access_key,omitempty"` // with neither half, both are random
-	SecretKey string    `json:"secret_key,omitempty"`
-	Buckets   []string  `json:"buckets,omitempty"` // if any, the only ones
-	ReadOnly  bool      `json:"read_only"`
-	Expires   time.Time `json:"expires,omitzero"`
+	User       string    `json:"user"`
+	AccessKey  string    `json:"access_key,omitempty"` // with neither half, both are random
+	SecretKey  string    `json:"secret_key,omitempty"`
+	Buckets    []string  `json:"buckets,omitempty"`    // with Namespaces: if any, the only ones
+	Namespaces []string  `json:"namespaces,omitempty"` // by id; a request may give titles
+	ReadOnly   bool      `json:"read_only"`
+	Expires    time.Time `json:"expires,omitzero"`
 }
 
 // Key is an access key. Only the answer that creates it has its secret.

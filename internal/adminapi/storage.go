@@ -97,12 +97,13 @@ type JobResult struct {
 	Lost          []Lost   `json:"lost"` // which may be only the first of them
 }
 
-// Lost is an object, or an unfinished upload, that is beyond repair.
+// Lost is an object, an unfinished upload or a KV value that is beyond repair.
 type Lost struct {
-	Bucket  string `json:"bucket"`
-	Key     string `json:"key"`
-	Version string `json:"version,omitempty"`
-	Upload  string `json:"upload,omitempty"`
+	Bucket    string `json:"bucket"`
+	Key       string `json:"key"`
+	Version   string `json:"version,omitempty"`
+	Upload    string `json:"upload,omitempty"`
+	Namespace string `json:"namespace,omitempty"` // in place of Bucket, for a KV value
 }
 
 // Status reports on the drives and on the data's redundancy.

@@ -66,7 +66,8 @@ type Deployment struct {
 type Script struct {
 	functions.Script
 	URL     string   `json:"url"`
-	Buckets []string `json:"buckets"` // that it is attached to
+	Buckets []string `json:"buckets"`           // that it is attached to
+	Created []string `json:"created,omitempty"` // the bindings whose bucket or namespace this deploy made
 }
 
 // Usage is a month's use, in all and by bucket.

@@ -18,23 +18,27 @@ import (
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // Config is what the API manages.
 type Config struct {
-	Blobs    *blobstore.Store
-	Domains  *domains.Table
-	Drives   *drive.Set
-	Jobs     *job.Runner
-	Keys     *access.Keys
-	Meter    *usage.Meter
-	Pipeline *pipeline.Pipeline
-	Scripts  *functions.Service
-	Public   hosts.Address // of the other port, which has objects, sites and scripts
-	Log      *slog.Logger
+	Blobs      *blobstore.Store
+	Domains    *domains.Table
+	Drives     *drive.Set
+	Jobs       *job.Runner
+	Keys       *access.Keys
+	KV         *kvgate.Gate
+	Namespaces *namespace.Store
+	Meter      *usage.Meter
+	Pipeline   *pipeline.Pipeline
+	Scripts    *functions.Service
+	Public     hosts.Address // of the other port, which has objects, sites and scripts
+	Log        *slog.Logger
 }
 
 // API is the admin port's edge.Handler.
@@ -86,7 +90,8 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 	path, ok := strings.CutPrefix(r.Path, adminapi.Prefix)
 	if !ok {
 		return nil, a.failure(r, refuse(http.StatusNotFound,
-			"this is ledge's admin port, which serves /healthz and %s; S3 is at %s", adminapi.Prefix, a.Public.EndpointFrom(r.Host)))
+			"this is ledge's admin port, which serves /healthz, %s and %s; S3 is at %s",
+			adminapi.Prefix, adminapi.CloudflarePrefix, a.Public.EndpointFrom(r.Host)))
 	}
 	caller, err := a.authenticate(ctx, r)
 	if err != nil {

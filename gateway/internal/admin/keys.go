@@ -8,6 +8,7 @@ import (
 
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/kvgate"
 )
 
 func (a *API) listKeys(ctx context.Context, _ call) (any, error) {
@@ -24,9 +25,16 @@ func (a *API) createKey(ctx context.Context, c call) (any, error) {
 	if err := c.decode(&spec, maxBodyBytes); err != nil {
 		return nil, err
 	}
+	for i, name := range spec.Namespaces {
+		session, err := a.KV.Open(ctx, c.caller, name)
+		if err != nil {
+			return nil, refuse(kvgate.Status(err), "%v", err)
+		}
+		spec.Namespaces[i] = session.Namespace.ID
+	}
 	key, err := a.Keys.Create(ctx, access.KeySpec{
 		User: spec.User, AccessKey: spec.AccessKey, Secret: spec.SecretKey, Expires: spec.Expires,
-		Limits: access.Limits{Buckets: spec.Buckets, ReadOnly: spec.ReadOnly},
+		Limits: access.Limits{Buckets: spec.Buckets, Namespaces: spec.Namespaces, ReadOnly: spec.ReadOnly},
 	})
 	switch {
 	case errors.Is(err, access.ErrInvalidKey):
@@ -67,7 +75,7 @@ func describeKey(key access.Key) adminapi.Key {
 	d := adminapi.Key{Root: key.Root, Created: key.Created}
 	d.User, d.AccessKey, d.Expires = key.User, key.AccessKey, key.Expires
 	if key.Limits != nil {
-		d.Buckets, d.ReadOnly = key.Limits.Buckets, key.Limits.ReadOnly
+		d.Buckets, d.Namespaces, d.ReadOnly = key.Limits.Buckets, key.Limits.Namespaces, key.Limits.ReadOnly
 	}
 	return d
 }

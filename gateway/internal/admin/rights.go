@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
@@ -21,9 +20,8 @@ const (
 )
 
 func (a *API) authenticate(ctx context.Context, r *web.Request) (access.Caller, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("authorization"), " ")
-	accessKey, secretKey, ok := strings.Cut(strings.TrimSpace(token), ":")
-	if !ok || !strings.EqualFold(scheme, "bearer") {
+	accessKey, secretKey, ok := access.ParseBearer(r.Header.Get("authorization"))
+	if !ok {
 		return access.Caller{}, refuse(http.StatusUnauthorized, `send the header "Authorization: Bearer ACCESS_KEY:SECRET_KEY"`)
 	}
 	caller, err := a.Keys.Authenticate(ctx, accessKey, secretKey)

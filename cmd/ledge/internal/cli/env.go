@@ -19,9 +19,9 @@ const region = "us-east-1"
 func (a *app) env() *cobra.Command {
 	return &cobra.Command{
 		Use:   "env",
-		Short: "Print shell exports for aws-cli and the AWS SDKs",
-		Long: `Print shell commands that point aws-cli (2.13 or later), the AWS SDKs and other
-ledge commands at the running server. The output holds the secret key.`,
+		Short: "Print shell exports for aws-cli, the AWS SDKs and wrangler",
+		Long: `Print shell commands that point aws-cli (2.13 or later), the AWS SDKs, wrangler and
+other ledge commands at the running server. The output holds the secret key.`,
 		Example: `  eval "$(ledge env)"
   ledge env --json`,
 		Args: arguments(0, 0),
@@ -45,11 +45,17 @@ func (a *app) printEnv(ctx context.Context) error {
 		"AWS_REGION":            region,
 		"AWS_DEFAULT_REGION":    region,
 		adminURLVar:             target.AdminURL,
+
+		"CLOUDFLARE_API_BASE_URL": strings.TrimSuffix(target.AdminURL, "/") + adminapi.CloudflarePrefix,
+		"CLOUDFLARE_API_TOKEN":    target.AccessKey + ":" + target.SecretKey,
+		"CLOUDFLARE_ACCOUNT_ID":   adminapi.AccountID,
+		"WRANGLER_SEND_METRICS":   "false",
 	}
 	// Left over from another account, these would spoil or overrule the above.
-	unset := []string{"AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN", "AWS_ENDPOINT_URL_S3"}
+	unset := []string{"AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN", "AWS_ENDPOINT_URL_S3", "CLOUDFLARE_API_KEY", "CF_API_KEY"}
 	if target.CABundle != "" {
 		set["AWS_CA_BUNDLE"] = target.CABundle
+		set["NODE_EXTRA_CA_CERTS"] = target.CABundle
 	}
 	if a.remote() == "" {
 		if set["LEDGE_DATA"], err = a.dataDir(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,10 +41,11 @@ func (a *app) createKey() *cobra.Command {
 		Short: "Create a key, and its user if that is new",
 		Long: `Create an access key. Its secret is shown once, and cannot be asked for again.
 
-A user owns the buckets that it creates. --bucket limits the key to the buckets
-named, and opens to it those among them that root owns.`,
-		Example: "  ledge key create alice\n  ledge key create backup --bucket photos --read-only --expires 30d",
-		Args:    arguments(1, 1),
+A user owns the buckets and KV namespaces that it creates. With --bucket or
+--namespace, the key reaches only what is named, including what root owns.`,
+		Example: "  ledge key create alice\n  ledge key create backup --bucket photos --read-only --expires 30d\n" +
+			"  ledge key create app --namespace sessions",
+		Args: arguments(1, 1),
 		PreRunE: func(c *cobra.Command, _ []string) error {
 			given := c.Flags().Changed("access-key") || c.Flags().Changed("secret-key")
 			if given && (spec.AccessKey == "" || spec.SecretKey == "") {
@@ -70,6 +72,7 @@ named, and opens to it those among them that root owns.`,
 	flags.StringVar(&spec.AccessKey, "access-key", "", "use this `id` (default: random)")
 	flags.StringVar(&spec.SecretKey, "secret-key", "", "use this `secret` (default: random)")
 	flags.StringArrayVar(&spec.Buckets, "bucket", nil, "limit the key to this `bucket`; repeat for each")
+	flags.StringArrayVar(&spec.Namespaces, "namespace", nil, "limit the key to this KV `namespace`, by title or id; repeat for each")
 	flags.BoolVar(&spec.ReadOnly, "read-only", false, "let the key change nothing")
 	flags.Func("expires", "`when` the key ends: 90m, 12h, 30d, a date in UTC or an RFC 3339 time (default: never)", func(text string) (err error) {
 		spec.Expires, err = parseExpiry(text, time.Now())
@@ -117,14 +120,18 @@ func (a *app) revokeKey(ctx context.Context, client *adminapi.Client, args []str
 }
 
 func rights(key adminapi.Key) string {
-	buckets := cmp.Or(strings.Join(key.Buckets, ", "), "the user's buckets")
+	names := slices.Clone(key.Buckets)
+	for _, id := range key.Namespaces {
+		names = append(names, "namespace "+cell(id))
+	}
+	reach := cmp.Or(strings.Join(names, ", "), "the user's buckets and namespaces")
 	switch {
 	case key.Root:
 		return "everything"
 	case key.ReadOnly:
-		return "read " + buckets
+		return "read " + reach
 	}
-	return "read and write " + buckets
+	return "read and write " + reach
 }
 
 func expiry(key adminapi.Key) string {

@@ -124,6 +124,10 @@ func describeLost(w io.Writer, r *adminapi.JobResult) {
 	}
 	fmt.Fprintln(w, "\nBeyond repair:")
 	for _, lost := range r.Lost {
+		if lost.Namespace != "" {
+			fmt.Fprintf(w, "  %q (in the KV namespace %q)\n", lost.Key, lost.Namespace)
+			continue
+		}
 		fmt.Fprintf(w, "  %q", lost.Bucket+"/"+lost.Key)
 		if lost.Version != "" {
 			fmt.Fprintf(w, " (version %s)", lost.Version)

@@ -1,0 +1,94 @@
+// Package cloudflare serves the part of Cloudflare's API that wrangler and its
+// SDKs use for KV and R2. Each product keeps its table of routes beside its handlers.
+package cloudflare
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// Config is what the API reaches.
+type Config struct {
+	Keys     *access.Keys
+	KV       *kvgate.Gate
+	Pipeline *pipeline.Pipeline
+	Public   hosts.Address // of the port that has objects, sites and scripts
+	Log      *slog.Logger
+}
+
+// API is an edge.Handler for the paths under adminapi.CloudflarePrefix.
+type API struct {
+	Config
+	edge.Handler // for all other paths
+	routes       []route
+}
+
+// New returns the API, in front of the handler of the rest of its port.
+func New(config Config, rest edge.Handler) *API {
+	a := &API{Config: config, Handler: rest}
+	a.routes = slices.Concat(
+		a.valueRoutes(), a.bulkRoutes(), a.namespaceRoutes(),
+		a.objectRoutes(), a.bucketRoutes(), a.publicRoutes(), a.metricsRoutes(), accountRoutes(),
+	)
+	return a
+}
+
+// Begin authenticates a request and finds its route.
+func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
+	path, ok := strings.CutPrefix(r.Path, adminapi.CloudflarePrefix)
+	if !ok {
+		return a.Handler.Begin(ctx, r)
+	}
+	caller, err := a.authenticate(ctx, r)
+	if err != nil {
+		return nil, a.fail(r, err)
+	}
+	route, names, refusal := a.find(r.Method, path)
+	if refusal != nil {
+		return nil, refusal
+	}
+	query, err := url.ParseQuery(r.Query)
+	if err != nil {
+		return nil, a.fail(r, refuse(http.StatusBadRequest, codeParameter, "read the query: %v", err))
+	}
+	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
+		result, err := route.serve(ctx, call{Request: r, caller: caller, names: names, query: query})
+		if err != nil {
+			return a.fail(r, err)
+		}
+		return success(result)
+	}), nil
+}
+
+func (a *API) authenticate(ctx context.Context, r *web.Request) (access.Caller, error) {
+	accessKey, secretKey, ok := access.ParseBearer(r.Header.Get("authorization"))
+	if !ok {
+		return access.Caller{}, refuse(http.StatusUnauthorized, codeAuthentication, "Authentication error: the API token must be ACCESS_KEY:SECRET_KEY")
+	}
+	caller, err := a.Keys.Authenticate(ctx, accessKey, secretKey)
+	if errors.Is(err, access.ErrDenied) {
+		err = refuse(http.StatusUnauthorized, codeAuthentication, "Authentication error: the access key or the secret key is wrong, or the key has expired")
+	}
+	return caller, err
+}
+
+func (a *API) fail(r *web.Request, err error) *web.Response {
+	f := failureOf(err)
+	if f.status >= http.StatusInternalServerError {
+		a.Log.Error("API request failed", "method", r.Method, "path", r.Path, "error", err)
+	}
+	return f.response()
+}

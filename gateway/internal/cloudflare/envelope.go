@@ -1,0 +1,81 @@
+package cloudflare
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// envelope is the body of every answer but a value's or an object's.
+type envelope struct {
+	Success  bool       `json:"success"`
+	Errors   []*failure `json:"errors"`
+	Messages [0]string  `json:"messages"`
+	Result   any        `json:"result"`
+	Info     any        `json:"result_info,omitempty"`
+}
+
+// page is a result that is part of a list.
+type page struct{ result, info any }
+
+// pageNumbers places a page in a list that is asked for by number.
+type pageNumbers struct {
+	Page       int `json:"page"`
+	PerPage    int `json:"per_page"`
+	Count      int `json:"count"`
+	TotalCount int `json:"total_count"`
+	TotalPages int `json:"total_pages"`
+}
+
+const (
+	defaultPerPage = 20
+	maxPerPage     = 1000
+	maxPage        = 1 << 20
+)
+
+// numbered returns the page of all that the query asks for. Past the end it is
+// empty, which is how wrangler knows to stop.
+func numbered[T any](c call, all []T) (any, error) {
+	number, err := c.number("page", 1, 1, maxPage)
+	if err != nil {
+		return nil, err
+	}
+	size, err := c.number("per_page", defaultPerPage, 1, maxPerPage)
+	if err != nil {
+		return nil, err
+	}
+	items := append([]T{}, all[min((number-1)*size, len(all)):min(number*size, len(all))]...)
+	return page{items, pageNumbers{
+		Page: number, PerPage: size, Count: len(items), TotalCount: len(all), TotalPages: (len(all) + size - 1) / size,
+	}}, nil
+}
+
+// success answers with what a route returned.
+func success(result any) *web.Response {
+	e := envelope{Success: true, Errors: []*failure{}, Result: result}
+	switch r := result.(type) {
+	case *web.Response:
+		return inert(r)
+	case page:
+		e.Result, e.Info = r.result, r.info
+	}
+	return e.response(http.StatusOK)
+}
+
+func (e envelope) response(status int) *web.Response {
+	body, err := json.Marshal(e)
+	if err != nil {
+		return refuse(http.StatusInternalServerError, codeInternal, "encode the answer: %v", err).response()
+	}
+	return inert(web.NewResponse(status, "application/json", append(body, '\n')))
+}
+
+// inert keeps a browser from caching a response, or running users' content as
+// a page of the admin port.
+func inert(r *web.Response) *web.Response {
+	r.Header.Set("cache-control", "no-store")
+	r.Header.Set("x-content-type-options", "nosniff")
+	r.Header.Set("content-security-policy", "sandbox; default-src 'none'")
+	return r
+}

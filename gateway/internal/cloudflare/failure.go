@@ -1,0 +1,124 @@
+package cloudflare
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/kvjson"
+	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore/namespace"
+)
+
+// Codes that more than one route gives. Clients branch on codes, not on messages.
+const (
+	codeNoRoute        = 7000
+	codeMethod         = 7001
+	codeAuthentication = 10000
+	codeInternal       = 10001
+	codeMalformed      = 10012
+	codeObjectName     = 10020
+	codeParameter      = 10029
+	codePrecondition   = 10031
+	codeExpiration     = 10033
+	codeTooLarge       = 10100
+)
+
+// failure is an error as the envelope has it.
+type failure struct { //nolint:errname // It is an answer first.
+	status  int
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+func refuse(status, code int, format string, args ...any) *failure {
+	return &failure{status: status, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (f *failure) Error() string { return f.Message }
+
+func (f *failure) response() *web.Response {
+	response := envelope{Errors: []*failure{f}}.response(f.status)
+	if f.status == http.StatusUnauthorized {
+		response.Header.Add("www-authenticate", "Bearer")
+	}
+	return response
+}
+
+// meaning is the code of an error, and its status if the layers below give it none.
+type meaning struct {
+	err          error
+	code, status int
+}
+
+func meanings() []meaning {
+	return []meaning{
+		{access.ErrDenied, codeAuthentication, 0},
+
+		{namespace.ErrNoKey, 10009, 0},
+		{namespace.ErrNoNamespace, 10013, 0},
+		{namespace.ErrExists, 10014, 0},
+		{namespace.ErrTooMany, 10018, 0},
+		{namespace.ErrTitle, 10019, 0},
+		{namespace.ErrKey, 10030, 0},
+		{namespace.ErrKeyTooLong, 10030, 0},
+		{namespace.ErrValueTooLarge, 10024, 0},
+		{namespace.ErrExpiration, codeExpiration, 0},
+		{namespace.ErrTTL, 10034, 0},
+		{namespace.ErrPrecondition, codePrecondition, 0},
+		{kvjson.ErrMalformed, codeMalformed, http.StatusBadRequest},
+
+		{blobstore.ErrBucketExists, 10004, http.StatusConflict},
+		{blobstore.ErrBucketName, 10005, http.StatusBadRequest},
+		{blobstore.ErrNoBucket, 10006, 0},
+		{blobstore.ErrNoObject, 10007, 0},
+		{blobstore.ErrBucketNotEmpty, 10008, http.StatusConflict},
+		{blobstore.ErrTooManyBuckets, 10009, http.StatusBadRequest},
+		{blobstore.ErrKey, codeObjectName, 0},
+		{blobstore.ErrKeyTooLong, codeObjectName, 0},
+		{pipeline.ErrPrecondition, codePrecondition, 0},
+
+		{io.ErrUnexpectedEOF, codeMalformed, http.StatusBadRequest},
+	}
+}
+
+func failureOf(err error) *failure {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return &failure{status: f.status, Code: f.Code, Message: err.Error()}
+	}
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return refuse(http.StatusRequestEntityTooLarge, codeTooLarge, "%v: %d bytes is the limit", err, tooLarge.Limit)
+	}
+	if errors.Is(err, invoke.ErrFailed) { // an exception may quote what the script keeps secret
+		return refuse(http.StatusInternalServerError, codeInternal, "the bucket's script failed; the server's log has the cause")
+	}
+	f := &failure{status: kvgate.Status(err), Code: codeParameter, Message: err.Error()}
+	if errors.Is(err, blobstore.ErrUnknown) || errors.Is(err, blobstore.ErrCorrupt) { // whatever else they wrap
+		f.Code = codeInternal
+		return f
+	}
+	if f.status == http.StatusInternalServerError {
+		f.status = pipeline.Status(err)
+	}
+	for _, m := range meanings() {
+		if errors.Is(err, m.err) {
+			if f.Code = m.code; m.status != 0 {
+				f.status = m.status
+			}
+			return f
+		}
+	}
+	switch {
+	case f.status >= http.StatusInternalServerError:
+		f.Code = codeInternal
+	case f.status == http.StatusRequestEntityTooLarge:
+		f.Code = codeTooLarge
+	}
+	return f
+}

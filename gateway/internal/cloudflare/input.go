@@ -1,0 +1,67 @@
+package cloudflare
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxSettingsBytes bounds a JSON body that holds no values.
+const maxSettingsBytes = 512 << 10
+
+// body returns the request's body, which fails once it passes limit bytes.
+func (c call) body(limit int64) (io.Reader, error) {
+	switch {
+	case c.Length > limit:
+		return nil, &http.MaxBytesError{Limit: limit}
+	case c.Body == nil:
+		return http.NoBody, nil
+	}
+	return http.MaxBytesReader(nil, c.Body, limit), nil
+}
+
+// decode reads a JSON body, whatever its Content-Type says. As on Cloudflare,
+// unknown fields are ignored.
+func (c call) decode(v any) error {
+	body, err := c.body(maxSettingsBytes)
+	if err != nil {
+		return err
+	}
+	text, err := io.ReadAll(body)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), v); err != nil {
+		return refuse(http.StatusBadRequest, codeMalformed, "the request body is not the JSON expected: %.200v", err)
+	}
+	return nil
+}
+
+// number returns a parameter of the query, or fallback if it is absent.
+func (c call) number(name string, fallback, least, most int) (int, error) {
+	text := c.query.Get(name)
+	if text == "" {
+		return fallback, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
+		return 0, refuse(http.StatusBadRequest, codeParameter, "%s must be a whole number from %d to %d, not %.40q", name, least, most, text)
+	}
+	return n, nil
+}
+
+// choice returns a parameter of the query, or the first option if it is absent.
+func (c call) choice(name string, options ...string) (string, error) {
+	text := c.query.Get(name)
+	if text == "" {
+		return options[0], nil
+	}
+	if !slices.Contains(options, text) {
+		return "", refuse(http.StatusBadRequest, codeParameter, "%s must be %s, not %.40q", name, strings.Join(options, " or "), text)
+	}
+	return text, nil
+}

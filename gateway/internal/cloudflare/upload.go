@@ -1,0 +1,71 @@
+package cloudflare
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+
+	"github.com/ledgestore/ledge/kvstore/namespace"
+)
+
+const (
+	maxMetadataField = 16 * namespace.MaxMetadataBytes // before its spaces are dropped
+	maxFormBytes     = namespace.MaxValueBytes + 64<<10
+)
+
+// upload is the body of a write.
+type upload struct {
+	value    io.Reader
+	size     int64
+	metadata []byte
+}
+
+// upload reads a bare value, which streams, or a form with a value and metadata.
+// A form's value is held in memory, since clients send the metadata after it.
+func (c call) upload() (u upload, err error) {
+	kind, parameters, _ := mime.ParseMediaType(c.Header.Get("content-type"))
+	if c.Body == nil {
+		return upload{value: http.NoBody}, nil
+	}
+	if kind != "multipart/form-data" {
+		return upload{value: c.Body, size: c.Length}, nil
+	}
+	body, err := c.body(maxFormBytes)
+	if err != nil {
+		return u, err
+	}
+	u, err = readForm(multipart.NewReader(body, parameters["boundary"]))
+	if err != nil && failureOf(err).status >= http.StatusInternalServerError {
+		err = refuse(http.StatusBadRequest, codeMalformed, "read the form: %.200v", err)
+	}
+	return u, err
+}
+
+func readForm(form *multipart.Reader) (u upload, _ error) {
+	for {
+		part, err := form.NextPart()
+		switch {
+		case err == io.EOF && u.value == nil: //nolint:errorlint // A wrapped EOF is a form cut short.
+			return u, errors.New(`it has no "value"`)
+		case err == io.EOF: //nolint:errorlint // As above.
+			return u, nil
+		case err != nil:
+			return u, err
+		case part.FormName() == "value":
+			var value []byte
+			value, err = io.ReadAll(part)
+			u.value, u.size = bytes.NewReader(value), int64(len(value))
+		case part.FormName() == "metadata":
+			if u.metadata, err = io.ReadAll(io.LimitReader(part, maxMetadataField+1)); len(u.metadata) > maxMetadataField {
+				err = fmt.Errorf("%w: %d bytes is the limit", namespace.ErrMetadataTooLarge, namespace.MaxMetadataBytes)
+			}
+		}
+		if err != nil {
+			return u, err
+		}
+	}
+}
