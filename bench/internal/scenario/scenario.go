@@ -1,5 +1,5 @@
-// Package scenario measures what a store costs besides requests: disk space,
-// memory, the time to start, and the time to list as it grows.
+// Package scenario measures what a workload cannot: disk space, memory, the
+// time to start, the time to list as a store grows, and the latency of KV.
 package scenario
 
 import (
@@ -37,8 +37,10 @@ func Select(name string, objects int) (*Scenario, error) {
 			return nil, fmt.Errorf("the listing scenario needs at least %d objects", fewKeys)
 		}
 		return &Scenario{objects: cmp.Or(objects, 2_000_000), connections: 256, folders: 100, play: (*run).listing}, nil
+	case "kv":
+		return &Scenario{objects: cmp.Or(objects, 1000), objectBytes: 1 << 10, connections: 1, play: (*run).kv}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose space, scale or listing", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose space, scale, listing or kv", name)
 }
 
 // Figure is one measurement.

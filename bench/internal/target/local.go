@@ -28,6 +28,8 @@ const (
 // Local is a ledge with default settings, in a temporary folder.
 type Local struct {
 	Target
+	Exports map[string]string // what "ledge env" tells clients
+
 	dir    string
 	env    []string
 	server *exec.Cmd
@@ -142,16 +144,25 @@ func (l *Local) Await(ctx context.Context) error {
 			return errors.New("it exited before it was ready")
 		}
 	}
-	env := exec.CommandContext(ctx, l.binary(), "env", "--json")
-	env.Env = l.env
-	output, err := env.Output()
+	output, err := l.Run(ctx, "env", "--json")
 	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(output, &l.Exports); err != nil {
 		return fmt.Errorf("ledge env: %w", err)
 	}
-	var exports map[string]string
-	if err := json.Unmarshal(output, &exports); err != nil {
-		return fmt.Errorf("ledge env: %w", err)
-	}
-	l.Target, err = Parse(LocalName+"="+exports["AWS_ENDPOINT_URL"], l.Region, l.Credentials)
+	l.Target, err = Parse(LocalName+"="+l.Exports["AWS_ENDPOINT_URL"], l.Region, l.Credentials)
 	return err
+}
+
+// Run runs a command of the server's binary against it, and returns its output.
+func (l *Local) Run(ctx context.Context, args ...string) ([]byte, error) {
+	var complaint strings.Builder
+	command := exec.CommandContext(ctx, l.binary(), args...)
+	command.Env, command.Stderr = l.env, &complaint
+	output, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("ledge %s: %w\n%s", args[0], err, &complaint)
+	}
+	return output, nil
 }
