@@ -30,7 +30,7 @@ soak:
 	go test -count=1 -timeout 0 -v ./internal/simulation -run Crashes -seed $(SEED) -crashes $(CRASHES) $(ARGS)
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
-e2e:
+e2e: e2e/wrangler/node_modules/.package-lock.json
 	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles)' ./e2e
 
 lint: node_modules/.package-lock.json
@@ -47,3 +47,6 @@ clean:
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund
+
+e2e/wrangler/node_modules/.package-lock.json: e2e/wrangler/package.json e2e/wrangler/package-lock.json
+	npm ci --prefix e2e/wrangler --ignore-scripts --no-audit --no-fund
