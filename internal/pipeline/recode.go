@@ -8,10 +8,10 @@ import (
 )
 
 // StoredBody returns the object whose bytes a response from Get carries, or nil
-// if it has no body or a script made it.
+// if it has no body, only a range of one, or one that a script made.
 func StoredBody(response *web.Response) *blobstore.Object {
 	if e, ok := response.Body.(*egress); ok {
-		if stored, ok := e.body.(*blobstore.Reader); ok {
+		if stored, ok := wholeObject(e.body); ok {
 			return stored.Object
 		}
 	}
