@@ -23,6 +23,9 @@ type File struct {
 	memory []byte
 	disk   *os.File
 
+	scrambler scrambler
+	toDisk    io.Writer
+
 	// Guarded by spool.mu.
 	users, sections int
 	key             Key
@@ -61,7 +64,7 @@ func (f filler) Write(p []byte) (int, error) {
 			return 0, fmt.Errorf("make a spool file: %w", err)
 		}
 	}
-	return f.disk.Write(p)
+	return f.toDisk.Write(p)
 }
 
 func (f *File) moveToDisk() (err error) {
@@ -76,7 +79,11 @@ func (f *File) moveToDisk() (err error) {
 	if err := os.Remove(f.disk.Name()); err != nil {
 		return err
 	}
-	_, err = f.disk.Write(f.memory)
+	if f.scrambler, err = newScrambler(); err != nil {
+		return err
+	}
+	f.toDisk = f.scrambler.writer(f.disk)
+	_, err = f.toDisk.Write(f.memory)
 	f.memory = nil
 	return err
 }
@@ -96,11 +103,10 @@ func (f *File) Section(offset, length int64) io.ReadCloser {
 	defer f.spool.mu.Unlock()
 	f.users++
 	f.sections++
-	var data io.ReaderAt = f.disk
 	if f.disk == nil {
-		data = bytes.NewReader(f.memory)
+		return &section{Reader: io.NewSectionReader(bytes.NewReader(f.memory), offset, length), file: f}
 	}
-	return &section{Reader: io.NewSectionReader(data, offset, length), file: f}
+	return &section{Reader: f.scrambler.reader(f.disk, offset, length), file: f}
 }
 
 type section struct {
