@@ -50,7 +50,7 @@ func (s *Store) Put(ctx context.Context, b *Bucket, key string, content Content,
 func (s *Store) Copy(ctx context.Context, src *Reader, b *Bucket, key string, opts PutOptions, algorithm checksum.Algorithm) (*Object, error) {
 	from := src.Object
 	if algorithm == checksum.None {
-		algorithm = from.Checksum.Algorithm
+		algorithm = from.CopyAlgorithm(opts.Encryption)
 	}
 	if err := s.precheck(ctx, b, key, opts); err != nil {
 		return nil, err
@@ -70,6 +70,15 @@ func (s *Store) Copy(ctx context.Context, src *Reader, b *Bucket, key string, op
 		// The source was deleted meanwhile, but src still has its bytes.
 	}
 	return s.Put(ctx, b, key, Content{Body: src, Size: from.Size, Hash: checksum.Plan{Algorithm: algorithm}}, opts)
+}
+
+// CopyAlgorithm returns the kind of checksum that a copy of o inherits. Plain
+// bytes that go under a customer's key get none, as it would tell of them.
+func (o *Object) CopyAlgorithm(to Encryption) checksum.Algorithm {
+	if to.Cipher == CustomerKey && o.Cipher != CustomerKey {
+		return checksum.None
+	}
+	return o.Checksum.Algorithm
 }
 
 // precheck refuses what is sure to fail, before any bytes are taken in.

@@ -63,7 +63,10 @@ func (s *Session) Copy(ctx context.Context, source Source, o CopyOptions) (Copie
 	if !o.ReplaceTags {
 		options.Tags = from.tags
 	}
-	copied, algorithm := Copied{SourceVersion: from.version}, cmp.Or(o.Algorithm, from.algorithm)
+	copied, algorithm := Copied{SourceVersion: from.version}, o.Algorithm
+	if from.object != nil {
+		algorithm = cmp.Or(algorithm, from.object.CopyAlgorithm(o.Encryption))
+	}
 	if s.scripted() {
 		copied.Object, err = s.copyThroughScript(ctx, from.Response, options, algorithm)
 	} else {
@@ -98,9 +101,9 @@ func (s *Session) CopyPart(ctx context.Context, upload *blobstore.Upload, number
 // openedSource is a source's GET, with what a copy inherits beside the headers.
 type openedSource struct {
 	*web.Response
-	version   string
-	tags      []blobstore.Tag
-	algorithm checksum.Algorithm
+	object  *blobstore.Object // nil if a script made the body from none
+	version string
+	tags    []blobstore.Tag
 }
 
 func (s *Session) openSource(ctx context.Context, source Source, byteRange string) (openedSource, error) {
@@ -123,9 +126,9 @@ func (s *Session) openSource(ctx context.Context, source Source, byteRange strin
 	case response.Status != http.StatusOK && (response.Status != http.StatusPartialContent || byteRange == ""):
 		return openedSource{}, notAnObject(response)
 	}
-	from := openedSource{Response: response}
+	from := openedSource{Response: response, object: object}
 	if object != nil {
-		from.version, from.algorithm = reader.versionID(object), object.Checksum.Algorithm
+		from.version = reader.versionID(object)
 		if reader.mayReadTags(object) {
 			from.tags = object.Tags
 		}

@@ -26,3 +26,17 @@ func TestCustomersKeyNeedsAConfidentialChannel(t *testing.T) {
 	source := Source{Bucket: "bkt", Key: "k", CustomerKey: key}
 	f.fails("copy", second(f.writer("copy").Copy(t.Context(), source, CopyOptions{})), ErrInvalidRequest)
 }
+
+func TestACopyUnderACustomersKeyGetsNoChecksumUnasked(t *testing.T) {
+	f := newFixture(t)
+	f.request.Confidential = true
+	key := bytes.Repeat([]byte{7}, blobstore.CustomerKeyBytes)
+	w := Write{Encryption: blobstore.Encryption{Cipher: blobstore.CustomerKey, Key: key}}
+	copied := func(source Source, to string, asked checksum.Algorithm) checksum.Algorithm {
+		return must(f.writer(to).Copy(t.Context(), source, CopyOptions{Write: w, Algorithm: asked})).Checksum.Algorithm
+	}
+	plain := Source{Bucket: "bkt", Key: "k"}
+	f.equal("unasked", copied(plain, "unasked", checksum.None), checksum.None)
+	f.equal("asked", copied(plain, "asked", checksum.SHA256), checksum.SHA256)
+	f.equal("asked for its source", copied(Source{Bucket: "bkt", Key: "asked", CustomerKey: key}, "again", checksum.None), checksum.SHA256)
+}
