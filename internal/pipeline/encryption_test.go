@@ -7,6 +7,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/web"
 )
 
 func TestCustomersKeyNeedsAConfidentialChannel(t *testing.T) {
@@ -39,4 +40,17 @@ func TestACopyUnderACustomersKeyGetsNoChecksumUnasked(t *testing.T) {
 	f.equal("unasked", copied(plain, "unasked", checksum.None), checksum.None)
 	f.equal("asked", copied(plain, "asked", checksum.SHA256), checksum.SHA256)
 	f.equal("asked for its source", copied(Source{Bucket: "bkt", Key: "asked", CustomerKey: key}, "again", checksum.None), checksum.SHA256)
+}
+
+func TestAScriptCanEncryptACompletedUpload(t *testing.T) {
+	f := newFixture(t)
+	assembly := f.assemble("big", "secret")
+	f.attach(func(r *web.Request, fetch func(*web.Request) *web.Response) *web.Response {
+		r.Header.Set(encryptionHeader, cipherName)
+		return fetch(r)
+	})
+	must(f.writer("big").Complete(t.Context(), assembly, Conditions{}))
+	f.equal("cipher", f.stat("big").Cipher, blobstore.StoreKey)
+	f.equal("bytes", f.stored("big"), "secret")
+	f.fails("the upload", second(f.blobs.Upload(t.Context(), f.bucket(), "big", assembly.Upload.ID)), blobstore.ErrNoUpload)
 }

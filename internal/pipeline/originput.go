@@ -49,7 +49,7 @@ func (x *exchange) originPut(ctx context.Context, key string, r *web.Request) (_
 		if clients || done.stored == nil {
 			done.stored = object
 		}
-		done.completed = done.completed || untouched && x.assembly != nil
+		done.completed = done.completed || untouched && x.joinsParts(options)
 	})
 	return x.written(object, options.Encryption.Key), nil
 }
@@ -91,13 +91,19 @@ func (x *exchange) storeUntouched(ctx context.Context, key string, options blobs
 	switch {
 	case x.returned:
 		return nil, errBodyGone
-	case x.assembly != nil:
+	case x.joinsParts(options):
 		return x.Store().Complete(ctx, x.Bucket, key, x.assembly, options)
 	case x.inbound != nil:
 		return x.Store().Put(ctx, x.Bucket, key, x.inbound.handOver(), options)
 	default:
 		return x.storeBody(ctx, key, contentOf(x.request.Body, x.request.Length, x.algorithm), options)
 	}
+}
+
+// joinsParts reports whether the body is an upload whose parts can stay as they
+// are. They must be written again if the script asks to have them encrypted.
+func (x *exchange) joinsParts(options blobstore.PutOptions) bool {
+	return x.assembly != nil && options.Encryption.Cipher == x.assembly.Upload.Encryption.Cipher
 }
 
 // storeChanged stores nothing that may derive from the client's bytes until
