@@ -143,7 +143,12 @@ func TestWhatIsBeyondRepairIsNamedAndTheRestRescued(t *testing.T) {
 		}
 	}
 
-	want := []Lost{{"bucket", "copy", "", ""}, {"bucket", "first", "", ""}, {"bucket", "joined", "", ""}, {"bucket", "open", "", open.ID}}
+	want := []Lost{
+		{Bucket: "bucket", Key: "copy"},
+		{Bucket: "bucket", Key: "first"},
+		{Bucket: "bucket", Key: "joined"},
+		{Bucket: "bucket", Key: "open", Upload: open.ID},
+	}
 	if report := f.scrub(false); !reflect.DeepEqual(report.Lost, want) {
 		t.Errorf("lost %+v", report.Lost)
 	}
