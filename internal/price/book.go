@@ -3,6 +3,7 @@ package price
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -12,9 +13,12 @@ import (
 	"math/big"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -53,25 +57,31 @@ type tier struct {
 	price *big.Rat
 }
 
-// Load reads the price file at path, or the defaults if there is none.
+// Load reads the price file at path, or the defaults if there is none. An empty
+// file is none: a shell makes one before it runs `ledge usage --prices > FILE`.
 func Load(path string) (*Book, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return parse(defaults)
+	text, err := read(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {
+		text, err = defaults, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("read the prices: %w", err)
-	}
-	defer file.Close()
 	var book *Book
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err == nil {
 		book, err = parse(text)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the prices in %s: %w", path, err)
+		return nil, fmt.Errorf("read the prices in %s: %w; correct the file, or remove it to use the built-in prices", path, err)
 	}
 	return book, nil
+}
+
+// read returns a file as UTF-8. Windows PowerShell saves output as UTF-16.
+func read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
 }
 
 func parse(text []byte) (*Book, error) {
@@ -79,14 +89,19 @@ func parse(text []byte) (*Book, error) {
 		return nil, fmt.Errorf("the file is over the limit of %d KiB", maxFileBytes>>10)
 	}
 	// The newline ends a last comment, and the copy is Standardize's to change.
-	text, err := hujson.Standardize(slices.Concat(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\n")))
+	text, err := hujson.Standardize(slices.Concat(text, []byte("\n")))
 	if err != nil {
 		return nil, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	var b Book
-	if err := decoder.Decode(&b); err != nil {
+	err = decoder.Decode(&b)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		line := 1 + bytes.Count(text[:wrong.Offset], []byte("\n"))
+		return nil, fmt.Errorf("line %d: %s cannot be this %.40s", line, cmp.Or(wrong.Field, "the file"), wrong.Value)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &b, b.check()
@@ -96,8 +111,8 @@ func (b *Book) check() error {
 	if _, err := time.Parse(time.DateOnly, b.Date); err != nil {
 		return errors.New(`"date" must be written YYYY-MM-DD`)
 	}
-	if len(b.Currency) != 3 {
-		return errors.New(`"currency" must be a code of three letters, such as USD`)
+	if len(b.Currency) != 3 || strings.Trim(b.Currency, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+		return errors.New(`"currency" must be a code of three capital letters, such as USD`)
 	}
 	objects, workers := Use{}.objectItems(), Use{}.workerItems()
 	err := errors.Join(b.R2.check("r2", objects), b.S3.check("s3", objects), b.Workers.check("workers", workers))

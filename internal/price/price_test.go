@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 const gb, gib = 1_000_000_000, 1 << 30
@@ -59,12 +61,18 @@ func TestWorkedExamplesComeOutToTheCent(t *testing.T) {
 
 func TestAFileReplacesTheDefaults(t *testing.T) {
 	text := strings.NewReplacer("\n", "\r\n", "0.015}", "0.03,} /* doubled */").Replace(string(defaults))
-	book, err := load(t, "\ufeff"+text+"// ours")
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := book.Statement(month(30, 1000*gb, 0, 0, 0)).Total; got != 2970 {
-		t.Errorf("got %s", got)
+	for saved, want := range map[string]Cents{"\ufeff" + text + "// ours": 2970, wide: 2970, "": 1485} {
+		book, err := load(t, saved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := book.Statement(month(30, 1000*gb, 0, 0, 0)).Total; got != want {
+			t.Errorf("%.10q: got %s, want %s", saved, got, want)
+		}
 	}
 }
 
@@ -79,6 +87,8 @@ func TestABadFileIsRefusedWithItsFault(t *testing.T) {
 		{`[{"price": 0}]`, `[]`, "last tier"},
 		{`[{"price": 0}]`, `[{"price": 1}]`, "always free"},
 		{"1073741824", "0", "gb_bytes"},
+		{"true", `"yes"`, "line 7: r2.round_up cannot be this string"},
+		{"USD", "€", "capital letters"},
 		{"2026-12-25", "soon", "YYYY-MM-DD"},
 		{"{", strings.Repeat(" ", maxFileBytes) + "{", "limit"},
 	} {
