@@ -40,7 +40,7 @@ func (r *Report) dayRows() [][]string {
 func (r *Report) statementRows() [][]string {
 	s := r.Statement
 	rows := [][]string{{"month", "currency", "item", "quantity", "unit", "cost", "s3_quantity", "s3_unit", "s3_cost"}}
-	add := func(cells ...string) { rows = append(rows, append([]string{r.Month, inert(s.Currency)}, cells...)) }
+	add := func(cells ...string) { rows = append(rows, append([]string{r.Month, s.Currency}, cells...)) }
 	for i, l := range s.R2.Lines {
 		s3 := s.S3.Lines[i]
 		add(l.Item, l.Quantity.String(), l.Unit, l.Cost.String(), s3.Quantity.String(), s3.Unit, s3.Cost.String())

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	flushInterval = time.Second // the most that a crash can lose
+	flushInterval = time.Second / 2 // with the commit's own time, a crash loses under a second
 	shardCount    = 32
 	rowsPerCommit = 1000 // far below the store's largest transaction
 )
@@ -34,7 +34,7 @@ type Config struct {
 	PriceFile string // replaces the default prices, if it exists
 }
 
-// Meter counts use in memory and adds it to the store about once a second.
+// Meter counts use in memory and adds it to the store twice a second.
 // A request takes the lock of one shard, picked at random, so even a single
 // busy bucket has no lock that all its requests share.
 type Meter struct {
@@ -81,11 +81,6 @@ func (m *Meter) Record(of, by Account, c Counts) {
 	s.mu.Lock()
 	s.counts.add(u, c)
 	s.mu.Unlock()
-}
-
-// Ran counts one request to a script, and the processor time that it took.
-func (m *Meter) Ran(script string, cpu time.Duration) {
-	m.Record(Script(script), Account{}, Counts{ScriptRequests: 1, ScriptCPUMicros: cpu.Microseconds()})
 }
 
 // Close stops the meter and stores what it has counted. A store that takes no

@@ -8,30 +8,79 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
+// useKV acts as a key, or as a script's binding.
 func (w *world) useKV(step int) {
 	ctx, key, size := w.t.Context(), fmt.Sprint("k", w.IntN(4)), w.Int64N(900)
-	ns := ok(w.kv.Namespace(ctx, w.cache))
-	switch n := w.IntN(10); {
-	case n < 1:
-		ok(0, w.kv.Remove(ctx, ns))
-		clear(w.sizes[w.cache])
+	gate, by := kvgate.New(w.kv, w.meter), "KEY0"
+	session := ok(gate.Open(ctx, access.Caller{User: "ann", AccessKey: by}, w.cache))
+	if w.IntN(2) == 0 {
+		by = "app"
+		session = ok(gate.ForScript(ctx, by, w.cache))
+	}
+	things := w.sizes[w.cache]
+	var did usage.Counts
+	switch w.IntN(12) {
+	case 0:
+		ok(0, w.kv.Remove(ctx, session.Namespace))
+		clear(things)
 		w.cache = fmt.Sprint("cache", step)
 		w.sizes[w.cache] = map[string]int64{}
 		ok(w.kv.Create(ctx, w.cache, w.cache, "ann"))
-	case n < 4:
-		ok(0, w.kv.Delete(ctx, ns, key, nil))
-		delete(w.sizes[w.cache], key)
+	case 1:
+		ok(0, session.Delete(ctx, key, nil))
+		delete(things, key)
+		did.KVDeletes = 1
+	case 2:
+		ok(0, session.DeleteMany(ctx, []string{key, "absent"}))
+		delete(things, key)
+		did.KVDeletes = 2
+	case 3, 4:
+		ok(session.GetMany(ctx, []string{key, "absent"}))
+		did.KVReads, did.EgressBytes = 2, max(things[key]-int64(len(key)), 0)
+	case 5:
+		ok(session.List(ctx, namespace.ListOptions{Limit: 10}))
+		did.KVLists = 1
+	case 6:
+		if _, err := session.Put(ctx, "", bytes.NewReader(nil), 0, namespace.PutOptions{}); err == nil {
+			w.t.Fatal("an empty key was stored")
+		}
 	default:
-		ok(w.kv.Put(ctx, ns, key, bytes.NewReader(make([]byte, size)), size, namespace.PutOptions{}))
-		w.sizes[w.cache][key] = int64(len(key)) + size
+		ok(session.Put(ctx, key, bytes.NewReader(make([]byte, size)), size, namespace.PutOptions{}))
+		things[key] = int64(len(key)) + size
+		did.KVWrites, did.IngressBytes = 1, size
 	}
-	w.look(0)
+	w.note(did, w.cache, by)
+}
+
+func (w *world) useBinding() {
+	ctx, key, size := w.t.Context(), fmt.Sprint("k", w.IntN(4)), w.Int64N(9000)
+	bound, things := w.pipeline.Bind("app", "plain"), w.sizes["plain"]
+	var did usage.Counts
+	switch w.IntN(3) {
+	case 0:
+		ok(bound.Put(ctx, key, blobstore.Content{Body: bytes.NewReader(make([]byte, size)), Size: size}, pipeline.Write{}, nil))
+		things[key] = size
+		did.ClassA, did.IngressBytes = 1, size
+	case 1:
+		ok(0, bound.Delete(ctx, []string{key, "absent"}))
+		delete(things, key)
+		did.Free = 1
+	case 2:
+		whole := func(o *blobstore.Object) (blobstore.Range, error) { return blobstore.Range{Length: o.Size}, nil }
+		if body, err := bound.Open(ctx, key, nil, whole); err == nil {
+			ok(io.Copy(io.Discard, body))
+			ok(0, body.Close())
+		}
+		did.ClassB, did.EgressBytes = 1, things[key]
+	}
+	w.note(did, "plain", "app")
 }
 
 func (w *world) useBucket(step int) {
@@ -96,9 +145,5 @@ func (w *world) useBucket(step int) {
 		status = pipeline.Status(err)
 	}
 	session.Settle(status)
-	w.look(0)
-	for _, d := range []*usage.Day{w.today(call.Bucket), w.today(call.Caller.AccessKey)} {
-		d.ClassA, d.ClassB, d.Free = d.ClassA+did.ClassA, d.ClassB+did.ClassB, d.Free+did.Free
-		d.IngressBytes, d.EgressBytes = d.IngressBytes+did.IngressBytes, d.EgressBytes+did.EgressBytes
-	}
+	w.note(did, call.Bucket, call.Caller.AccessKey)
 }

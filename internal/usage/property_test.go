@@ -56,14 +56,16 @@ func TestCountersMatchAnIndependentTally(t *testing.T) {
 			ok(w.kv.Create(t.Context(), "cache", "cache", "ann"))
 			for step := range 400 {
 				switch n := w.IntN(100); {
-				case n < 1:
+				case step%97 == 96:
 					w.close()
 					w.wait(w.IntN(100))
 					w.open()
 				case n < 10:
 					w.wait(w.IntN(40))
-				case n < 30:
+				case n < 35:
 					w.useKV(step)
+				case n < 50:
+					w.useBinding()
 				default:
 					w.useBucket(step)
 				}
@@ -120,6 +122,18 @@ func (w *world) look(hours int64) {
 	}
 }
 
+// note adds what an operation did to the day of each of its accounts.
+func (w *world) note(did usage.Counts, names ...string) {
+	w.look(0)
+	for _, name := range names {
+		d := w.today(name)
+		d.ClassA, d.ClassB, d.Free = d.ClassA+did.ClassA, d.ClassB+did.ClassB, d.Free+did.Free
+		d.IngressBytes, d.EgressBytes = d.IngressBytes+did.IngressBytes, d.EgressBytes+did.EgressBytes
+		d.KVReads, d.KVWrites = d.KVReads+did.KVReads, d.KVWrites+did.KVWrites
+		d.KVDeletes, d.KVLists = d.KVDeletes+did.KVDeletes, d.KVLists+did.KVLists
+	}
+}
+
 func (w *world) wait(hours int) {
 	for range hours {
 		w.look(1)
@@ -137,7 +151,7 @@ func (w *world) compare() {
 	}
 	for month := 1; month <= 12; month++ {
 		r := ok(w.meter.Report(w.t.Context(), usage.Query{Month: fmt.Sprintf("2026-%02d", month), Daily: true}))
-		for _, l := range slices.Concat(r.Buckets, r.Namespaces, r.Keys) {
+		for _, l := range slices.Concat(r.Buckets, r.Namespaces, r.Scripts, r.Keys) {
 			for _, d := range l.Days {
 				keep(got, l.Name, d)
 			}

@@ -110,7 +110,7 @@ func TestEachUserSeesTheirOwnAndNothingIsTotalledTwice(t *testing.T) {
 	meter.Record(two.Account(), Key(confined), Counts{ClassB: 2})
 	meter.Record(two.Account(), Script("app"), Counts{ClassB: 4})
 	meter.Record(ns.Account(), Key(ann), Counts{KVReads: 8, EgressBytes: 9})
-	meter.Ran("app", 3*time.Millisecond)
+	meter.Record(Script("app"), Account{}, Counts{ScriptRequests: 1, ScriptCPUMicros: 3000})
 
 	for _, c := range []struct {
 		caller access.Caller
