@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
+	"github.com/ledgestore/ledge/internal/usage"
 )
 
 func TestUsageIsExactAtOnceAndAfterARestart(t *testing.T) {
@@ -59,6 +62,7 @@ func TestStatementAndQuotaFromTheCommandLine(t *testing.T) {
 	must(t, b.Put("b", make([]byte, 25)))
 
 	prints("Saving on objects, against S3: 0.00 USD", "usage", "--daily")
+	prints(" GiB-month ", "usage")
 	prints(",bucket,small,,root,1025,", "usage", "--daily", "--csv")
 	prints(",class_a,0.000003,million,0.00,", "usage", "--csv")
 
@@ -67,4 +71,25 @@ func TestStatementAndQuotaFromTheCommandLine(t *testing.T) {
 	prints(",total,,,7.00,", "usage", "--csv")
 	must(t, os.WriteFile(prices, []byte("{}"), 0o600))
 	prints("prices.json", "usage")
+}
+
+func TestUsageCoversKVAndScriptsAndStoredBytesOutliveAKill(t *testing.T) {
+	s := ledgetest.New(t, "http")
+	s.Run("kv", "create", "cache")
+	s.Run("kv", "put", "cache", "key", "value")
+	must(t, s.Deploy("app.js", `export default { fetch: () => new Response("hello") }`))
+	s.Expect(s.At("app.fn.localhost", "/"), http.StatusOK, "hello")
+	var report usage.Report
+	must(t, json.Unmarshal([]byte(s.Run("usage", "--json")), &report))
+	if report.KVWrites != 1 || report.ScriptRequests != 1 || report.KVStorage.PeakByteDays < 8 {
+		t.Errorf("got %+v and %+v", report.Counts, report.KVStorage)
+	}
+
+	must(t, s.NewBucket("kept").Put("a", make([]byte, 1000)))
+	s.Kill()
+	s.Start()
+	must(t, json.Unmarshal([]byte(s.Run("usage", "--json")), &report))
+	if ns := report.Namespaces; report.StoredBytes != 1000 || len(ns) != 1 || ns[0].Title != "cache" || ns[0].StoredBytes != 8 {
+		t.Errorf("after a kill: %d bytes, and %+v", report.StoredBytes, ns)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -68,10 +69,10 @@ func (a *app) printPrices(ctx context.Context, client *adminapi.Client) error {
 
 func describeUsage(w io.Writer, r adminapi.Usage) {
 	fmt.Fprintf(w, "Usage for %s (UTC). STORED is as of now, or a day's peak.\n", r.Month)
-	describeLines(w, "BUCKET\tSTORED\tOBJECTS\tCLASS A\tCLASS B\tINGRESS\tEGRESS", append(r.Buckets, usage.Line{Name: "TOTAL", Totals: r.Totals}),
-		func(stored string, c usage.Counts) string {
-			return fmt.Sprintf("%s\t%d\t%d\t%s\t%s", stored, c.ClassA, c.ClassB, size(c.IngressBytes), size(c.EgressBytes))
-		})
+	buckets := slices.Concat(r.Buckets, []usage.Line{{Name: "TOTAL", Totals: r.Totals}})
+	describeLines(w, "BUCKET\tSTORED\tOBJECTS\tCLASS A\tCLASS B\tFREE\tINGRESS\tEGRESS", buckets, func(stored string, c usage.Counts) string {
+		return fmt.Sprintf("%s\t%d\t%d\t%d\t%s\t%s", stored, c.ClassA, c.ClassB, c.Free, size(c.IngressBytes), size(c.EgressBytes))
+	})
 	describeLines(w, "NAMESPACE\tSTORED\tKEYS\tREADS\tWRITES\tDELETES\tLISTS", r.Namespaces, func(stored string, c usage.Counts) string {
 		return fmt.Sprintf("%s\t%d\t%d\t%d\t%d", stored, c.KVReads, c.KVWrites, c.KVDeletes, c.KVLists)
 	})
@@ -100,15 +101,17 @@ func describeLines(w io.Writer, header string, lines []usage.Line, cells func(st
 	}
 }
 
+// describeStatement gives each vendor's own quantity, since they measure differently.
 func describeStatement(w io.Writer, s price.Statement) {
-	fmt.Fprintf(w, "\nStatement in %s, at the prices of %s\n\nITEM\tUSED\tR2\tS3\n", s.Currency, s.PricesDate)
+	fmt.Fprintf(w, "\nStatement in %s, at the prices of %s\n\nITEM\tUSED\tR2\tAS S3 MEASURES IT\tS3\n", s.Currency, s.PricesDate)
 	for i, l := range s.R2.Lines {
-		fmt.Fprintf(w, "%s\t%s %s\t%s\t%s\n", l.Item, l.Quantity, l.Unit, l.Cost, s.S3.Lines[i].Cost)
+		s3 := s.S3.Lines[i]
+		fmt.Fprintf(w, "%s\t%s %s\t%s\t%s %s\t%s\n", l.Item, l.Quantity, l.Unit, l.Cost, s3.Quantity, s3.Unit, s3.Cost)
 	}
 	for _, l := range s.Workers.Lines {
 		if l.Quantity != "0.000000" {
-			fmt.Fprintf(w, "%s\t%s %s\t%s\t-\n", l.Item, l.Quantity, l.Unit, l.Cost)
+			fmt.Fprintf(w, "%s\t%s %s\t%s\t\t-\n", l.Item, l.Quantity, l.Unit, l.Cost)
 		}
 	}
-	fmt.Fprintf(w, "TOTAL\t\t%s\t%s\n\nSaving on objects, against S3: %s %s\n", s.Total, s.S3.Total, s.Saving, s.Currency)
+	fmt.Fprintf(w, "TOTAL\t\t%s\t\t%s\n\nSaving on objects, against S3: %s %s\n", s.Total, s.S3.Total, s.Saving, s.Currency)
 }
