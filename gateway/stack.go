@@ -98,15 +98,8 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 		return err
 	}
 
-	s.meter = usage.New(usage.Config{Meta: s.meta, Blobs: s.blobs, Log: c.Log})
-	s.closers = append(s.closers, func() error {
-		err := s.meter.Close()
-		if errors.Is(err, drive.ErrReadOnly) || errors.Is(err, drive.ErrNoSpace) {
-			c.Log.Warn("usage since the store stopped taking writes is not recorded", "cause", err)
-			return nil
-		}
-		return err
-	})
+	s.meter = usage.New(usage.Config{Meta: s.meta, Blobs: s.blobs, Namespaces: s.namespaces, PriceFile: filepath.Join(c.DataDir, "prices.json"), Log: c.Log})
+	s.closers = append(s.closers, s.meter.Close)
 
 	s.kv = kvgate.New(s.namespaces, s.meter)
 

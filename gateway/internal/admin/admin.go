@@ -57,6 +57,9 @@ func New(config Config) *API {
 	a.routes = []route{
 		{http.MethodGet, "/server", anyKey, a.server},
 		{http.MethodGet, "/usage", anyKey, a.usage},
+		{http.MethodGet, "/prices", anyKey, a.prices},
+		{http.MethodGet, "/buckets/*/quota", anyKey, a.quota},
+		{http.MethodPut, "/buckets/*/quota", rootOnly, a.setQuota},
 		{http.MethodGet, "/buckets", anyKey, a.listBuckets},
 		{http.MethodPut, "/buckets/*/public", anyKey, a.setPublic},
 		{http.MethodPut, "/buckets/*/fallback", anyKey, a.setFallback},
