@@ -46,6 +46,9 @@ func (s *Store) PutPart(ctx context.Context, b *Bucket, u *Upload, number int, c
 	if err != nil {
 		return Part{}, err
 	}
+	if err := s.precheckPartRoom(ctx, b, partKey(u, number), content.Size); err != nil {
+		return Part{}, err
+	}
 	pending, err := s.write(ctx, content, key, number)
 	if err != nil {
 		return Part{}, fmt.Errorf("put part %d of %q: %w", number, u.Key, err)

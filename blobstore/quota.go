@@ -2,6 +2,7 @@ package blobstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/ledgestore/ledge/kvstore"
@@ -63,4 +64,20 @@ func (s *Store) precheckRoom(ctx context.Context, b *Bucket, key string, size in
 		change = Stored{Bytes: size - displaced.Size}
 	}
 	return s.requireRoom(ctx, new(kvstore.Txn), b, change)
+}
+
+// precheckPartRoom is precheckRoom for the part at record.
+func (s *Store) precheckPartRoom(ctx context.Context, b *Bucket, record string, size int64) error {
+	if b.Config.Quota.Bytes == 0 {
+		return nil
+	}
+	var old Part
+	entry, err := s.meta.Get(ctx, record)
+	if err == nil {
+		old, err = decodePart(entry)
+	}
+	if err != nil && !errors.Is(err, kvstore.ErrNotFound) {
+		return err
+	}
+	return s.requireRoom(ctx, new(kvstore.Txn), b, Stored{Bytes: size - old.Size})
 }

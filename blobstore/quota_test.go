@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"testing/iotest"
 )
 
 func (f *fixture) setQuota(q Quota) {
@@ -55,4 +56,24 @@ func TestAQuotaRefusesOnlyGrowth(t *testing.T) {
 	f.remove("new")
 	f.want(map[string][]byte{"old": noise(3, 99)})
 	f.wantStored(Stored{Bytes: 99, Objects: 1})
+}
+
+func TestWhatCannotFitIsRefusedUnread(t *testing.T) {
+	f, ctx := newFixture(t, 6), t.Context()
+	f.setQuota(Quota{Bytes: 100})
+	b, err := f.Bucket(ctx, f.bucket.Name)
+	f.must(err)
+	u, err := f.CreateUpload(ctx, b, "k", UploadOptions{})
+	f.must(err)
+	for range 2 { // the second takes the room of the first
+		_, err = f.PutPart(ctx, b, u, 1, contentOf(noise(1, 100)))
+		f.must(err)
+	}
+	unread := Content{Body: iotest.ErrReader(errors.New("the body was read")), Size: 1}
+	if _, err := f.PutPart(ctx, b, u, 2, unread); !errors.Is(err, ErrQuota) {
+		t.Errorf("a part: %v", err)
+	}
+	if _, err := f.Put(ctx, b, "k", unread, PutOptions{}); !errors.Is(err, ErrQuota) {
+		t.Errorf("an object: %v", err)
+	}
 }
