@@ -94,12 +94,16 @@ func (c *Client) Metadata(ctx context.Context, name, key string) (json.RawMessag
 
 // PutValue stores a value.
 func (c *Client) PutValue(ctx context.Context, name, key string, value []byte, o ValueOptions) error {
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	if err := errors.Join(form.WriteField("metadata", o.Metadata), form.WriteField("value", string(value)), form.Close()); err != nil {
-		return err
+	header, query := http.Header{}, url.Values{}
+	if o.Metadata != "" { // only then, since the server streams a bare value but not a form
+		var body bytes.Buffer
+		form := multipart.NewWriter(&body)
+		if err := errors.Join(form.WriteField("metadata", o.Metadata), form.WriteField("value", string(value)), form.Close()); err != nil {
+			return err
+		}
+		header.Set("Content-Type", form.FormDataContentType())
+		value = body.Bytes()
 	}
-	header, query := http.Header{"Content-Type": {form.FormDataContentType()}}, url.Values{}
 	if o.IfAbsent {
 		header.Set("If-None-Match", "*")
 	}
@@ -108,7 +112,7 @@ func (c *Client) PutValue(ctx context.Context, name, key string, value []byte, o
 			query.Set(parameter, strconv.FormatInt(seconds, 10))
 		}
 	}
-	_, err := unwrap[any](c.send(ctx, http.MethodPut, valuePath(name, key)+"?"+query.Encode(), header, &body))
+	_, err := unwrap[any](c.send(ctx, http.MethodPut, valuePath(name, key)+"?"+query.Encode(), header, bytes.NewReader(value)))
 	return err
 }
 

@@ -21,8 +21,8 @@ type spelling struct {
 	Key        *string         `json:"key"`
 	Value      *string         `json:"value"`
 	Base64     bool            `json:"base64,omitempty"`
-	Expiration json.Number     `json:"expiration,omitempty"`
-	TTL        json.Number     `json:"expiration_ttl,omitempty"`
+	Expiration json.RawMessage `json:"expiration,omitempty"`
+	TTL        json.RawMessage `json:"expiration_ttl,omitempty"`
 	Metadata   json.RawMessage `json:"metadata,omitempty"`
 }
 
@@ -36,11 +36,19 @@ func (s spelling) pair() (p namespace.Pair, err error) {
 			return p, fmt.Errorf("the value of %.80q is not base64: %w", p.Key, err)
 		}
 	}
-	if p.Expiration, err = Seconds("expiration", s.Expiration.String()); err != nil {
+	if p.Expiration, err = Seconds("expiration", unquote(s.Expiration)); err != nil {
 		return p, err
 	}
-	p.TTL, err = Seconds("expiration_ttl", s.TTL.String())
+	p.TTL, err = Seconds("expiration_ttl", unquote(s.TTL))
 	return p, err
+}
+
+// unquote returns the text of a number, which may be in quotes, or "" for null.
+func unquote(number json.RawMessage) string {
+	if string(number) == "null" {
+		return ""
+	}
+	return strings.Trim(string(number), `"`)
 }
 
 // decodeBase64 takes either alphabet, padded or not, as wrangler does.

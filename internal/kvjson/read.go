@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -87,10 +88,21 @@ func items[T any](r io.Reader, decode func(*json.Decoder) (T, error)) iter.Seq2[
 		}
 		if err := expect(decoder, json.Delim(']'), "the array is not closed"); err != nil {
 			fail(fmt.Sprint("after item ", n), err)
-		} else if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-			fail("at the end", errors.Join(errors.New("text follows the array"), err))
+		} else if err := expectEnd(decoder); err != nil {
+			fail("at the end", err)
 		}
 	}
+}
+
+func expectEnd(decoder *json.Decoder) error {
+	_, err := decoder.Token()
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	if _, stray := errors.AsType[*json.SyntaxError](err); stray || err == nil {
+		return errors.New("text follows the array")
+	}
+	return err
 }
 
 func expect(decoder *json.Decoder, want json.Token, otherwise string) error {
@@ -111,6 +123,11 @@ func explain(err error) error {
 		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	case errors.Is(err, encoding.ErrInvalidUTF8):
 		return errors.New("the text is neither UTF-8 nor UTF-16 with a byte order mark: save it as UTF-8")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the text is cut short")
+	}
+	if field, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok { // it has no type
+		return fmt.Errorf("a pair has no field %.80s, only key, value, base64, expiration, expiration_ttl and metadata", field)
 	}
 	return err
 }

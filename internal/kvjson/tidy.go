@@ -10,9 +10,10 @@ import (
 // maxItemBytes fits the largest value, as Array spells it.
 const maxItemBytes = 64 << 20
 
-// tidier turns JSON as people edit it into plain JSON: comments become spaces,
-// and a comma before a closing bracket goes. The libraries that do this need
-// the whole text in memory.
+// tidier turns JSON as people edit it into plain JSON: a comma before a closing
+// bracket goes, and each run of spaces and comments becomes one space, since
+// json.Decoder takes quadratic time over a long one. The libraries that do this
+// need the whole text in memory.
 type tidier struct {
 	in                *bufio.Reader
 	inString, escaped bool
@@ -52,8 +53,11 @@ func (t *tidier) next() (byte, error) {
 		t.inString, t.escaped = c != '"', c == '\\'
 	case c == '"':
 		t.inString = true
-	case c == '/':
-		return ' ', t.skipComment()
+	case c == '/' || isSpace(c):
+		if err = t.in.UnreadByte(); err == nil {
+			_, err = t.peek()
+		}
+		return ' ', err
 	case c == ',':
 		if following, err := t.peek(); err != nil || following == ']' || following == '}' {
 			return ' ', err
@@ -61,6 +65,8 @@ func (t *tidier) next() (byte, error) {
 	}
 	return c, nil
 }
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
 
 // peek skips spaces and comments, and returns the next byte without taking it.
 func (t *tidier) peek() (byte, error) {
@@ -73,7 +79,7 @@ func (t *tidier) peek() (byte, error) {
 			if err := t.skipComment(); err != nil {
 				return 0, err
 			}
-		case c != ' ' && c != '\t' && c != '\r' && c != '\n':
+		case !isSpace(c):
 			return c, t.in.UnreadByte()
 		}
 	}

@@ -46,9 +46,9 @@ func (a *Array) End() {
 	a.WriteString("\n]\n")
 }
 
-func number(n int64) json.Number {
+func number(n int64) json.RawMessage {
 	if n == 0 {
-		return ""
+		return nil
 	}
-	return json.Number(strconv.FormatInt(n, 10))
+	return strconv.AppendInt(nil, n, 10)
 }

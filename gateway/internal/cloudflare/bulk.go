@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/kvgate"
@@ -41,8 +42,21 @@ func tooManyKeys() error {
 	return fmt.Errorf("%w: %d is the limit", namespace.ErrBulkTooLarge, namespace.MaxBulkWrites)
 }
 
-func bulkPut(ctx context.Context, c call, s *kvgate.Session) (any, error) {
+// admitBulk refuses a bulk change before its body is read.
+func admitBulk(c call, s *kvgate.Session) error {
 	if err := s.Require(access.WritePairs); err != nil {
+		return err
+	}
+	for _, name := range []string{"if-match", "if-none-match"} {
+		if _, sent := c.Header.Lookup(name); sent {
+			return refuse(http.StatusBadRequest, codeParameter, "a bulk change cannot be conditional: send %s with one key at a time", name)
+		}
+	}
+	return nil
+}
+
+func bulkPut(ctx context.Context, c call, s *kvgate.Session) (any, error) {
+	if err := admitBulk(c, s); err != nil {
 		return nil, err
 	}
 	stored, err := storePairs(ctx, c, s)
@@ -63,6 +77,9 @@ func storePairs(ctx context.Context, c call, s *kvgate.Session) (stored int, _ e
 		if err != nil {
 			return stored, err
 		}
+		if err := p.Check(time.Now().Unix()); err != nil {
+			return stored, fmt.Errorf("item %d: %w", stored+len(held)+1, err)
+		}
 		if stored+len(held) == namespace.MaxBulkWrites {
 			return stored, tooManyKeys()
 		}
@@ -81,7 +98,7 @@ func storePairs(ctx context.Context, c call, s *kvgate.Session) (stored int, _ e
 }
 
 func bulkDelete(ctx context.Context, c call, s *kvgate.Session) (any, error) {
-	if err := s.Require(access.WritePairs); err != nil {
+	if err := admitBulk(c, s); err != nil {
 		return nil, err
 	}
 	body, err := c.body(maxBulkBytes)

@@ -60,7 +60,7 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 	if refusal != nil {
 		return nil, refusal
 	}
-	query, err := url.ParseQuery(r.Query)
+	query, err := url.ParseQuery(strings.ReplaceAll(r.Query, ";", "%3B")) // only & separates
 	if err != nil {
 		return nil, a.fail(r, refuse(http.StatusBadRequest, codeParameter, "read the query: %v", err))
 	}

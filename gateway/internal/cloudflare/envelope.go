@@ -1,6 +1,7 @@
 package cloudflare
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 
@@ -64,11 +65,13 @@ func success(result any) *web.Response {
 }
 
 func (e envelope) response(status int) *web.Response {
-	body, err := json.Marshal(e)
-	if err != nil {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // metadata that is copied back must still fit its limit
+	if err := encoder.Encode(e); err != nil {
 		return refuse(http.StatusInternalServerError, codeInternal, "encode the answer: %v", err).response()
 	}
-	return inert(web.NewResponse(status, "application/json", append(body, '\n')))
+	return inert(web.NewResponse(status, "application/json", body.Bytes()))
 }
 
 // inert keeps a browser from caching a response, or running users' content as

@@ -63,6 +63,8 @@ func readForm(form *multipart.Reader) (u upload, _ error) {
 			if u.metadata, err = io.ReadAll(io.LimitReader(part, maxMetadataField+1)); len(u.metadata) > maxMetadataField {
 				err = fmt.Errorf("%w: %d bytes is the limit", namespace.ErrMetadataTooLarge, namespace.MaxMetadataBytes)
 			}
+		default: // to skip it could lose metadata or an expiry
+			err = fmt.Errorf(`it may have "value" and "metadata" (as JSON), not %.40q; an expiry goes in the query`, part.FormName())
 		}
 		if err != nil {
 			return u, err

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -64,6 +63,9 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 	if path == "-" {
 		return io.NopCloser(a.Stdin), nil
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder, not a file", path)
+	}
 	return os.Open(path)
 }
 
@@ -94,7 +96,8 @@ func (a *app) getValue() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return json.NewEncoder(a.Stdout).Encode(text)
+			_, err = fmt.Fprintln(a.Stdout, string(text))
+			return err
 		}),
 	}
 	command.Flags().BoolVar(&metadata, "metadata", false, "print the key's metadata instead")
