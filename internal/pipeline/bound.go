@@ -21,10 +21,26 @@ import (
 type Bound struct {
 	pipeline       *Pipeline
 	script, bucket string
+	counted        bool // the bytes that it writes have been counted as received
 }
 
 // Bind returns a script's way to a bucket, which need not exist yet.
-func (p *Pipeline) Bind(script, bucket string) Bound { return Bound{p, script, bucket} }
+func (p *Pipeline) Bind(script, bucket string) Bound {
+	return Bound{pipeline: p, script: script, bucket: bucket}
+}
+
+// Receiving returns b for a write of the bytes in body. If that is a request to
+// an attached script, they count with the request, and not again.
+func (b Bound) Receiving(body io.Reader) Bound {
+	_, b.counted = body.(*inbound)
+	return b
+}
+
+func (b Bound) received(s *Session, size int64) {
+	if !b.counted {
+		s.count(usage.Counts{IngressBytes: size})
+	}
+}
 
 func (b Bound) serve(ctx context.Context, op Operation, key string, do func(*Session) error) error {
 	s, err := b.pipeline.Admit(ctx, Call{
@@ -84,9 +100,7 @@ func (b Bound) Put(ctx context.Context, key string, content blobstore.Content, w
 		if o, err = s.Store().Put(ctx, s.Bucket, key, content, options); err != nil {
 			return err
 		}
-		if _, counted := content.Body.(*inbound); !counted { // with the request that brought it
-			s.count(usage.Counts{IngressBytes: o.Size})
-		}
+		b.received(s, o.Size)
 		return nil
 	})
 	return o, err

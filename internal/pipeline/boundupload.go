@@ -29,7 +29,9 @@ func (b Bound) PutPart(ctx context.Context, key, id string, number int, content 
 			return err
 		}
 		content.Hash.Algorithm = upload.Algorithm // an S3 client may have begun it
-		part, err = s.PutPart(ctx, upload, number, content)
+		if part, err = s.Store().PutPart(ctx, s.Bucket, upload, number, content); err == nil {
+			b.received(s, part.Size)
+		}
 		return err
 	})
 	return part, err

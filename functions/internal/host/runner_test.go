@@ -36,8 +36,13 @@ func admit(t *testing.T, handler string) (*Runner, *Exchange) {
 	if err := r.Load(Program{Script: "test", Code: code, CPU: limits.MaxCPU}); err != nil {
 		t.Fatal(err)
 	}
-	return r, r.Admit(t.Context(), invoke.Call{Request: &web.Request{Method: "GET", Scheme: "http", Host: "a.test", Path: "/"}})
+	return r, r.Admit(t.Context(), invoke.Call{Request: &web.Request{Method: "GET", Scheme: "http", Host: "a.test", Path: "/"}}, emptyWorld{})
 }
+
+type emptyWorld struct{}
+
+func (emptyWorld) Binding(string, *invoke.Call) Binding { return nil }
+func (emptyWorld) Spend(int64, time.Duration)           {}
 
 func mustFail(t *testing.T, x *Exchange, reason string) {
 	t.Helper()

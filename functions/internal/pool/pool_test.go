@@ -30,10 +30,15 @@ func newPool(t *testing.T, capacity int) *Pool {
 	return p
 }
 
+type emptyWorld struct{}
+
+func (emptyWorld) Binding(string, *invoke.Call) host.Binding { return nil }
+func (emptyWorld) Spend(int64, time.Duration)                {}
+
 // run calls a script that spins for the method SPIN, and otherwise answers.
 func run(ctx context.Context, p *Pool, script, method string) error {
 	call := invoke.Call{Script: script, Request: &web.Request{Method: method}}
-	_, err := p.Run(ctx, script, call, func(context.Context) (host.Program, error) {
+	_, err := p.Run(ctx, script, call, emptyWorld{}, func(context.Context) (host.Program, error) {
 		code := `({default: {fetch(r) { while (r.method == "SPIN"); return new Response() }}})`
 		return host.Program{Script: script, Code: bundle.ExportHook + code, CPU: limits.MaxCPU}, nil
 	})

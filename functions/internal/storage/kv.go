@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +42,8 @@ func (k KV) Serve(ctx context.Context, op host.Operation) (host.Outcome, error) 
 
 // cutShort reports whether a value's stream broke, as against the store.
 func cutShort(err error) bool {
-	return errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, kvstore.ErrCorrupt) && !errors.Is(err, kvstore.ErrUnknown)
+	broke := errors.Is(err, errValue) || errors.Is(err, io.ErrUnexpectedEOF)
+	return broke && !errors.Is(err, kvstore.ErrCorrupt) && !errors.Is(err, kvstore.ErrUnknown)
 }
 
 func (k KV) route(ctx context.Context, op host.Operation) (host.Outcome, error) {
@@ -137,7 +137,7 @@ func (s kvSession) put(ctx context.Context, w wire.KVWrite, op host.Operation) (
 	case w.Expiration != nil:
 		options.Expiration = *w.Expiration
 	}
-	_, err := s.Put(ctx, w.Key, cmp.Or(op.Body, io.Reader(http.NoBody)), op.Length, options)
+	_, err := s.Put(ctx, w.Key, valueOf(op), op.Length, options)
 	return host.Outcome{}, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -33,10 +32,10 @@ func errorCode(err error) int {
 		{blobstore.ErrUnknown, internalCode}, {blobstore.ErrCorrupt, internalCode}, // whatever else they wrap
 		{access.ErrDenied, 10003}, {blobstore.ErrNoBucket, 10006},
 		{blobstore.ErrPartTooSmall, 10011}, {pipeline.ErrMetadataTooLarge, 10012}, {blobstore.ErrAttributesTooLarge, 10012},
-		{blobstore.ErrIncomplete, 10013}, {io.ErrUnexpectedEOF, 10013},
+		{blobstore.ErrIncomplete, 10013}, {errValue, 10013},
 		{blobstore.ErrKey, 10020}, {blobstore.ErrKeyTooLong, 10020}, {pipeline.ErrDotSegment, 10020},
 		{blobstore.ErrNoUpload, 10024}, {blobstore.ErrInvalidPart, 10025}, {blobstore.ErrPartOrder, 10025}, {blobstore.ErrPartNumber, 10025},
-		{errArgument, 10029}, {errDigest, 10037}, {blobstore.ErrLocked, 10069}, {blobstore.ErrTooLarge, 100100},
+		{errPageSize, 10022}, {errArgument, 10029}, {errDigest, 10037}, {blobstore.ErrLocked, 10069}, {blobstore.ErrTooLarge, 100100},
 	} {
 		if errors.Is(err, known.cause) {
 			return known.code

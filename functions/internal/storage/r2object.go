@@ -11,7 +11,6 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/pipeline"
-	"github.com/ledgestore/ledge/internal/web"
 )
 
 // checksumPrefix leads the stored header of a checksum that S3 does not have. It is in hex.
@@ -72,9 +71,13 @@ func md5Hex(data []byte) string {
 // checksumsOf returns the digests of the whole object that are known.
 func checksumsOf(o *blobstore.Object) map[string][]byte {
 	sums := map[string][]byte{}
-	for _, f := range append(web.Header{{Name: checksumPrefix + "md5", Value: o.ETag}}, o.Header...) {
+	// The ETag is the MD5, except of an object made of parts or under a customer's key.
+	if digest, err := hex.DecodeString(o.ETag); err == nil && o.Cipher != blobstore.CustomerKey {
+		sums["md5"] = digest
+	}
+	for _, f := range o.Header {
 		if algorithm, ok := strings.CutPrefix(f.Name, checksumPrefix); ok {
-			if digest, err := hex.DecodeString(f.Value); err == nil { // a multipart ETag is not
+			if digest, err := hex.DecodeString(f.Value); err == nil {
 				sums[algorithm] = digest
 			}
 		}

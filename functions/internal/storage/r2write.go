@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"net/http"
 	"slices"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -37,7 +36,7 @@ func (r R2) put(ctx context.Context, w wire.R2Write, op host.Operation) (host.Ou
 	if w.OnlyIf != nil {
 		condition = func(current *blobstore.Object) error { return check(w.OnlyIf, current) }
 	}
-	o, err := r.Bucket.Put(ctx, w.Key, content, write, condition)
+	o, err := r.Bucket.Receiving(op.Body).Put(ctx, w.Key, content, write, condition)
 	if err != nil {
 		return host.Outcome{}, unless(err, pipeline.ErrPrecondition)
 	}
@@ -45,7 +44,7 @@ func (r R2) put(ctx context.Context, w wire.R2Write, op host.Operation) (host.Ou
 }
 
 func contentOf(op host.Operation) blobstore.Content {
-	return blobstore.Content{Body: cmp.Or(op.Body, io.Reader(http.NoBody)), Size: op.Length}
+	return blobstore.Content{Body: valueOf(op), Size: op.Length}
 }
 
 // expect makes a write fail unless its bytes have a digest, and keeps that with the object.
@@ -92,7 +91,7 @@ func (r R2) createUpload(ctx context.Context, w wire.R2Write, _ host.Operation) 
 }
 
 func (r R2) uploadPart(ctx context.Context, u wire.R2Upload, op host.Operation) (host.Outcome, error) {
-	part, err := r.Bucket.PutPart(ctx, u.Key, u.ID, u.Number, contentOf(op), u.CustomerKey)
+	part, err := r.Bucket.Receiving(op.Body).PutPart(ctx, u.Key, u.ID, u.Number, contentOf(op), u.CustomerKey)
 	return host.Outcome{Value: wire.R2Part{Number: part.Number, ETag: part.ETag}}, err
 }
 

@@ -15,6 +15,7 @@ import (
 
 var (
 	errArgument = errors.New("invalid argument")
+	errPageSize = fmt.Errorf("%w: limit", errArgument)
 	errInternal = errors.New("internal error; the server's log has the cause")
 )
 
@@ -37,7 +38,7 @@ func pageSize(limit *int64, most int) (int, error) {
 	case limit == nil:
 		return most, nil
 	case *limit < 1 || *limit > int64(most):
-		return 0, fmt.Errorf("%w: limit must be from 1 to %d, not %d", errArgument, most, *limit)
+		return 0, fmt.Errorf("%w must be from 1 to %d, not %d", errPageSize, most, *limit)
 	}
 	return int(*limit), nil
 }
