@@ -31,6 +31,7 @@ func (s *Server) Wrangler() string {
 	// Were `ledge env` to fail unnoticed, wrangler would call Cloudflare.
 	return fmt.Sprintf(`exports=$(%s env); eval "$exports"; : "${CLOUDFLARE_API_BASE_URL:?}"
 export TMPDIR=%s WRANGLER_SEND_ERROR_REPORTS=false WRANGLER_HIDE_BANNER=true WRANGLER_NO_SKILLS_UPDATE_PROMPTS=true
+export NODE_COMPILE_CACHE="$TMPDIR/compiled" # or each command spends most of its time compiling
 wrangler() { node %s "$@"; }
 `, word(Binary()), word(scratch), word(filepath.Join(home, "wrangler-dist", "cli.js")))
 }
