@@ -1,7 +1,7 @@
 // Types for KV and R2 bindings. Copy this file into a project, unless it already
 // has Cloudflare's own declarations, which fit too.
 
-type BindingValue = string | ArrayBuffer | ArrayBufferView | ReadableStream;
+type BindingValue = string | ArrayBuffer | ArrayBufferView | Blob | ReadableStream;
 
 /** What each type of KV read gives. */
 interface KVTypes<Json> {
@@ -49,6 +49,12 @@ interface R2Conditional {
   etagDoesNotMatch?: string;
   uploadedBefore?: Date;
   uploadedAfter?: Date;
+  secondsGranularity?: boolean;
+}
+
+interface R2Encryption {
+  /** 32 bytes, or 64 hex digits. */
+  ssecKey?: ArrayBuffer | string;
 }
 
 interface R2HTTPMetadata {
@@ -73,6 +79,7 @@ interface R2Object {
   readonly httpMetadata?: R2HTTPMetadata;
   readonly customMetadata?: Record<string, string>;
   readonly range?: R2Range;
+  readonly ssecKeyMd5?: string;
   writeHttpMetadata(headers: Headers): void;
 }
 
@@ -86,10 +93,11 @@ interface R2ObjectBody extends R2Object {
   blob(): Promise<Blob>;
 }
 
-interface R2Metadata {
+interface R2Metadata extends R2Encryption {
   httpMetadata?: R2HTTPMetadata | Headers;
   customMetadata?: Record<string, string>;
 }
+type R2GetOptions = R2Encryption & { range?: R2Range | Headers };
 type R2PutOptions = R2Metadata & R2Checksums<ArrayBuffer | ArrayBufferView | string>;
 
 interface R2ListOptions {
@@ -114,7 +122,7 @@ interface R2UploadedPart {
 interface R2MultipartUpload {
   readonly key: string;
   readonly uploadId: string;
-  uploadPart(partNumber: number, value: BindingValue | Blob): Promise<R2UploadedPart>;
+  uploadPart(partNumber: number, value: BindingValue, options?: R2Encryption): Promise<R2UploadedPart>;
   complete(parts: R2UploadedPart[]): Promise<R2Object>;
   abort(): Promise<void>;
 }
@@ -122,11 +130,11 @@ interface R2MultipartUpload {
 interface R2Bucket {
   head(key: string): Promise<R2Object | null>;
   /** Gives an object with no body if the condition fails. */
-  get(key: string, options: { onlyIf: R2Conditional | Headers; range?: R2Range | Headers }): Promise<R2ObjectBody | R2Object | null>;
-  get(key: string, options?: { range?: R2Range | Headers }): Promise<R2ObjectBody | null>;
+  get(key: string, options: R2GetOptions & { onlyIf: R2Conditional | Headers }): Promise<R2ObjectBody | R2Object | null>;
+  get(key: string, options?: R2GetOptions): Promise<R2ObjectBody | null>;
   /** Gives null if the condition fails. */
-  put(key: string, value: BindingValue | Blob | null, options: R2PutOptions & { onlyIf: R2Conditional | Headers }): Promise<R2Object | null>;
-  put(key: string, value: BindingValue | Blob | null, options?: R2PutOptions): Promise<R2Object>;
+  put(key: string, value: BindingValue | null, options: R2PutOptions & { onlyIf: R2Conditional | Headers }): Promise<R2Object | null>;
+  put(key: string, value: BindingValue | null, options?: R2PutOptions): Promise<R2Object>;
   delete(keys: string | string[]): Promise<void>;
   list(options?: R2ListOptions): Promise<R2Objects>;
   createMultipartUpload(key: string, options?: R2Metadata): Promise<R2MultipartUpload>;

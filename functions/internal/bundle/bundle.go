@@ -116,6 +116,7 @@ func options(file string, opts Options) api.BuildOptions {
 		Supported: map[string]bool{
 			"async-generator": false,
 			"dynamic-import":  false,
+			"for-await":       false, // goja's own can overrun its stack when next() runs JavaScript
 			"import-meta":     false,
 			"top-level-await": true,
 		},
