@@ -53,6 +53,8 @@ func TestBindingsShareTheirStoresWithOtherClients(t *testing.T) {
 
 	s.Run("kv", "put", "pairs", "command", "one")
 	s.Expect(url+"/kv/command", http.StatusOK, "one")
+	s.Fetch("PUT", url+"/kv/empty", "")
+	same(t, "an empty upload", s.Run("kv", "get", "pairs", "empty"), "")
 	s.Fetch("PUT", url+"/kv/script", string(large))
 
 	s.Kill()

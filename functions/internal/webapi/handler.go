@@ -23,8 +23,12 @@ func (s *Scope) Adopt(exports goja.Value) error {
 
 // Dispatch calls the fetch handler, and gives the task its answer.
 func (s *Scope) Dispatch(t *loop.Task, m *wire.Request) {
+	body := t.Import(m.Body)
+	if body == nil && m.Header.Has("content-length") {
+		body = loop.Bytes(nil) // an empty upload is a stream too, or KV would store "null" for it
+	}
 	incoming := s.requests().Wrap(&request{
-		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newBody(t.Import(m.Body))},
+		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newBody(body)},
 		method:   m.Method,
 		url:      m.URL,
 		redirect: "manual",
