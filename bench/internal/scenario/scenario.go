@@ -1,5 +1,5 @@
 // Package scenario measures what a workload cannot: disk space, memory, the
-// time to start, the time to list as a store grows, and the latency of KV.
+// time to start, the time to list as a store grows, and the cost of one part.
 package scenario
 
 import (
@@ -39,8 +39,10 @@ func Select(name string, objects int) (*Scenario, error) {
 		return &Scenario{objects: cmp.Or(objects, 2_000_000), connections: 256, folders: 100, play: (*run).listing}, nil
 	case "kv":
 		return &Scenario{objects: cmp.Or(objects, 1000), objectBytes: 1 << 10, connections: 1, play: (*run).kv}, nil
+	case "metering":
+		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).metering}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose space, scale, listing or kv", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose space, scale, listing, kv or metering", name)
 }
 
 // Figure is one measurement.

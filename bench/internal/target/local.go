@@ -21,6 +21,7 @@ const (
 	// LocalName is the name of the target that StartLocal starts.
 	LocalName = "ledge"
 
+	anyPort      = "127.0.0.1:0"
 	startTimeout = 5 * time.Minute // a start may rebuild the index
 	stopTimeout  = time.Minute
 )
@@ -113,7 +114,7 @@ func (l *Local) Launch() error {
 	defer log.Close()
 
 	running, stop := context.WithCancel(context.Background())
-	server := exec.CommandContext(running, l.binary(), "serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
+	server := exec.CommandContext(running, l.binary(), "serve", "--listen", anyPort, "--admin-listen", anyPort, "--debug-listen", anyPort)
 	server.Env, server.Stdout, server.Stderr = l.env, log, log
 	// Its own group keeps Ctrl-C from stopping it before the buckets are removed.
 	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -17,3 +17,13 @@ func TestKVIsReadBothWays(t *testing.T) {
 		}
 	}
 }
+
+func TestMeteringIsAShareOfAProfile(t *testing.T) {
+	var table strings.Builder
+	if err := run(t.Context(), []string{"-scenario", "metering", "-objects", "100"}, &table, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(table.String(), "% of the server's processor time") {
+		t.Errorf("no share in:\n%s", &table)
+	}
+}
