@@ -6,8 +6,8 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
 	"github.com/ledgestore/ledge/internal/keyspace"
-	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/account"
 )
 
 // Stored is what a bucket holds. It changes in the same commit as an object

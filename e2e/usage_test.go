@@ -13,7 +13,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/usage"
 )
 
 func TestUsageIsExactAtOnceAndAfterARestart(t *testing.T) {
@@ -79,10 +78,21 @@ func TestUsageCoversKVAndScriptsAndStoredBytesOutliveAKill(t *testing.T) {
 	s.Run("kv", "put", "cache", "key", "value")
 	must(t, s.Deploy("app.js", `export default { fetch: () => new Response("hello") }`))
 	s.Expect(s.At("app.fn.localhost", "/"), http.StatusOK, "hello")
-	var report usage.Report
+	var report struct {
+		StoredBytes    int64 `json:"stored_bytes"`
+		KVWrites       int64 `json:"kv_writes"`
+		ScriptRequests int64 `json:"script_requests"`
+		KVStorage      struct {
+			PeakByteDays int64 `json:"peak_byte_days"`
+		} `json:"kv_storage"`
+		Namespaces []struct {
+			Title       string
+			StoredBytes int64 `json:"stored_bytes"`
+		}
+	}
 	must(t, json.Unmarshal([]byte(s.Run("usage", "--json")), &report))
 	if report.KVWrites != 1 || report.ScriptRequests != 1 || report.KVStorage.PeakByteDays < 8 {
-		t.Errorf("got %+v and %+v", report.Counts, report.KVStorage)
+		t.Errorf("got %+v", report)
 	}
 
 	must(t, s.NewBucket("kept").Put("a", make([]byte, 1000)))

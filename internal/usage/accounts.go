@@ -3,7 +3,7 @@ package usage
 import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
-	"github.com/ledgestore/ledge/internal/usage/account"
+	"github.com/ledgestore/ledge/kvstore/account"
 )
 
 // Account is what use is counted for. The zero Account is nobody.

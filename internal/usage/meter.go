@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
-	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/account"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 

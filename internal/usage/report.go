@@ -9,7 +9,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/price"
-	"github.com/ledgestore/ledge/internal/usage/account"
+	"github.com/ledgestore/ledge/kvstore/account"
 )
 
 const (

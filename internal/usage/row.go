@@ -3,8 +3,8 @@ package usage
 import (
 	"fmt"
 
-	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/account"
 )
 
 // use is what requests count under: one entry serves both of their accounts.

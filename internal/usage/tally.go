@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/account"
 )
 
 // tally is a report being added up.

@@ -3,8 +3,8 @@ package namespace
 import (
 	"context"
 
-	"github.com/ledgestore/ledge/internal/usage/account"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/account"
 )
 
 // Stored is what a namespace holds. It changes in the same commit as a pair
