@@ -14,16 +14,21 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/netip"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/catalog"
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/pool"
 	"github.com/ledgestore/ledge/functions/internal/runner"
+	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/usage"
+	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -36,6 +41,12 @@ type Config struct {
 	// attached script, so Objects need not have any.
 	KV      *kvgate.Gate
 	Objects *pipeline.Pipeline
+
+	Secrets *secret.Box // seals the scripts' secrets, which are refused without it
+
+	// AllowNet lists the loopback, private and link-local networks that a
+	// script's fetch may reach all the same.
+	AllowNet []netip.Prefix
 
 	Meter *usage.Meter // counts requests and CPU time, unless it is nil
 
@@ -50,6 +61,8 @@ type Service struct {
 	kv      *kvgate.Gate
 	objects *pipeline.Pipeline
 	meter   *usage.Meter
+	secrets *secret.Box
+	tails   tail.Hub
 	log     *slog.Logger
 }
 
@@ -66,7 +79,7 @@ func Open(_ context.Context, cfg Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{catalog: catalog.New(cfg.Meta), pool: runners, kv: cfg.KV, objects: cfg.Objects, meter: cfg.Meter, log: log}, nil
+	return &Service{catalog: catalog.New(cfg.Meta), pool: runners, kv: cfg.KV, objects: cfg.Objects, meter: cfg.Meter, secrets: cfg.Secrets, log: log}, nil
 }
 
 // Run sends a request to the live version of a script.
@@ -89,9 +102,17 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 	}
 }
 
+// RunScheduled calls the scheduled handler of a script, for a cron trigger that
+// was due at a time. It returns once the handler's work is over, waitUntil included.
+func (s *Service) RunScheduled(ctx context.Context, script, cron string, due time.Time) error {
+	_, err := s.Run(ctx, invoke.Call{Script: script, Request: &web.Request{}, Schedule: &invoke.Schedule{Cron: cron, Time: due}})
+	return err
+}
+
 // Close lets background work finish for a moment, then stops every runner.
 func (s *Service) Close() error {
 	s.pool.Close()
+	s.tails.End()
 	s.catalog.Close()
 	return nil
 }

@@ -5,6 +5,7 @@ package invoke
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -26,10 +27,22 @@ type Call struct {
 	Script  string
 	Request *web.Request
 
+	CF    []byte // request.cf as a JSON object, or nil for none
+	Depth int    // how many scripts are waiting on this call
+
+	// Schedule makes the call a cron trigger's. Its Request is then empty.
+	Schedule *Schedule
+
 	// Bucket and Origin are set when the script runs because it is attached to
 	// a bucket. Origin serves the script's fetches to the request's own host.
 	Bucket *BucketEvent
 	Origin func(ctx context.Context, r *web.Request) (*web.Response, error)
+}
+
+// Schedule is one firing of a cron trigger.
+type Schedule struct {
+	Cron string
+	Time time.Time // when it was due
 }
 
 // BucketEvent is what a script sees as request.ledge.
@@ -45,8 +58,9 @@ type BucketEvent struct {
 
 // Result is a script's answer.
 type Result struct {
-	Response *web.Response
-	Version  string // identifies the deployed code that answered
+	Response   *web.Response
+	StatusText string // "" for the status's usual one
+	Version    string // identifies the deployed code that answered
 }
 
 var (

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
@@ -16,11 +17,16 @@ import (
 
 // World is all that one version of a script can reach beyond its requests.
 type World interface {
+	Network
+
 	// Binding returns what a name leads to during a call, or nil for nothing.
 	Binding(name string, call *invoke.Call) Binding
 
 	// Spend meters requests and CPU time.
 	Spend(requests int64, cpu time.Duration)
+
+	// Record begins the trace of a call, or returns nil if nobody listens.
+	Record(call *invoke.Call) *tail.Recorder
 }
 
 // Binding is the server's side of a member of env. The text of an error is

@@ -88,7 +88,7 @@ func (x *Exchange) Run(ctx context.Context) (*web.Response, error) {
 
 func (x *Exchange) send() error {
 	r := x.call.Request
-	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket}
+	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket, CF: x.call.CF}
 	if r.Body != nil {
 		m.Body = x.lend(&handle{body: r.Body, length: r.Length, borrowed: true})
 	}

@@ -32,6 +32,9 @@ type Program struct {
 	Code, SourceMap string
 	CPU             time.Duration
 	Env             []wire.Member
+
+	CompatibilityDate  string
+	CompatibilityFlags []string
 }
 
 // Runner is one child process, holding at most one script's isolate.
@@ -92,7 +95,8 @@ func (r *Runner) Load(p Program) error {
 			_ = r.conn.Send(kind, 0, 0, &wire.Chunk{Data: piece})
 		}
 	}
-	if err := r.conn.Send(wire.Start, 0, 0, &wire.Settings{CPU: p.CPU, Env: p.Env}); errors.Is(err, wire.ErrTooLarge) {
+	settings := &wire.Settings{CPU: p.CPU, Env: p.Env, CompatibilityDate: p.CompatibilityDate, CompatibilityFlags: p.CompatibilityFlags}
+	if err := r.conn.Send(wire.Start, 0, 0, settings); errors.Is(err, wire.ErrTooLarge) {
 		r.Stop("its variables are too large")
 	}
 	select {

@@ -12,6 +12,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/bundle"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/runner"
+	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
@@ -39,9 +40,10 @@ func admit(t *testing.T, handler string) (*Runner, *Exchange) {
 	return r, r.Admit(t.Context(), invoke.Call{Request: &web.Request{Method: "GET", Scheme: "http", Host: "a.test", Path: "/"}}, emptyWorld{})
 }
 
-type emptyWorld struct{}
+type emptyWorld struct{ Network }
 
 func (emptyWorld) Binding(string, *invoke.Call) Binding { return nil }
+func (emptyWorld) Record(*invoke.Call) *tail.Recorder   { return nil }
 func (emptyWorld) Spend(int64, time.Duration)           {}
 
 func mustFail(t *testing.T, x *Exchange, reason string) {

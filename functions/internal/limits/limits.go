@@ -29,15 +29,16 @@ const (
 
 // One request.
 const (
-	URLBytes      = 16 << 10
-	HeaderBytes   = 128 << 10 // names and values together
-	Subrequests   = 1000
-	BindingCalls  = 10_000  // a bulk call counts once
-	ArgumentBytes = 2 << 20 // of one binding call as JSON; 1,000 of the longest keys fit
-	HostCalls     = 64      // in progress at once; more wait their turn
-	Timers        = 10_000
-	LogLines      = 256
-	LogLineBytes  = 4 << 10
+	URLBytes        = 16 << 10
+	HeaderBytes     = 128 << 10 // names and values together
+	StatusTextBytes = 1 << 10
+	Subrequests     = 1000
+	BindingCalls    = 10_000  // a bulk call counts once
+	ArgumentBytes   = 2 << 20 // of one binding call as JSON; 1,000 of the longest keys fit
+	HostCalls       = 64      // in progress at once; more wait their turn
+	Timers          = 10_000
+	LogLines        = 256
+	LogLineBytes    = 4 << 10
 
 	// WaitUntil is how long work may go on after the answer.
 	WaitUntil = 30 * time.Second
@@ -54,6 +55,13 @@ const (
 const (
 	BulkReadKeys   = 100
 	BulkDeleteKeys = 1000
+)
+
+// A script's tails.
+const (
+	Tails       = 10        // listeners at once
+	TailBacklog = 64        // traces that wait for a slow listener
+	TraceBytes  = 256 << 10 // of logs and exceptions in one
 )
 
 // The server's runners.

@@ -36,6 +36,7 @@ type Loop struct {
 	timerID int64
 	owner   *Task   // of the turn, and charged for it
 	current *Task   // whose code is running
+	context any     // what that code carries across awaits
 	touched []*Task // by the turn
 
 	globalLines int
@@ -46,20 +47,6 @@ func New(realm *js.Realm, conn *wire.Conn, g *guard.Guard) *Loop {
 	l := &Loop{realm: realm, conn: conn, guard: g, tasks: map[uint64]*Task{}}
 	realm.SetAsyncContextTracker(tracker{l})
 	return l
-}
-
-// tracker follows a task through promises. One request can settle a promise
-// that another awaits, and the code that resumes must act for the latter.
-type tracker struct{ *Loop }
-
-func (t tracker) Grab() any { return t.current }
-func (t tracker) Exited()   { t.current = t.owner }
-
-func (t tracker) Resumed(context any) {
-	if task, _ := context.(*Task); task != nil {
-		t.current = task
-		task.touch()
-	}
 }
 
 // Current returns the task whose code is running, if it may still do I/O.
@@ -139,7 +126,7 @@ func (l *Loop) run(t *Task, allowance time.Duration, fn func()) (left time.Durat
 	})
 	left = l.guard.End()
 	l.realm.ClearInterrupt()
-	l.owner, l.current = nil, nil
+	l.owner, l.current, l.context = nil, nil, nil
 
 	if js.IsFatal(stopped) {
 		// Finally blocks were skipped and microtasks dropped, so the script's

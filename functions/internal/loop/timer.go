@@ -22,6 +22,7 @@ func (t *Task) SetTimer(delay time.Duration, repeat bool, fn func()) (id int64, 
 		return 0, fmt.Errorf("a request may have at most %d timers", limits.Timers)
 	}
 	var self *timer
+	context := t.loop.context
 	self = t.loop.schedule(t, delay, func() {
 		if repeat {
 			self.due = time.Now().Add(max(delay, time.Millisecond))
@@ -29,6 +30,7 @@ func (t *Task) SetTimer(delay time.Duration, repeat bool, fn func()) (id int64, 
 		} else {
 			delete(t.timers, self.id)
 		}
+		t.loop.context = context
 		fn()
 	})
 	if t.timers == nil {

@@ -23,36 +23,15 @@ func (s *Scope) Adopt(exports goja.Value) error {
 
 // Dispatch calls the fetch handler, and gives the task its answer.
 func (s *Scope) Dispatch(t *loop.Task, m *wire.Request) {
-	body := t.Import(m.Body)
-	if body == nil && m.Header.Has("content-length") {
-		body = loop.Bytes(nil) // an empty upload is a stream too, or KV would store "null" for it
-	}
-	incoming := s.requests().Wrap(&request{
-		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newBody(body)},
-		method:   m.Method,
-		url:      m.URL,
-		redirect: "manual",
-		bucket:   m.Bucket,
-	})
+	incoming := s.Incoming(t, m)
 	answer := s.Invoke(s.handler.Get("fetch"), s.handler, incoming, s.env, s.contexts().Wrap(&executionContext{t}))
 	s.Await(answer, func(ok bool, result goja.Value) {
 		if !ok {
 			t.Throw(result)
-		} else if thrown := s.Try(func() { s.respond(result) }); thrown != nil {
+		} else if thrown := s.Try(func() { s.Respond(result) }); thrown != nil {
 			t.Throw(thrown.Value())
 		}
 	})
-}
-
-func (s *Scope) respond(answer goja.Value) {
-	t, r := s.Task(), js.As[response](s.Realm, answer)
-	if r == nil {
-		panic(s.NewTypeError("the fetch handler did not return a Response"))
-	}
-	m := &wire.Response{Status: r.status, Header: r.headers.snapshot()}
-	s.Must(m.Check())
-	m.Body = s.export(t, r.body)
-	t.Respond(m)
 }
 
 // executionContext is the handler's third argument.

@@ -16,6 +16,7 @@ const (
 	Variable MemberKind = iota
 	KVNamespace
 	R2Bucket
+	Fetcher // another script, or the static assets
 )
 
 // AttachedBinding names the binding of a gatekeeper to its bucket. No member of

@@ -27,6 +27,9 @@ func (m *Response) Check() error {
 	if m.Status < 200 || m.Status > 599 {
 		return fmt.Errorf("status %d cannot be sent", m.Status)
 	}
+	if !IsFieldValue(m.StatusText) || len(m.StatusText) > limits.StatusTextBytes {
+		return fmt.Errorf("status text %.40q cannot be sent", m.StatusText)
+	}
 	return checkHeader(m.Header)
 }
 

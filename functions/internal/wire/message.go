@@ -44,6 +44,11 @@ type Request struct {
 	Header      web.Header
 	Body        Body
 	Bucket      *invoke.BucketEvent
+	CF          []byte // request.cf in JSON, or empty
+
+	// Of a request that a script makes.
+	Binding string // the Fetcher that it goes to, or "" for the network
+	Follow  bool   // redirects are followed, not returned
 }
 
 func (m *Request) fields(c *codec) {
@@ -51,6 +56,9 @@ func (m *Request) fields(c *codec) {
 	c.string(&m.URL)
 	c.header(&m.Header)
 	m.Body.fields(c)
+	c.bytes(&m.CF)
+	c.string(&m.Binding)
+	c.bool(&m.Follow)
 	if optional(c, &m.Bucket) {
 		c.string(&m.Bucket.Bucket)
 		c.string(&m.Bucket.Key)
@@ -62,15 +70,27 @@ func (m *Request) fields(c *codec) {
 
 // Response is a script's answer, or an answer to it.
 type Response struct {
-	Status int
-	Header web.Header
-	Body   Body
+	Status     int
+	StatusText string
+	Header     web.Header
+	Body       Body
+
+	// Of a fetched response.
+	URL        string // after redirects
+	Redirected bool
+
+	// Encoded means that Body is already in its Content-Encoding, as with encodeBody: "manual".
+	Encoded bool
 }
 
 func (m *Response) fields(c *codec) {
 	number(c, &m.Status)
+	c.string(&m.StatusText)
 	c.header(&m.Header)
 	m.Body.fields(c)
+	c.string(&m.URL)
+	c.bool(&m.Redirected)
+	c.bool(&m.Encoded)
 }
 
 // Chunk is a piece of a body or a program.
@@ -90,10 +110,20 @@ func (m *Chunk) fields(c *codec) {
 type Settings struct {
 	CPU time.Duration
 	Env []Member
+
+	CompatibilityDate  string
+	CompatibilityFlags []string
 }
 
 func (m *Settings) fields(c *codec) {
 	number(c, &m.CPU)
+	c.string(&m.CompatibilityDate)
+	if n := c.count(len(m.CompatibilityFlags)); c.decoding {
+		m.CompatibilityFlags = make([]string, n)
+	}
+	for i := range m.CompatibilityFlags {
+		c.string(&m.CompatibilityFlags[i])
+	}
 	if n := c.count(len(m.Env)); c.decoding {
 		m.Env = make([]Member, n)
 	}

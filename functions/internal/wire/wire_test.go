@@ -15,7 +15,8 @@ import (
 func sample() *Request {
 	return &Request{
 		Method: "PUT", URL: "http://a.test/é", Header: web.Header{{Name: "a", Value: "\xff"}, {Name: "a"}},
-		Body:   Body{Place: InServer, ID: 1 << 31, Length: web.UnknownLength, Data: []byte{0}},
+		Body: Body{Place: InServer, ID: 1 << 31, Length: web.UnknownLength, Data: []byte{0}},
+		CF:   []byte("{}"), Binding: "AUTH", Follow: true,
 		Bucket: &invoke.BucketEvent{Bucket: "b", Key: "k", Operation: "o", Caller: "c"},
 	}
 }

@@ -1,0 +1,79 @@
+package tail
+
+import (
+	"strings"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/internal/invoke"
+)
+
+// Recorder gathers the trace of one event. It is not safe for concurrent use.
+type Recorder struct {
+	hub   *Hub
+	began time.Time
+	trace invoke.Trace
+	bytes int
+}
+
+// Record begins the trace of a call, or returns nil if nobody listens.
+func (h *Hub) Record(call *invoke.Call, version string) *Recorder {
+	if !h.heard(call.Script) {
+		return nil
+	}
+	now := time.Now()
+	return &Recorder{hub: h, began: now, trace: invoke.Trace{
+		Script:     call.Script,
+		Version:    invoke.TraceVersion{ID: version},
+		Time:       now.UnixMilli(),
+		Event:      describe(call),
+		Logs:       []invoke.TraceLog{},
+		Exceptions: []invoke.Exception{},
+	}}
+}
+
+// Log notes a call of console.
+func (r *Recorder) Log(level, text string) {
+	if r.fits(len(text)) {
+		line := invoke.TraceLog{Level: level, Message: []string{strings.Clone(text)}, Time: time.Now().UnixMilli()}
+		r.trace.Logs = append(r.trace.Logs, line)
+	}
+}
+
+// Throw notes an exception, described as "Name: message" and then its frames.
+// The first is kept however much was logged.
+func (r *Recorder) Throw(description string) {
+	if len(r.trace.Exceptions) > 0 && !r.fits(len(description)) {
+		return
+	}
+	const frame = "\n    at "
+	e := invoke.Exception{Name: "Error", Message: strings.Clone(description), Time: time.Now().UnixMilli()}
+	if i := strings.Index(e.Message, frame); i >= 0 {
+		e.Message, e.Stack = e.Message[:i], e.Message[i+1:]
+	}
+	if name, message, found := strings.Cut(e.Message, ": "); found && !strings.ContainsAny(name, " \n") {
+		e.Name, e.Message = name, message
+	}
+	r.trace.Exceptions = append(r.trace.Exceptions, e)
+}
+
+func (r *Recorder) fits(size int) bool {
+	const overhead = 64 // so that empty lines are bounded too
+	r.bytes += size + overhead
+	r.trace.Truncated = r.bytes > limits.TraceBytes
+	return !r.trace.Truncated
+}
+
+// Respond notes the answer to a request.
+func (r *Recorder) Respond(status int) {
+	r.trace.Event.Response = &invoke.TraceResponse{Status: status}
+}
+
+// Finish sends the trace to the listeners.
+func (r *Recorder) Finish(outcome invoke.Outcome) {
+	if outcome == invoke.OutcomeOK && len(r.trace.Exceptions) > 0 {
+		outcome = invoke.OutcomeException // in waitUntil work, say
+	}
+	r.trace.Outcome, r.trace.WallMillis = outcome, time.Since(r.began).Milliseconds()
+	r.hub.publish(r.trace)
+}

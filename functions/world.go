@@ -1,0 +1,53 @@
+package functions
+
+import (
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/settings"
+	"github.com/ledgestore/ledge/functions/internal/storage"
+	"github.com/ledgestore/ledge/functions/internal/tail"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/usage"
+)
+
+// world is what the server lets one version of a script reach.
+type world struct {
+	*Service
+	script *Script
+}
+
+func (w world) Binding(name string, call *invoke.Call) host.Binding {
+	for _, b := range w.script.Bindings {
+		switch {
+		case b.Name != name:
+		case b.Kind == settings.KV && w.kv != nil:
+			return storage.KV{Gate: w.kv, Script: w.script.Name, Namespace: b.Namespace, Log: w.log}
+		case b.Kind == settings.R2:
+			return w.bucket(b.Bucket)
+		}
+	}
+	if event := call.Bucket; event != nil && event.Bound && name == wire.AttachedBinding(event.Bucket) {
+		return w.bucket(event.Bucket)
+	}
+	return nil
+}
+
+func (w world) bucket(name string) host.Binding {
+	if w.objects == nil {
+		return nil
+	}
+	return storage.R2{Bucket: w.objects.Bind(w.script.Name, name), Log: w.log}
+}
+
+func (w world) Spend(requests int64, cpu time.Duration) {
+	if w.meter != nil {
+		counts := usage.Counts{ScriptRequests: requests, ScriptCPUMicros: cpu.Round(time.Microsecond).Microseconds()}
+		w.meter.Record(usage.Script(w.script.Name), usage.Account{}, counts)
+	}
+}
+
+func (w world) Record(call *invoke.Call) *tail.Recorder {
+	return w.tails.Record(call, w.script.Version)
+}
