@@ -19,6 +19,9 @@ import (
 // ExportHook is the function to which a program passes its module's exports.
 const ExportHook = "__ledgeExport"
 
+// NativeHook is the function from which built-in modules get, by name, what the runner provides.
+const NativeHook = "__ledgeNative"
+
 const maxErrorsShown = 10
 
 // Bundle is a script ready to deploy.
@@ -40,13 +43,8 @@ func (b Bundle) Check() error {
 	return nil
 }
 
-// Options adjust a build as a project's config asks. Paths in them are absolute.
-type Options struct {
-	Define                  map[string]string // expressions that replace global names
-	Alias                   map[string]string // modules that replace packages
-	TSConfig                string
-	JSXFactory, JSXFragment string
-}
+// BuildUpload bundles modules that were sent rather than found on disk.
+func BuildUpload(Upload) (Bundle, error) { return Bundle{}, errors.ErrUnsupported }
 
 // Build bundles the module at path.
 func Build(path string, opts Options) (Bundle, error) {
