@@ -29,9 +29,11 @@ const (
 // Prefixes owned by the layers above.
 const (
 	AccessKey  = "K" // + access key
+	Asset      = "A" // the files and manifests of scripts' static assets
 	Domain     = "D" // + host name
 	Lifecycle  = "L" // + bucket id: where its expiry pass stands
+	Route      = "R" // + "p" + pattern, or "h" + script name
 	Script     = "F" // + script name
-	ScriptCode = "G" // + script version + chunk
+	ScriptCode = "G" // scripts' code, versions, histories and schedules
 	Usage      = "U" // request counters
 )

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/ledgestore/ledge/functions/internal/limits"
 )
 
 // Kind says what a binding is, as Cloudflare's API spells it.
@@ -18,6 +20,14 @@ const (
 	JSON Kind = "json"
 	KV   Kind = "kv_namespace"
 	R2   Kind = "r2_bucket"
+
+	Secret  Kind = "secret_text" // its Text is given at deploy, and never read back
+	Service Kind = "service"
+	Assets  Kind = "assets"
+	Version Kind = "version_metadata"
+
+	// Inherit stands, at deploy, for the last version's binding of the same name.
+	Inherit Kind = "inherit"
 )
 
 // Binding is one property of env, in the shape that Cloudflare's API gives it.
@@ -30,16 +40,20 @@ type Binding struct {
 	JSON      json.RawMessage `json:"json,omitempty"`
 	Namespace string          `json:"namespace_id,omitempty"` // the public id
 	Bucket    string          `json:"bucket_name,omitempty"`
+	Service   string          `json:"service,omitempty"` // a script's name
+
+	// Sealed is a Secret's Text as it is stored.
+	Sealed []byte `json:"sealed,omitempty"`
 }
 
 func (b Binding) valueBytes() int {
-	return len(b.Text) + len(b.JSON) + len(b.Namespace) + len(b.Bucket)
+	return len(b.Text) + len(b.JSON) + len(b.Namespace) + len(b.Bucket) + len(b.Service) + len(b.Sealed)
 }
 
 func (b Binding) check() (err error) {
 	var own int
 	switch b.Kind {
-	case Text:
+	case Text, Secret:
 		own = len(b.Text)
 	case JSON:
 		if own = len(b.JSON); !json.Valid(b.JSON) {
@@ -49,6 +63,9 @@ func (b Binding) check() (err error) {
 		own, err = len(b.Namespace), checkName("namespace id", b.Namespace)
 	case R2:
 		own, err = len(b.Bucket), checkName("bucket name", b.Bucket)
+	case Service:
+		own, err = len(b.Service), CheckScriptName(b.Service)
+	case Assets, Version, Inherit:
 	default:
 		return fmt.Errorf("bindings of type %.70q are not supported", b.Kind)
 	}
@@ -64,6 +81,15 @@ func (b Binding) check() (err error) {
 func checkName(what, name string) error {
 	if name == "" || len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
 		return fmt.Errorf("the %s %.70q must be 1 to %d bytes, with no control characters", what, name, maxName)
+	}
+	return nil
+}
+
+// CheckScriptName accepts DNS labels, since a script's name is part of its host.
+func CheckScriptName(name string) error {
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789-"
+	if name == "" || len(name) > limits.NameBytes || strings.Trim(name, alphabet) != "" || strings.Trim(name, "-") != name {
+		return fmt.Errorf("the name %.70q must be 1 to %d lower-case letters, digits and inner hyphens", name, limits.NameBytes)
 	}
 	return nil
 }
