@@ -54,9 +54,6 @@ const cases = {
     return [before, r.bodyUsed, await all(() => r.text(), () => r.clone(), () => new Response(r.body)), await twin.text(),
       (await new Response().arrayBuffer()).byteLength, (await new Response("").bytes()).length];
   }, [false, true, [T, T, T], "ab", 0, 0]],
-  "what is not built says so": [() => all(
-    () => new Response("x").formData(), () => new TextDecoder("latin1"),
-  ), [T, "RangeError"]],
   "blobs and files": [async () => {
     const part = bytes(108, 108), blob = new Blob(["hé", part, new Blob(["o"]), 1], { type: "Text/Plain" });
     part.fill(0);

@@ -35,11 +35,12 @@ func (r *Realm) EachPair(init *goja.Object, fn func(name, value string)) {
 type iterator struct{ next func() (goja.Value, bool) }
 
 // Pairs makes the class iterable as Web IDL does for pairs. at is asked afresh
-// at each step, so an iterator sees changes made while it runs.
-func (c *Class[T]) Pairs(iteratorName string, at func(this *T, i int) (name, value string, ok bool)) {
+// at each step, so an iterator sees changes made while it runs. A value is a
+// string or a goja.Value.
+func (c *Class[T]) Pairs(iteratorName string, at func(this *T, i int) (name string, value any, ok bool)) {
 	r := c.realm
 	iterators := sync.OnceValue(func() *Class[iterator] { return newIteratorClass(r, iteratorName) })
-	view := func(method string, item func(name, value string) goja.Value) {
+	view := func(method string, item func(name string, value any) goja.Value) {
 		c.Method(method, func(this *T, _ Call) goja.Value {
 			i := 0
 			return iterators().Wrap(&iterator{next: func() (goja.Value, bool) {
@@ -52,9 +53,9 @@ func (c *Class[T]) Pairs(iteratorName string, at func(this *T, i int) (name, val
 			}})
 		})
 	}
-	view("entries", func(name, value string) goja.Value { return r.NewStrings(name, value) })
-	view("keys", func(name, _ string) goja.Value { return r.ToValue(name) })
-	view("values", func(_, value string) goja.Value { return r.ToValue(value) })
+	view("entries", func(name string, value any) goja.Value { return r.NewArray(name, value) })
+	view("keys", func(name string, _ any) goja.Value { return r.ToValue(name) })
+	view("values", func(_ string, value any) goja.Value { return r.ToValue(value) })
 	c.Alias(goja.SymIterator, "entries")
 	c.Action("forEach", func(this *T, call Call) {
 		for i := 0; ; i++ {

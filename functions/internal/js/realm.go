@@ -7,6 +7,7 @@ package js
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
@@ -39,12 +40,14 @@ type Realm struct {
 	callback     goja.Value
 	iterator     *goja.Object // %IteratorPrototype%
 	sourceMap    sourceMap
+	now          time.Time
 }
 
 // New returns a realm with the standard built-ins, and no way to compile code.
 func New() *Realm {
 	r := &Realm{Runtime: goja.New(), state: goja.NewSymbol("state")}
 	r.SetMaxCallStackSize(limits.CallDepth)
+	r.SetTimeSource(r.Now)
 	r.SetParserOptions(parser.WithDisableSourceMaps) // goja would open the file that a comment names
 
 	value, err := r.RunScript("", glue)
@@ -91,9 +94,14 @@ func (r *Realm) Compile(source string, sourceMap []byte) goja.Value {
 // Run calls fn and then every microtask. It returns what fn threw, or what
 // stopped the engine: see IsFatal.
 func (r *Realm) Run(fn func()) error {
+	r.now = time.Now().Truncate(time.Millisecond)
 	_, err := r.enter(nil, r.callback, r.box(func(bool, goja.Value) { fn() }))
 	return err
 }
+
+// Now is the clock that scripts see. It stands still during a Run, as on
+// Cloudflare, so that code cannot time itself or the machine that it shares.
+func (r *Realm) Now() time.Time { return r.now }
 
 // IsFatal reports whether err stopped JavaScript short, without running its
 // finally blocks or its microtasks.

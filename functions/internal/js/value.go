@@ -106,6 +106,16 @@ func (r *Realm) IsView(value goja.Value) bool {
 	return view.ToBoolean()
 }
 
+// IsIterator reports whether object is a generator or a built-in iterator.
+func (r *Realm) IsIterator(object *goja.Object) bool {
+	for range 4 { // enough for a generator, and an end to a Proxy's endless chain
+		if object = object.Prototype(); object == nil || object == r.iterator {
+			break
+		}
+	}
+	return object == r.iterator
+}
+
 // NewUint8Array hands data over to the script.
 func (r *Realm) NewUint8Array(data []byte) goja.Value {
 	array, err := r.New(r.Get("Uint8Array"), r.ToValue(r.NewArrayBuffer(data)))

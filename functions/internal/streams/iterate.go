@@ -61,9 +61,9 @@ func (a *API) iterateReturn(it *iterator, value goja.Value, p *promise) {
 	})
 }
 
-// from is ReadableStream.from.
-func (a *API) from(call js.Call) goja.Value {
-	iterable := call.Argument(0).ToObject(a.Runtime)
+// From is ReadableStream.from.
+func (a *API) From(value goja.Value) *Readable {
+	iterable := value.ToObject(a.Runtime)
 	begin := iterable.GetSymbol(goja.SymAsyncIterator)
 	synchronous := js.IsNullish(begin)
 	if synchronous {
@@ -72,7 +72,7 @@ func (a *API) from(call js.Call) goja.Value {
 	if js.IsNullish(begin) {
 		panic(a.NewTypeError("ReadableStream.from needs an iterable"))
 	}
-	items := a.Invoke(begin, call.Argument(0)).ToObject(a.Runtime)
+	items := a.Invoke(begin, value).ToObject(a.Runtime)
 	next := a.Member(items, "next")
 
 	r := a.newReadable(strategy{}, false)
@@ -97,7 +97,7 @@ func (a *API) from(call js.Call) goja.Value {
 		return stop(reason)
 	}
 	r.started = true
-	return r.Object()
+	return r
 }
 
 // offer is enqueue as an algorithm.

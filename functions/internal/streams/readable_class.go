@@ -37,7 +37,7 @@ func (a *API) readableClass(name string) *js.Class[Readable] {
 		return a.iterators().Wrap(&iterator{preventCancel: a.Flag(call.Argument(0), "preventCancel"), reader: r.lock()})
 	})
 	c.Alias(goja.SymAsyncIterator, "values")
-	c.Static("from", a.from)
+	c.Static("from", func(call js.Call) goja.Value { return a.From(call.Argument(0)).Object() })
 	return c
 }
 

@@ -28,7 +28,11 @@ func (r *Readable) attach(source loop.Source) {
 		p := a.pending()
 		source.Read(func(chunk wire.Chunk) {
 			if chunk.Error != "" {
-				p.reject(a.NewTypeError("%s", chunk.Error))
+				failure := Failure(source)
+				if failure == nil {
+					failure = a.NewTypeError("%s", chunk.Error)
+				}
+				p.reject(failure)
 				return
 			}
 			if r.enqueueCopy(chunk.Data); chunk.Last {
@@ -60,6 +64,14 @@ func (r *Readable) Length() int64 {
 	return r.length
 }
 
+// Fail errors the stream, unless it has ended.
+func (r *Readable) Fail(reason goja.Value) {
+	if r.state == open {
+		r.source = nil // or Take would go round the failure
+		r.fail(reason)
+	}
+}
+
 // Untouched reports whether the stream is a body that Take will give back as it came.
 func (r *Readable) Untouched() bool { return r.source != nil && !r.disturbed }
 
@@ -77,11 +89,11 @@ func (r *Readable) Take() loop.Source {
 	return source
 }
 
-// Failure returns what a source from Take failed with, or nil if no script's
-// value is the cause.
+// Failure returns what a source failed with, or nil if no script's value is the
+// cause. A source that runs a script's code says so with a method of this name.
 func Failure(source loop.Source) goja.Value {
-	if d, ok := source.(*drain); ok {
-		return d.failure
+	if d, ok := source.(interface{ Failure() goja.Value }); ok {
+		return d.Failure()
 	}
 	return nil
 }
@@ -94,7 +106,8 @@ type drain struct {
 	failure goja.Value
 }
 
-func (d *drain) Length() int64 { return d.length }
+func (d *drain) Length() int64       { return d.length }
+func (d *drain) Failure() goja.Value { return d.failure }
 
 func (d *drain) Cancel() {
 	d.unsent = nil

@@ -3,7 +3,6 @@ package webapi
 import (
 	"bytes"
 	"strings"
-	"time"
 
 	"github.com/dop251/goja"
 
@@ -17,8 +16,9 @@ type blob struct {
 	data      []byte
 	mediaType string
 
-	name         string // of a File
-	lastModified int64  // likewise, in Unix milliseconds
+	isFile       bool
+	name         string
+	lastModified int64 // in Unix milliseconds
 }
 
 func (s *Scope) blobClass(name string) *js.Class[blob] {
@@ -40,8 +40,8 @@ func (s *Scope) blobClass(name string) *js.Class[blob] {
 
 func (s *Scope) fileClass(name string) *js.Class[blob] {
 	c := js.NewClass(s.Realm, name, func(call js.Call) *blob {
-		file := s.newBlob(call.Argument(0), call.Argument(2))
-		file.name, file.lastModified = s.Text(call, 1), time.Now().UnixMilli()
+		b := s.newBlob(call.Argument(0), call.Argument(2))
+		file := s.newFile(b.data, b.mediaType, s.Text(call, 1))
 		if value := s.Option(call.Argument(2), "lastModified"); value != nil {
 			file.lastModified = value.ToInteger()
 		}
@@ -50,6 +50,10 @@ func (s *Scope) fileClass(name string) *js.Class[blob] {
 	c.Getter("name", func(b *blob) any { return b.name })
 	c.Getter("lastModified", func(b *blob) any { return b.lastModified })
 	return c.Extend(s.blobs())
+}
+
+func (s *Scope) newFile(data []byte, mediaType, name string) *blob {
+	return &blob{data: data, mediaType: mediaType, isFile: true, name: name, lastModified: s.Now().UnixMilli()}
 }
 
 func (s *Scope) newBlob(parts, options goja.Value) *blob {

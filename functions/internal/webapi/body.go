@@ -17,6 +17,9 @@ import (
 type Body struct {
 	source loop.Source // nil once taken, or once stream has it
 	stream *streams.Readable
+
+	failure goja.Value // why its fetch was aborted, if it was
+	clones  []*Body    // what it was split into, which fail with it
 }
 
 // NewBody returns the body that reads source, or nil if there is no source.
@@ -56,8 +59,11 @@ func (s *Scope) binarySource(value goja.Value) loop.Source {
 	return nil
 }
 
-func textSource(text string) loop.Source {
-	return loop.Bytes(unsafe.Slice(unsafe.StringData(text), len(text))) //nolint:gosec // a source only reads
+func textSource(text string) loop.Source { return loop.Bytes(textBytes(text)) }
+
+// textBytes returns bytes that must not be written to.
+func textBytes(text string) []byte {
+	return unsafe.Slice(unsafe.StringData(text), len(text)) //nolint:gosec // its callers only read
 }
 
 func (b *Body) used() bool {
@@ -98,17 +104,34 @@ func (s *Scope) export(t *loop.Task, b *Body) wire.Body {
 
 // split spends a body and returns two with its bytes.
 func (s *Scope) split(b *Body) (*Body, *Body) {
+	left, right := &Body{failure: b.failure}, &Body{failure: b.failure}
 	if s.requireUnused(b); b.stream != nil && !b.stream.Untouched() {
-		left, right := b.stream.Tee()
-		return &Body{stream: left}, &Body{stream: right}
+		left.stream, right.stream = b.stream.Tee()
+	} else {
+		left.source, right.source = loop.Tee(s.take(b))
 	}
-	left, right := loop.Tee(s.take(b))
-	return newBody(left), newBody(right)
+	b.clones = []*Body{left, right}
+	return left, right
+}
+
+// failBody makes reads of a body, now or later, fail with reason.
+func (s *Scope) failBody(b *Body, reason goja.Value) {
+	if b == nil {
+		return
+	}
+	if b.failure = reason; b.stream != nil {
+		b.stream.Fail(reason)
+	}
+	for _, clone := range b.clones {
+		s.failBody(clone, reason)
+	}
 }
 
 func (s *Scope) asStream(b *Body) *streams.Readable {
 	if b.source != nil {
-		b.source, b.stream = nil, s.streams.FromSource(b.source)
+		if b.source, b.stream = nil, s.streams.FromSource(b.source); b.failure != nil {
+			b.stream.Fail(b.failure)
+		}
 	} else if b.stream == nil { // spent already, which its stream must show
 		b.stream = s.streams.FromSource(loop.Bytes(nil))
 		b.stream.Take()
@@ -154,6 +177,9 @@ func (s *Scope) consume(b *Body, convert func([]byte) goja.Value) goja.Value {
 		}
 		loop.ReadAll(source, func(data []byte, err error) {
 			settle(func() goja.Value {
+				if b != nil && b.failure != nil {
+					panic(b.failure)
+				}
 				if failure := streams.Failure(source); failure != nil {
 					panic(failure)
 				}

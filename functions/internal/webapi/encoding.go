@@ -23,6 +23,8 @@ func repairUTF8(data []byte) []byte {
 	return data
 }
 
+func validText(data []byte) string { return string(repairUTF8(data)) }
+
 type encoder struct{}
 
 func (s *Scope) encoderClass(name string) *js.Class[encoder] {

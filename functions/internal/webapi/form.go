@@ -33,7 +33,7 @@ func formUnescape(text string) string {
 		}
 		out = append(out, c)
 	}
-	return string(repairUTF8(out))
+	return validText(out)
 }
 
 func encodeForm(list []param) string {

@@ -29,6 +29,12 @@ func (s *Scope) headersClass(name string) *js.Class[headers] {
 		return goja.Null()
 	})
 	c.Method("getSetCookie", func(h *headers, _ js.Call) goja.Value { return s.NewStrings(h.values(setCookie)...) })
+	c.Method("getAll", func(h *headers, call js.Call) goja.Value {
+		if s.fieldName(s.Text(call, 0)) != setCookie {
+			panic(s.NewTypeError(`getAll() can only be used with the header name "Set-Cookie"`))
+		}
+		return s.NewStrings(h.values(setCookie)...)
+	})
 	c.Method("has", func(h *headers, call js.Call) goja.Value {
 		return s.ToValue(h.fields.Has(s.fieldName(s.Text(call, 0))))
 	})
@@ -99,12 +105,12 @@ func (h *headers) values(name string) (values []string) {
 	return values
 }
 
-func (h *headers) at(i int) (name, value string, ok bool) {
+func (h *headers) at(i int) (name string, value any, ok bool) {
 	if h.sorted == nil {
 		h.sorted = sortAndCombine(h.snapshot())
 	}
 	if i >= len(h.sorted) {
-		return "", "", false
+		return "", nil, false
 	}
 	return h.sorted[i].Name, h.sorted[i].Value, true
 }

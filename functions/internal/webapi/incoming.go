@@ -15,7 +15,7 @@ func (s *Scope) Incoming(t *loop.Task, m *wire.Request) goja.Value {
 		body = loop.Bytes(nil) // an empty upload is a stream too, or KV would store "null" for it
 	}
 	return s.requests().Wrap(&request{
-		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newBody(body)},
+		message:  message{headers: &headers{fields: m.Header, immutable: true}, body: newBody(body), cf: properties{json: m.CF}},
 		method:   m.Method,
 		url:      m.URL,
 		redirect: "manual",
@@ -29,7 +29,7 @@ func (s *Scope) Respond(answer goja.Value) {
 	if r == nil {
 		panic(s.NewTypeError("the fetch handler did not return a Response"))
 	}
-	m := &wire.Response{Status: r.status, StatusText: r.statusText, Header: r.headers.snapshot()}
+	m := &wire.Response{Status: r.status, StatusText: r.statusText, Header: r.headers.snapshot(), Encoded: r.manual}
 	s.Must(m.Check())
 	m.Body = s.export(t, r.body)
 	t.Respond(m)

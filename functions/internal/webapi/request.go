@@ -14,6 +14,8 @@ import (
 type request struct {
 	message
 	method, url, redirect string
+	cache                 string         // "no-store", "no-cache", or "" if not set
+	rawAnswer             bool           // encodeResponseBody is "manual"
 	signal                *events.Signal // nil until one is given or asked for
 
 	bucket *invoke.BucketEvent // nil unless the script is attached to a bucket
@@ -25,6 +27,14 @@ func (s *Scope) requestClass(name string) *js.Class[request] {
 	c.Getter("method", func(r *request) any { return r.method })
 	c.Getter("url", func(r *request) any { return r.url })
 	c.Getter("redirect", func(r *request) any { return r.redirect })
+	c.Getter("integrity", func(*request) any { return "" })
+	c.Getter("keepalive", func(*request) any { return false })
+	c.Getter("cache", func(r *request) any {
+		if r.cache == "" {
+			return goja.Undefined()
+		}
+		return r.cache
+	})
 	c.Getter("signal", func(r *request) any {
 		if r.signal == nil {
 			r.signal = s.Events.NewSignal()
@@ -72,11 +82,16 @@ func (s *Scope) newRequest(call js.Call) *request {
 	if input != nil {
 		*r = *input
 		r.headers = &headers{fields: input.headers.snapshot()}
+		r.cf = s.copyCF(input.cf)
 	} else {
 		r.url, r.headers = s.parseURL(s.Text(call, 0), goja.Undefined()).Href(false), &headers{}
 	}
 	s.applyRequestInit(r, init)
 
+	if other := js.As[request](s.Realm, init); other != nil && other.body != nil && (r.method == "GET" || r.method == "HEAD") {
+		r.body = nil // as below: a client may send a body with GET
+		return r
+	}
 	body := s.Option(init, "body")
 	switch {
 	case body == nil && r.body == nil:
@@ -107,17 +122,21 @@ func (s *Scope) applyRequestInit(r *request, init goja.Value) {
 	if value := s.Option(init, "headers"); value != nil {
 		r.headers = s.newHeaders(value)
 	}
-	if value := s.Option(init, "redirect"); value != nil {
-		if r.redirect = value.String(); r.redirect != "follow" && r.redirect != "manual" {
-			panic(s.NewTypeError(`Invalid redirect value: it must be "follow" or "manual"`))
-		}
+	r.redirect = s.choice(init, "redirect", r.redirect, "follow", "manual")
+	r.cache = s.choice(init, "cache", r.cache, "no-store", "no-cache")
+	if encoding := s.choice(init, "encodeResponseBody", "", "automatic", "manual"); encoding != "" {
+		r.rawAnswer = encoding == "manual"
 	}
+	if value := s.Option(init, "integrity"); value != nil && value.String() != "" {
+		panic(s.NewTypeError("integrity is not supported: it must be undefined or empty"))
+	}
+	s.applyCF(&r.message, init)
 	if value := s.Option(init, "signal"); value != nil {
 		if r.signal = nil; !goja.IsNull(value) {
 			r.signal = s.Events.SignalOf(value)
 		}
 	}
 	if other := js.As[request](s.Realm, init); other != nil {
-		r.bucket, r.ledge = other.bucket, other.ledge
+		r.bucket, r.ledge, r.rawAnswer = other.bucket, other.ledge, other.rawAnswer
 	}
 }

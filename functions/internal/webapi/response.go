@@ -2,10 +2,12 @@ package webapi
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -14,6 +16,8 @@ type response struct {
 	message
 	status          int
 	statusText, url string
+	redirected      bool
+	manual          bool // the body is already in its Content-Encoding, as with encodeBody: "manual"
 }
 
 func (s *Scope) responseClass(name string) *js.Class[response] {
@@ -28,7 +32,8 @@ func (s *Scope) responseClass(name string) *js.Class[response] {
 	c.Getter("statusText", func(r *response) any { return r.statusText })
 	c.Getter("ok", func(r *response) any { return r.status >= 200 && r.status <= 299 })
 	c.Getter("url", func(r *response) any { return r.url })
-	c.Getter("redirected", func(*response) any { return false })
+	c.Getter("redirected", func(r *response) any { return r.redirected })
+	c.Getter("webSocket", func(*response) any { return nil })
 	c.Getter("type", func(r *response) any {
 		if r.status == 0 {
 			return "error"
@@ -66,7 +71,16 @@ func (s *Scope) newResponse(init goja.Value) *response {
 			panic(s.NewTypeError("Invalid statusText"))
 		}
 	}
+	if !js.IsNullish(s.Option(init, "webSocket")) {
+		panic(s.NewTypeError("a Response with a webSocket is not supported"))
+	}
+	if other := js.As[response](s.Realm, init); other != nil {
+		r.manual = other.manual
+	} else {
+		r.manual = s.choice(init, "encodeBody", "", "automatic", "manual") == "manual"
+	}
 	r.headers = s.newHeaders(s.Option(init, "headers"))
+	s.applyCF(&r.message, init)
 	return r
 }
 
@@ -108,4 +122,23 @@ func (s *Scope) redirectResponse(call js.Call) *response {
 	r := &response{status: int(status), statusText: http.StatusText(int(status))}
 	r.headers = &headers{fields: web.Header{{Name: "location", Value: target.Href(false)}}, immutable: true}
 	return r
+}
+
+// ResponseHeader returns a header of a Response, which is empty if it is
+// missing. ok is false if value is not a Response.
+func (s *Scope) ResponseHeader(value goja.Value, name string) (text string, ok bool) {
+	r := js.As[response](s.Realm, value)
+	if r == nil {
+		return "", false
+	}
+	return strings.Join(r.headers.values(strings.ToLower(name)), ", "), true
+}
+
+// TakeBody spends the body of a Request or a Response, which is nil if it has none.
+func (s *Scope) TakeBody(value goja.Value) loop.Source {
+	m := s.messageOf(value)
+	if m == nil {
+		panic(s.NewTypeError("a Request or a Response was expected"))
+	}
+	return s.take(m.body)
 }

@@ -31,6 +31,8 @@ type Scope struct {
 	// Classes that other APIs make instances of.
 	blobs     func() *js.Class[blob]
 	contexts  func() *js.Class[executionContext]
+	files     func() *js.Class[blob]
+	forms     func() *js.Class[formData]
 	headers   func() *js.Class[headers]
 	params    func() *js.Class[searchParams]
 	requests  func() *js.Class[request]
@@ -46,12 +48,13 @@ func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	webcrypto.Install(realm, s.Events)
 	s.blobs = js.Global(realm, "Blob", s.blobClass)
 	s.contexts = sync.OnceValue(s.contextClass)
+	s.files = js.Global(realm, "File", s.fileClass)
+	s.forms = js.Global(realm, "FormData", s.formDataClass)
 	s.headers = js.Global(realm, "Headers", s.headersClass)
 	s.params = js.Global(realm, "URLSearchParams", s.searchParamsClass)
 	s.requests = js.Global(realm, "Request", s.requestClass)
 	s.responses = js.Global(realm, "Response", s.responseClass)
 	s.urls = js.Global(realm, "URL", s.urlClass)
-	js.Global(realm, "File", s.fileClass)
 	js.Global(realm, "TextDecoder", s.decoderClass)
 	js.Global(realm, "TextDecoderStream", s.decoderStreamClass)
 	js.Global(realm, "TextEncoder", s.encoderClass)

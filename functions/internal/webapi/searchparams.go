@@ -74,14 +74,17 @@ func (s *Scope) matcher(call js.Call) func(param) bool {
 
 func (p *searchParams) add(name, value string) { p.list = append(p.list, param{name, value}) }
 
-// set keeps the place of the first parameter with the name.
 func (p *searchParams) set(name, value string) {
-	named := func(p param) bool { return p.name == name }
-	first := slices.IndexFunc(p.list, named)
+	p.list = replaceAll(p.list, func(p param) bool { return p.name == name }, param{name, value})
+}
+
+// replaceAll puts item in the place of the first match, or last, and drops every match.
+func replaceAll[T any](list []T, match func(T) bool, item T) []T {
+	first := slices.IndexFunc(list, match)
 	if first < 0 {
-		first = len(p.list)
+		return append(list, item)
 	}
-	p.list = slices.Insert(slices.DeleteFunc(p.list, named), first, param{name, value})
+	return slices.Insert(slices.DeleteFunc(list, match), first, item)
 }
 
 func (p *searchParams) values(name string) (values []string) {
@@ -93,9 +96,9 @@ func (p *searchParams) values(name string) (values []string) {
 	return values
 }
 
-func (p *searchParams) at(i int) (name, value string, ok bool) {
+func (p *searchParams) at(i int) (name string, value any, ok bool) {
 	if i >= len(p.list) {
-		return "", "", false
+		return "", nil, false
 	}
 	return p.list[i].name, p.list[i].value, true
 }
