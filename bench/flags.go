@@ -42,7 +42,7 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	flags.BoolVar(&c.local, "ledge", false, "build and measure a ledge in a temporary folder, as happens with no -endpoint")
 	flags.StringVar(&c.region, "region", cmp.Or(os.Getenv("AWS_REGION"), "us-east-1"), "the region to sign for")
 	names := flags.String("workloads", workload.Names(), "the workloads to run")
-	scenarioName := flags.String("scenario", "", "run the scenario `NAME` (space, scale, listing, kv or metering) on a new ledge, in place of the workloads")
+	scenarioName := flags.String("scenario", "", "run the scenario `NAME` (space, scale, listing, kv, scripts or metering) on a new ledge, in place of the workloads")
 	objects := flags.Int("objects", 0, "how many objects the scenario stores (default: its own number)")
 	flags.IntVar(&c.Rounds, "rounds", 3, "timed rounds of each workload on each endpoint")
 	flags.DurationVar(&c.Duration, "duration", 3*time.Second, "the length of a round")

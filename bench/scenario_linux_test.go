@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ledgestore/ledge/bench/internal/scenario"
@@ -26,6 +27,18 @@ func TestScaleMeasuresEachStageAcrossRestarts(t *testing.T) {
 	for _, f := range figures {
 		if f.Value <= 0 {
 			t.Errorf("nothing was measured: %+v", f)
+		}
+	}
+}
+
+func TestScriptsAreMeasuredUnusedColdIdleAndStreaming(t *testing.T) {
+	var table strings.Builder
+	if err := run(t.Context(), []string{"-scenario", "scripts", "-objects", "2"}, &table, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	for _, stage := range []string{"2 unused scripts", "cold start", "idle runner", "2 MiB through a TransformStream"} {
+		if !strings.Contains(table.String(), stage) {
+			t.Errorf("no %q in:\n%s", stage, &table)
 		}
 	}
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -33,11 +31,11 @@ const (
 func (r *run) kv(ctx context.Context) error {
 	exports := r.server.Exports
 	api, err := url.Parse(exports["CLOUDFLARE_API_BASE_URL"])
-	if err := errors.Join(err, r.deployReader(ctx)); err != nil {
+	if err := errors.Join(err, r.server.Deploy(ctx, map[string]string{"wrangler.json": kvConfig, "reader.js": kvScript}, ".")); err != nil {
 		return err
 	}
 	values := api.JoinPath("accounts", exports["CLOUDFLARE_ACCOUNT_ID"], "storage/kv/namespaces/bench/values")
-	script := &url.URL{Host: "reader.fn.localhost:" + r.server.URL.Port(), Path: "/"}
+	script := r.scriptURL("reader")
 	token := exports["CLOUDFLARE_API_TOKEN"]
 
 	var writes, direct, scripted []wire.Request
@@ -64,26 +62,9 @@ func (r *run) kv(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", stage.name, err)
 		}
-		r.note(stage.name, times[len(times)/2].Seconds()*1000, "ms at p50")
-		r.note(stage.name, times[len(times)*99/100].Seconds()*1000, "ms at p99")
+		r.noteLatency(stage.name, times)
 	}
 	return nil
-}
-
-// deployReader also creates the namespace that its config names.
-func (r *run) deployReader(ctx context.Context) (err error) {
-	dir, err := os.MkdirTemp("", "ledge-bench-script-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	for name, text := range map[string]string{"wrangler.json": kvConfig, "reader.js": kvScript} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			return err
-		}
-	}
-	_, err = r.server.Run(ctx, "deploy", dir)
-	return err
 }
 
 func randomText(size int) (text []byte) {

@@ -42,7 +42,7 @@ func (r *run) restart(ctx context.Context, stage string, whileStopped func() err
 
 // measure notes how long work takes, and the server's most memory meanwhile.
 func (r *run) measure(stage string, work func() error) error {
-	began, finish := time.Now(), watchMemory(r.server.Pid())
+	began, finish := time.Now(), r.server.Process().Watch()
 	err := work()
 	elapsed := time.Since(began)
 	peak, unread := finish()
@@ -50,7 +50,7 @@ func (r *run) measure(stage string, work func() error) error {
 		return fmt.Errorf("%s: %w", stage, err)
 	}
 	r.note(stage, elapsed.Seconds(), "s")
-	r.note(stage, float64(peak.anonymous)/mib, "MiB anonymous")
-	r.note(stage, float64(peak.resident)/mib, "MiB resident")
+	r.note(stage, float64(peak.Anonymous)/mib, "MiB anonymous")
+	r.note(stage, float64(peak.Resident)/mib, "MiB resident")
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"text/tabwriter"
+	"time"
 
 	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/workload"
@@ -39,10 +40,12 @@ func Select(name string, objects int) (*Scenario, error) {
 		return &Scenario{objects: cmp.Or(objects, 2_000_000), connections: 256, folders: 100, play: (*run).listing}, nil
 	case "kv":
 		return &Scenario{objects: cmp.Or(objects, 1000), objectBytes: 1 << 10, connections: 1, play: (*run).kv}, nil
+	case "scripts":
+		return &Scenario{objects: cmp.Or(objects, 1024), connections: 1, play: (*run).scripts}, nil
 	case "metering":
 		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).metering}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose space, scale, listing, kv or metering", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose space, scale, listing, kv, scripts or metering", name)
 }
 
 // Figure is one measurement.
@@ -88,6 +91,12 @@ func (s *Scenario) Run(ctx context.Context, server *target.Local, progress io.Wr
 func (r *run) note(stage string, value float64, unit string) {
 	r.figures = append(r.figures, Figure{Stage: stage, Unit: unit, Value: value})
 	fmt.Fprintf(r.progress, "%s: %.2f %s\n", stage, value, unit)
+}
+
+// noteLatency takes times in order.
+func (r *run) noteLatency(stage string, times []time.Duration) {
+	r.note(stage, times[len(times)/2].Seconds()*1000, "ms at p50")
+	r.note(stage, times[len(times)*99/100].Seconds()*1000, "ms at p99")
 }
 
 // tenth returns one object in ten, evenly spread over the order of writing, and the others.

@@ -68,8 +68,19 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 // Data returns the data folder, which holds the drives and the index.
 func (l *Local) Data() string { return filepath.Join(l.dir, "data") }
 
-// Pid returns the id of the process that was launched last.
-func (l *Local) Pid() int { return l.server.Process.Pid }
+// Process returns the process that was launched last.
+func (l *Local) Process() Process { return Process(l.server.Process.Pid) }
+
+// Restart stops the server and starts it again, on new ports.
+func (l *Local) Restart(ctx context.Context) error {
+	if err := l.Stop(); err != nil {
+		return err
+	}
+	if err := l.Launch(); err != nil {
+		return err
+	}
+	return l.Await(ctx)
+}
 
 // Stop shuts the server down gracefully, and keeps its folder.
 func (l *Local) Stop() error {
@@ -166,4 +177,19 @@ func (l *Local) Run(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, fmt.Errorf("ledge %s: %w\n%s", args[0], err, &complaint)
 	}
 	return output, nil
+}
+
+// Deploy writes files to a new folder, and deploys the path entry within it.
+func (l *Local) Deploy(ctx context.Context, files map[string]string, entry string, flags ...string) error {
+	dir, err := os.MkdirTemp(l.dir, "script-")
+	if err != nil {
+		return err
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			return err
+		}
+	}
+	_, err = l.Run(ctx, append([]string{"deploy", filepath.Join(dir, entry)}, flags...)...)
+	return err
 }
