@@ -48,6 +48,9 @@ func TestAdminAPIHonoursAKeysRights(t *testing.T) {
 	must(alice.admin.SetPublic(ctx, "hers", true))
 	must(alice.admin.SetSinglePage(ctx, "hers", true))
 	must(alice.admin.Usage(ctx, "hers", ""))
+	if lines := must(alice.admin.Usage(ctx, "", "")).Buckets; len(lines) != 1 || lines[0].Name != "hers" {
+		t.Errorf("alice sees the usage of %+v", lines)
+	}
 	if buckets := must(alice.admin.Buckets(ctx)); len(buckets) != 1 || buckets[0].Name != "hers" {
 		t.Errorf("alice sees %+v", buckets)
 	}
@@ -59,7 +62,7 @@ func TestAdminAPIHonoursAKeysRights(t *testing.T) {
 		refused(t, err, 403, "s3:PutBucketWebsite")
 	}
 	for _, route := range [][2]string{
-		{"GET", "/usage"}, {"GET", "/usage?bucket=roots"}, {"GET", "/keys"}, {"POST", "/keys"}, {"DELETE", "/keys/any"},
+		{"GET", "/usage?bucket=roots"}, {"GET", "/keys"}, {"POST", "/keys"}, {"DELETE", "/keys/any"},
 		{"GET", "/domains"}, {"PUT", "/domains/a.test"}, {"DELETE", "/domains/a.test"},
 		{"PUT", "/buckets/hers/script"}, {"DELETE", "/buckets/hers/script"}, {"GET", "/scripts"}, {"PUT", "/scripts/a"}, {"DELETE", "/scripts/a"},
 		{"GET", "/status"}, {"GET", "/drives"}, {"POST", "/drives"}, {"POST", "/drives/retire"}, {"POST", "/scrub"}, {"POST", "/heal"}, {"GET", "/job"},
