@@ -35,6 +35,11 @@ type Config struct {
 	TLSKey      string
 
 	TrustedProxies []string // addresses and CIDR blocks whose X-Forwarded-* headers are believed
+	CountryHeader  string   // in which they give the client's country
+
+	Colo     string   // request.cf.colo
+	GeoIP    []string // MaxMind databases, for the rest of request.cf
+	AllowNet []string // private addresses and CIDR blocks that scripts may fetch from
 
 	AccessKey string // the root key; with neither half, the store's own is kept or made
 	SecretKey string
@@ -82,7 +87,11 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	stack, err := openStack(ctx, config)
+	around, err := survey(config, ports.public.Address)
+	if err != nil {
+		return nil, errors.Join(err, ports.close())
+	}
+	stack, err := openStack(ctx, config, around)
 	if err != nil {
 		return nil, errors.Join(err, ports.close())
 	}

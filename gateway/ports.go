@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"path/filepath"
+	"strings"
 
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
@@ -19,6 +20,7 @@ import (
 type ports struct {
 	public, admin port
 	proxies       proxy.Trusted
+	proxyHeader   string           // that only proxies may send
 	certificate   *tls.Certificate // nil for plain HTTP
 	caBundle      string           // the certificate's file, if clients must be told to trust it
 }
@@ -33,7 +35,7 @@ func listen(config Config) (*ports, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &ports{}
+	p := &ports{proxyHeader: strings.ToLower(config.CountryHeader)}
 	if p.proxies, err = proxy.Parse(config.TrustedProxies); err != nil {
 		return nil, err
 	}
@@ -87,7 +89,7 @@ func (p *ports) serve(on port, handler edge.Handler, log *slog.Logger) *edge.Ser
 	if p.certificate == nil && !on.Bound.Addr().IsLoopback() {
 		log.Warn("listening beyond this machine without TLS", "address", on.Bound.String())
 	}
-	return edge.Serve(on.listener, edge.Config{Handler: handler, Certificate: p.certificate, Proxies: p.proxies, Log: log})
+	return edge.Serve(on.listener, edge.Config{Handler: handler, Certificate: p.certificate, Proxies: p.proxies, ProxyHeader: p.proxyHeader, Log: log})
 }
 
 func (p *ports) close() error {

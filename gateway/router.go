@@ -1,24 +1,26 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
 
 	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/gateway/internal/site"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api"
 )
 
-// router is the public port's edge.Handler. It chooses by host alone.
+// router is the public port's edge.Handler.
 type router struct {
 	domain  hosts.Domain
 	custom  *domains.Table
+	routes  *routes.Table
 	s3      *s3api.Handler
 	sites   *site.Site
 	scripts invoke.Scripts
@@ -29,9 +31,10 @@ func newRouter(domain hosts.Domain, s *stack, log *slog.Logger) *router {
 	return &router{
 		domain:  domain,
 		custom:  s.domains,
+		routes:  s.routes,
 		s3:      s3api.New(s3api.Config{Pipeline: s.pipeline, Keys: s.keys, Log: log}),
 		sites:   site.New(s.pipeline, s.blobs),
-		scripts: s.scripts,
+		scripts: s.visited,
 		log:     log,
 	}
 }
@@ -42,14 +45,14 @@ func (rt *router) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *we
 	case hosts.Site:
 		return nil, rt.sites.Serve(ctx, r, name) // a site reads no bodies
 	case hosts.Script:
-		return edge.ExchangeFunc(func(ctx context.Context) *web.Response { return rt.runScript(ctx, r, name) }), nil
+		if on, err := rt.routes.HasOwnHost(ctx, name); !on {
+			return nil, rt.fail(name, r, cmp.Or(err, invoke.ErrNoScript))
+		}
+		return rt.script(invoke.Call{Script: name, Request: r}), nil
 	}
 	if host := hosts.Name(r.Host); !rt.domain.Covers(host) {
-		switch bucket, err := rt.custom.Resolve(ctx, host); {
-		case err == nil:
-			return nil, rt.sites.Serve(ctx, r, bucket)
-		case !errors.Is(err, domains.ErrNoDomain):
-			return nil, rt.sites.Fail(bucket, err)
+		if exchange, response := rt.beginAssigned(ctx, r, host); exchange != nil || response != nil {
+			return exchange, response
 		}
 	}
 	exchange, refusal := rt.s3.Begin(ctx, r, name)
@@ -59,28 +62,27 @@ func (rt *router) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *we
 	return exchange, nil
 }
 
+// beginAssigned tries the routes and then the custom domains. It returns nothing
+// for a request that root has assigned to neither.
+func (rt *router) beginAssigned(ctx context.Context, r *web.Request, host string) (edge.Exchange, *web.Response) {
+	switch script, err := rt.routes.Match(ctx, r); {
+	case err != nil:
+		return nil, rt.fail("", r, err)
+	case script != "":
+		return rt.script(invoke.Call{Script: script, Request: r, Origin: rt.behindRoute(r)}), nil
+	}
+	switch d, err := rt.custom.Resolve(ctx, host); {
+	case errors.Is(err, domains.ErrNoDomain):
+		return nil, nil
+	case err != nil:
+		return nil, rt.sites.Fail(d.Bucket, err)
+	case d.Script != "":
+		return rt.script(invoke.Call{Script: d.Script, Request: r}), nil
+	default:
+		return nil, rt.sites.Serve(ctx, r, d.Bucket)
+	}
+}
+
 func (*router) Refuse(status int, code, message string) *web.Response {
 	return s3api.ErrorResponse(status, code, message)
-}
-
-// runScript serves a script's own host. Why a script failed goes to the log and
-// not to the caller, since an exception may quote what the script keeps secret.
-func (rt *router) runScript(ctx context.Context, r *web.Request, name string) *web.Response {
-	result, err := rt.scripts.Run(ctx, invoke.Call{Script: name, Request: r})
-	switch {
-	case err == nil:
-		return result.Response
-	case errors.Is(err, invoke.ErrNoScript):
-		return plainText(http.StatusNotFound, "No script is deployed at this address.\n")
-	case errors.Is(err, invoke.ErrBusy):
-		response := plainText(http.StatusServiceUnavailable, "Too many script requests are in flight. Retry shortly.\n")
-		response.Header.Add("retry-after", "1")
-		return response
-	}
-	rt.log.Warn("script request failed", "script", name, "method", r.Method, "path", r.Path, "error", err)
-	return plainText(http.StatusInternalServerError, "The script failed. The server's log has the cause.\n")
-}
-
-func plainText(status int, text string) *web.Response {
-	return web.NewResponse(status, "text/plain; charset=utf-8", []byte(text))
 }

@@ -11,9 +11,11 @@ import (
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/job"
+	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/expiry"
+	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/secret"
@@ -25,6 +27,8 @@ import (
 
 // stack is everything beneath the protocols, in the order that it opens.
 type stack struct {
+	surroundings
+
 	drives     *drive.Set
 	secrets    *secret.Box
 	meta       *kvstore.Store
@@ -36,14 +40,16 @@ type stack struct {
 	meter      *usage.Meter
 	kv         *kvgate.Gate
 	scripts    *functions.Service
+	visited    invoke.Scripts // the same, told who each visitor is
+	routes     *routes.Table
 	domains    *domains.Table
 	pipeline   *pipeline.Pipeline
 
 	closers []func() error
 }
 
-func openStack(ctx context.Context, config Config) (*stack, error) {
-	s := &stack{}
+func openStack(ctx context.Context, config Config, around surroundings) (*stack, error) {
+	s := &stack{surroundings: around}
 	for _, open := range []func(context.Context, Config) error{s.openStores, s.openServices} {
 		if err := open(ctx, config); err != nil {
 			return nil, errors.Join(err, s.close())
@@ -104,16 +110,22 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	s.kv = kvgate.New(s.namespaces, s.meter)
 
 	unscripted := pipeline.New(pipeline.Config{Blobs: s.blobs, Keys: s.keys, Meter: s.meter, Log: c.Log})
-	s.scripts, err = functions.Open(ctx, functions.Config{Meta: s.meta, KV: s.kv, Objects: unscripted, Meter: s.meter, Log: c.Log})
+	s.scripts, err = functions.Open(ctx, functions.Config{
+		Meta: s.meta, Secrets: s.secrets, KV: s.kv, Objects: unscripted, Meter: s.meter, AllowNet: s.allowNet, Log: c.Log,
+	})
 	if err != nil {
 		return fmt.Errorf("start the script runtime: %w", err)
 	}
 	s.closers = append(s.closers, s.scripts.Close)
+	s.visited = s.visitors.Before(s.scripts)
 
 	if s.domains, err = domains.Open(ctx, s.meta, s.blobs); err != nil {
 		return fmt.Errorf("read the custom domains: %w", err)
 	}
 	s.closers = append(s.closers, s.domains.Close)
+
+	s.routes = routes.Open(s.meta, s.domains, s.public)
+	s.closers = append(s.closers, s.routes.Close)
 
 	stopExpiry := expiry.New(s.blobs, s.meta, c.Log).Start()
 	s.closers = append(s.closers, func() error {
@@ -122,7 +134,7 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	})
 
 	s.pipeline = pipeline.New(pipeline.Config{
-		Blobs: s.blobs, Scripts: s.scripts, Keys: s.keys, Meter: s.meter, SpoolDir: filepath.Join(c.DataDir, "spool"), Log: c.Log,
+		Blobs: s.blobs, Scripts: s.visited, Keys: s.keys, Meter: s.meter, SpoolDir: filepath.Join(c.DataDir, "spool"), Log: c.Log,
 	})
 	return nil
 }

@@ -11,9 +11,10 @@ type Fallback struct {
 	SinglePage *bool `json:"single_page"` // required
 }
 
-// Destination is what a custom domain serves.
+// Destination is what a custom domain serves: a bucket or a script.
 type Destination struct {
-	Bucket string `json:"bucket"`
+	Bucket string `json:"bucket,omitempty"`
+	Script string `json:"script,omitempty"`
 }
 
 // Domain is a custom domain.

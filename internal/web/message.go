@@ -3,7 +3,9 @@
 package web
 
 import (
+	"context"
 	"io"
+	"net"
 	"net/netip"
 )
 
@@ -42,12 +44,19 @@ func (r *Request) URL() string {
 // Response is an HTTP response. Whoever receives one must close it.
 type Response struct {
 	Status int
+	Reason string // "" for the status's usual phrase
 	Header Header // without Content-Length, which comes from Length
 
 	// Body is nil when there is none. Large bodies also implement io.WriterTo,
 	// which a wrapper must forward to keep the send path fast.
 	Body   io.ReadCloser
 	Length int64 // bytes in Body, or UnknownLength; for HEAD, what GET would send
+
+	// Upgrade, with status 101, takes over the connection once the head has left.
+	// The context ends with the connection, or when shutdown starts. It is never
+	// called if the client is lost first, so what must be released belongs in
+	// Body, which is closed at the end and not sent.
+	Upgrade func(ctx context.Context, conn net.Conn)
 }
 
 // NewResponse returns a response whose body is already in memory.

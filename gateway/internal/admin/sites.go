@@ -58,19 +58,36 @@ func (a *API) assignDomain(ctx context.Context, c call) (any, error) {
 	if a.Public.Reserves(string(host), c.Host) {
 		return nil, refuse(http.StatusConflict, "%s is one of the server's own names, for S3 or under --domain %s", host, a.Public.Domain)
 	}
-	b, err := a.bucket(ctx, to.Bucket)
+	d, err := a.destination(ctx, to)
 	if err != nil {
 		return nil, err
 	}
-	d, err := a.Domains.Assign(ctx, string(host), b)
+	d.Host = string(host)
+	err = a.Domains.Assign(ctx, d)
 	if errors.Is(err, domains.ErrTooMany) {
 		return nil, refuse(http.StatusConflict, "%v", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	a.Log.Info("domain assigned", "host", d.Host, "bucket", d.Bucket)
+	a.Log.Info("domain assigned", "host", d.Host, "bucket", d.Bucket, "script", d.Script)
 	return a.describeDomain(d), nil
+}
+
+// destination checks that what a domain is to serve exists.
+func (a *API) destination(ctx context.Context, to adminapi.Destination) (domains.Domain, error) {
+	if (to.Bucket == "") == (to.Script == "") {
+		return domains.Domain{}, refuse(http.StatusBadRequest, `the request body needs either "bucket" or "script"`)
+	}
+	if to.Script != "" {
+		_, err := a.script(ctx, to.Script)
+		return domains.Domain{Script: to.Script}, err
+	}
+	b, err := a.bucket(ctx, to.Bucket)
+	if err != nil {
+		return domains.Domain{}, err
+	}
+	return domains.Domain{Bucket: b.Name, Owner: b.Owner}, nil
 }
 
 func (a *API) removeDomain(ctx context.Context, c call) (any, error) {
@@ -86,5 +103,5 @@ func (a *API) removeDomain(ctx context.Context, c call) (any, error) {
 }
 
 func (a *API) describeDomain(d domains.Domain) adminapi.Domain {
-	return adminapi.Domain{Host: d.Host, Destination: adminapi.Destination{Bucket: d.Bucket}, URL: a.Public.CustomURL(d.Host)}
+	return adminapi.Domain{Host: d.Host, Destination: adminapi.Destination{Bucket: d.Bucket, Script: d.Script}, URL: a.Public.CustomURL(d.Host)}
 }

@@ -1,4 +1,4 @@
-// Package domains keeps the host names that root has assigned to sites.
+// Package domains keeps the host names that root has assigned to sites and scripts.
 package domains
 
 import (
@@ -19,14 +19,18 @@ const maxDomains = 10_000
 // What a change or a lookup can fail with.
 var (
 	ErrNoDomain = errors.New("no such domain")
+	ErrTaken    = errors.New("the domain is taken")
 	ErrTooMany  = fmt.Errorf("a server has at most %d custom domains", maxDomains)
 )
 
-// Domain is a host name and what it serves.
+// Domain is a host name and what it serves: a bucket or a script.
 type Domain struct {
 	Host   string `json:"-"`
-	Bucket string `json:"bucket"`
-	Owner  string `json:"owner"` // so that whoever takes a deleted bucket's name does not get its domain
+	Bucket string `json:"bucket,omitempty"`
+	Owner  string `json:"owner,omitempty"` // so that whoever takes a deleted bucket's name does not get its domain
+	Script string `json:"script,omitempty"`
+
+	revision kvstore.Revision
 }
 
 // Table is the set of domains. Hosts are given in lower case, without a port.
@@ -63,18 +67,18 @@ func (t *Table) Close() error {
 	return nil
 }
 
-// Resolve returns the name of the bucket that host serves. It fails with
-// ErrNoDomain, or with blobstore.ErrNoBucket if that bucket is gone.
-func (t *Table) Resolve(ctx context.Context, host string) (string, error) {
+// Resolve returns what host serves. It fails with ErrNoDomain, or with
+// blobstore.ErrNoBucket if that is a bucket which is gone.
+func (t *Table) Resolve(ctx context.Context, host string) (Domain, error) {
 	d, err := t.get(ctx, host)
-	if err != nil {
-		return "", err
+	if err != nil || d.Script != "" {
+		return d, err
 	}
 	b, err := t.blobs.Bucket(ctx, d.Bucket)
 	if err == nil && b.Owner != d.Owner {
 		err = blobstore.ErrNoBucket
 	}
-	return d.Bucket, err
+	return d, err
 }
 
 func (t *Table) get(ctx context.Context, host string) (Domain, error) {
@@ -98,29 +102,53 @@ func (t *Table) List(ctx context.Context) (list []Domain, err error) {
 	return list, err
 }
 
-// Assign makes host serve a bucket, in place of any that it served before.
-func (t *Table) Assign(ctx context.Context, host string, b *blobstore.Bucket) (Domain, error) {
-	d := Domain{Host: host, Bucket: b.Name, Owner: b.Owner}
+// Assign makes d.Host serve what d says, in place of what it served before.
+func (t *Table) Assign(ctx context.Context, d Domain) error {
 	others := 0
 	err := t.meta.Each(ctx, keyspace.Domain, func(e kvstore.Entry) error {
-		if e.Key != keyspace.Domain+host {
+		if e.Key != keyspace.Domain+d.Host {
 			others++
 		}
 		return nil
 	})
 	if err != nil {
-		return d, err
+		return err
 	}
 	if others >= maxDomains {
-		return d, ErrTooMany
-	}
-	value, err := json.Marshal(d)
-	if err != nil {
-		return d, err
+		return ErrTooMany
 	}
 	var txn kvstore.Txn
-	txn.Put(keyspace.Domain+host, value)
-	return d, t.meta.Commit(ctx, &txn)
+	d.put(&txn)
+	return t.meta.Commit(ctx, &txn)
+}
+
+// Replace adds to txn the steps that make hosts the only domains of a script.
+// A host that serves anything else is ErrTaken.
+func (t *Table) Replace(ctx context.Context, txn *kvstore.Txn, script string, hosts []string) error {
+	all, err := t.List(ctx)
+	if err != nil {
+		return err
+	}
+	known, total := make(map[string]Domain, len(all)), len(all)+len(hosts)
+	for _, d := range all {
+		if known[d.Host] = d; d.Script == script {
+			txn.IfRevision(keyspace.Domain+d.Host, d.revision)
+			txn.Delete(keyspace.Domain + d.Host)
+			total--
+		}
+	}
+	if total > maxDomains && len(hosts) > 0 {
+		return ErrTooMany
+	}
+	for _, host := range hosts {
+		old, ok := known[host]
+		if ok && old.Script != script {
+			return fmt.Errorf("%w: %s serves %s; free it with `ledge domain remove`", ErrTaken, host, old.Bucket+old.Script)
+		}
+		txn.IfRevision(keyspace.Domain+host, old.revision)
+		Domain{Host: host, Script: script}.put(txn)
+	}
+	return nil
 }
 
 // Remove gives a host back to S3, and returns what it served.
@@ -134,8 +162,13 @@ func (t *Table) Remove(ctx context.Context, host string) (Domain, error) {
 	return d, t.meta.Commit(ctx, &txn)
 }
 
+func (d Domain) put(txn *kvstore.Txn) {
+	value, _ := json.Marshal(d) // of strings, which cannot fail
+	txn.Put(keyspace.Domain+d.Host, value)
+}
+
 func decode(e kvstore.Entry) (Domain, error) {
-	d := Domain{Host: strings.TrimPrefix(e.Key, keyspace.Domain)}
+	d := Domain{Host: strings.TrimPrefix(e.Key, keyspace.Domain), revision: e.Revision}
 	if err := json.Unmarshal(e.Value, &d); err != nil {
 		return d, fmt.Errorf("decode domain %q: %w", d.Host, err)
 	}

@@ -45,10 +45,11 @@ type conn struct {
 	request  *web.Request
 	exchange Exchange
 	body     *requestBody
-	response *web.Response // until it is closed
-	buffer   *buffer       // holds a small response body until it is written
-	admitted bool          // counted in Server.inFlight
-	unasked  bool          // the next write ends in a 100 Continue that the client does not expect
+	response *web.Response  // until it is closed
+	buffer   *buffer        // holds a small response body until it is written
+	admitted bool           // counted in Server.inFlight
+	unasked  bool           // the next write ends in a 100 Continue that the client does not expect
+	handover chan io.Reader // set once the response switches protocols
 	status   int
 	started  time.Time // set only when requests are logged
 }
@@ -78,6 +79,9 @@ func (c *conn) run() {
 	}()
 	if c.handshake() {
 		_ = c.server.http.ServeConn(c) // its errors are the client's, and were answered
+	}
+	if c.handover != nil {
+		c.runUpgraded()
 	}
 }
 

@@ -43,6 +43,7 @@ type Config struct {
 	Handler     Handler
 	Certificate *tls.Certificate // nil for plain HTTP
 	Proxies     proxy.Trusted
+	ProxyHeader string // in lower case; dropped unless one of Proxies sent it
 	Log         *slog.Logger
 	Limits      Limits
 }
@@ -50,6 +51,7 @@ type Config struct {
 // Limits bound what clients can hold. A zero field takes its default.
 type Limits struct {
 	InFlight int           // requests being served; more get 503
+	Upgraded int           // connections that have switched protocols; more get 503
 	Head     time.Duration // to send a request line and headers
 	Idle     time.Duration // between requests on one connection
 	Stall    time.Duration // for a client to move any byte of a body
@@ -59,6 +61,7 @@ type Limits struct {
 func (l Limits) withDefaults() Limits {
 	return Limits{
 		InFlight: cmp.Or(l.InFlight, 4096), // each may block a thread, and Go dies at 10,000
+		Upgraded: cmp.Or(l.Upgraded, maxConnections),
 		Head:     cmp.Or(l.Head, 30*time.Second),
 		Idle:     cmp.Or(l.Idle, 2*time.Minute), // longer than clients keep theirs, so they close first
 		Stall:    cmp.Or(l.Stall, time.Minute),

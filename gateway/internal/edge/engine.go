@@ -64,6 +64,7 @@ func newEngine(limits Limits) *fasthttp.Server {
 			ours(c).rest()
 		}
 	}
+	server.KeepHijackedConns = true
 	server.LazyRequestTime = true
 	server.SecureErrorLogMessage = true
 	return server

@@ -12,6 +12,9 @@ import (
 // from users, so nothing passes that could end a line or change the framing.
 func setHead(head *fasthttp.ResponseHeader, r *web.Response) {
 	head.SetStatusCode(r.Status)
+	if r.Reason != "" {
+		head.SetStatusMessage([]byte(withoutControls(r.Reason)))
+	}
 	head.DisableNormalizing() // SDKs hand x-amz-meta-* names to programs as they arrive
 	for _, f := range r.Header {
 		if name := wireName(f.Name); name != "" {

@@ -33,6 +33,8 @@ func (c *conn) readRequest(h *fasthttp.RequestHeader) *web.Request {
 	r.Header = splitFields(rest, fields)
 	if c.proxied {
 		c.server.Proxies.Restore(r)
+	} else if name := c.server.ProxyHeader; name != "" {
+		r.Header.Delete(name)
 	}
 
 	switch length := h.ContentLength(); {

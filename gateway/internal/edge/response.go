@@ -42,6 +42,9 @@ func (c *conn) stage(ctx *fasthttp.RequestCtx, r *web.Response) (err error) {
 	c.response, c.status = r, r.Status
 	out := &ctx.Response
 	switch {
+	case r.Status == http.StatusSwitchingProtocols && r.Upgrade != nil:
+		return c.stageUpgrade(ctx, r)
+
 	case r.Status < http.StatusOK || r.Status > 599:
 		return fmt.Errorf("%d is not a final status", r.Status)
 

@@ -28,7 +28,10 @@ type Server struct {
 	tls      *tls.Config
 
 	inFlight atomic.Int64
+	upgraded atomic.Int64
 	draining atomic.Bool
+	stopping context.Context // ends when draining is set
+	stop     context.CancelFunc
 	running  sync.WaitGroup // the accept loop and every connection
 
 	mu    sync.Mutex
@@ -52,6 +55,7 @@ func Listen(address string) (*net.TCPListener, error) {
 func Serve(listener *net.TCPListener, config Config) *Server {
 	config.Limits = config.Limits.withDefaults()
 	s := &Server{Config: config, listener: listener, conns: map[*conn]struct{}{}}
+	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.http = newEngine(config.Limits)
 	if config.Certificate != nil {
 		s.tls = &tls.Config{
@@ -99,6 +103,7 @@ func (s *Server) serve(c *conn) {
 // handler is running and every response is closed when it returns.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.draining.Store(true)
+	s.stop()
 	_ = s.listener.Close()
 	s.eachConn((*conn).closeIfIdle)
 

@@ -3,6 +3,7 @@ package hosts
 import (
 	"crypto/x509"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -55,7 +56,14 @@ func (a Address) CustomURL(name string) string { return a.url(name) + "/" }
 // Reserves reports whether a site under a name would take it from S3, from a
 // bucket or from a script, for a client that reached this machine as host.
 func (a Address) Reserves(name, host string) bool {
-	return a.Domain.Covers(name) || name == "localhost" || name == Name(host) || a.url(name) == a.Endpoint()
+	return a.Domain.Covers(name) || slices.Contains(a.Names(host), name)
+}
+
+// Names returns the names that are known to serve path-style S3, for a client
+// that reached this machine as host.
+func (a Address) Names(host string) []string {
+	_, endpoint, _ := strings.Cut(a.Endpoint(), "://")
+	return []string{string(a.Domain), "localhost", Name(host), Name(endpoint)}
 }
 
 // fits reports whether path-style S3 works under a name.

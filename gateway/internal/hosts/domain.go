@@ -37,7 +37,7 @@ func ParseDomain(name string) (Domain, error) {
 		valid = valid && label != "" && strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 	}
 	if !valid {
-		return "", fmt.Errorf("the domain %q must be a host name such as example.com, not a URL or an IP address, and without a port", name)
+		return "", fmt.Errorf("the domain %.260q must be a host name such as example.com, not a URL or an IP address, and without a port", name)
 	}
 	return Domain(domain), nil
 }

@@ -14,22 +14,25 @@ import (
 type Trusted []netip.Prefix
 
 // Parse reads a list of addresses and CIDR blocks.
-func Parse(networks []string) (Trusted, error) {
-	trusted := make(Trusted, len(networks))
+func Parse(networks []string) (Trusted, error) { return ParseNetworks("trusted proxy", networks) }
+
+// ParseNetworks is Parse for any list, whose items an error calls what.
+func ParseNetworks(what string, networks []string) ([]netip.Prefix, error) {
+	parsed := make([]netip.Prefix, len(networks))
 	for i, text := range networks {
 		network, err := netip.ParsePrefix(text)
 		if address, addressErr := netip.ParseAddr(text); addressErr == nil {
 			network, err = address.Prefix(address.BitLen())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the trusted proxy %q must be an IP address or a block such as 10.0.0.0/8", text)
+			return nil, fmt.Errorf("the %s %q must be an IP address or a block such as 10.0.0.0/8", what, text)
 		}
 		if address := network.Addr(); address.Is4In6() && network.Bits() >= 96 {
 			network = netip.PrefixFrom(address.Unmap(), network.Bits()-96)
 		}
-		trusted[i] = network
+		parsed[i] = network
 	}
-	return trusted, nil
+	return parsed, nil
 }
 
 // Contains reports whether address is a trusted proxy's.

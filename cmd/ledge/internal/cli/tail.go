@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/invoke"
+)
+
+func (a *app) tail() *cobra.Command {
+	var filter adminapi.TailFilter
+	var statuses []string
+	command := &cobra.Command{
+		Use:   "tail SCRIPT",
+		Short: "Print a script's events, with their logs and exceptions, until interrupted",
+		Long: `Print each request or cron trigger of a script as it ends, with its console output
+and exceptions. Stacks name places in your source. With --json, each is one line.`,
+		Example: "  ledge script tail api\n  ledge script tail api --status error --method POST",
+		Args:    arguments(1, 1),
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			filter.Outcomes, err = outcomes(statuses)
+			return err
+		},
+		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
+			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			tail, err := client.Tail(ctx, args[0], filter)
+			if err != nil {
+				return err
+			}
+			defer tail.Close()
+			fmt.Fprintf(a.Stderr, "Listening to %s. Interrupt to stop.\n", cell(args[0]))
+			return a.printTraces(ctx, tail)
+		}),
+	}
+	flags := command.Flags()
+	flags.StringSliceVar(&statuses, "status", nil, "only events with this `outcome`: ok, error or canceled")
+	flags.StringSliceVar(&filter.Methods, "method", nil, "only requests with this `method`")
+	flags.StringSliceVar(&filter.Clients, "ip", nil, "only requests from this `address`, or from self")
+	flags.StringVar(&filter.Text, "search", "", "only events with this `text` in a log line or an exception")
+	return command
+}
+
+func outcomes(statuses []string) (list []string, _ error) {
+	for _, status := range statuses {
+		switch invoke.Outcome(status) {
+		case invoke.OutcomeOK, invoke.OutcomeCanceled:
+			list = append(list, status)
+		case "error":
+			list = append(list, string(invoke.OutcomeException), string(invoke.OutcomeCPU), string(invoke.OutcomeMemory))
+		default:
+			return nil, misuseError(fmt.Sprintf("--status must be ok, error or canceled, not %q", status))
+		}
+	}
+	return list, nil
+}
+
+// printTraces prints a tail until ctx ends, or it fails.
+func (a *app) printTraces(ctx context.Context, tail *adminapi.Tail) error {
+	for {
+		trace, err := tail.Next()
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil:
+		case a.json:
+			err = json.NewEncoder(a.Stdout).Encode(trace)
+		default:
+			_, err = io.WriteString(a.Stdout, printable(describeTrace(trace)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// describeTrace indents all that the script wrote, so that none of it can pass for an event.
+func describeTrace(t invoke.Trace) string {
+	event := "cron " + t.Event.Cron
+	if r := t.Event.Request; r != nil {
+		event = r.Method + " " + r.URL
+	}
+	if r := t.Event.Response; r != nil {
+		event += fmt.Sprint(" ", r.Status)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s %s (%s, %d ms)\n", time.UnixMilli(t.Time).Format(time.TimeOnly), cell(event), t.Outcome, t.WallMillis)
+	add := func(lines string) {
+		fmt.Fprintf(&text, "  %s\n", strings.ReplaceAll(strings.TrimRight(lines, "\n"), "\n", "\n  "))
+	}
+	for _, l := range t.Logs {
+		add(l.Level + ": " + strings.Join(l.Message, " "))
+	}
+	for _, e := range t.Exceptions {
+		add(e.Name + ": " + e.Message + "\n" + e.Stack)
+	}
+	if t.Truncated {
+		add("(some output, or some earlier events, were dropped)")
+	}
+	return text.String()
+}

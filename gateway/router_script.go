@@ -1,0 +1,64 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/ledgestore/ledge/gateway/internal/domains"
+	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// script serves a request with a script. Why one failed goes to the log and not
+// to the caller, since an exception may quote what the script keeps secret.
+func (rt *router) script(call invoke.Call) edge.Exchange {
+	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
+		result, err := rt.scripts.Run(ctx, call)
+		if err != nil {
+			return rt.fail(call.Script, call.Request, err)
+		}
+		return result.Response
+	})
+}
+
+// behindRoute returns what serves a routed script's fetches to its own host: the
+// custom domain of that name. The network would only lead back to the route.
+func (rt *router) behindRoute(visit *web.Request) func(context.Context, *web.Request) (*web.Response, error) {
+	return func(ctx context.Context, fetched *web.Request) (*web.Response, error) {
+		r := *fetched
+		r.Client = visit.Client
+		d, err := rt.custom.Resolve(ctx, hosts.Name(visit.Host))
+		switch {
+		case errors.Is(err, domains.ErrNoDomain):
+			return plainText(http.StatusBadGateway, "No site or script is behind this route: its host is not a custom domain.\n"), nil
+		case err != nil:
+			return rt.sites.Fail(d.Bucket, err), nil
+		case d.Script != "":
+			return rt.script(invoke.Call{Script: d.Script, Request: &r, Depth: 1}).Serve(ctx), nil
+		}
+		r.Header = slices.Clone(r.Header)
+		r.Header.Delete("accept-encoding") // the script may want to read the page
+		return rt.sites.Serve(ctx, &r, d.Bucket), nil
+	}
+}
+
+func (rt *router) fail(script string, r *web.Request, err error) *web.Response {
+	switch {
+	case errors.Is(err, invoke.ErrNoScript):
+		return plainText(http.StatusNotFound, "No script is deployed at this address.\n")
+	case errors.Is(err, invoke.ErrBusy):
+		response := plainText(http.StatusServiceUnavailable, "Too many script requests are in flight. Retry shortly.\n")
+		response.Header.Add("retry-after", "1")
+		return response
+	}
+	rt.log.Warn("script request failed", "script", script, "method", r.Method, "path", r.Path, "error", err)
+	return plainText(http.StatusInternalServerError, "The script failed. The server's log has the cause.\n")
+}
+
+func plainText(status int, text string) *web.Response {
+	return web.NewResponse(status, "text/plain; charset=utf-8", []byte(text))
+}
