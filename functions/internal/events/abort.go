@@ -18,9 +18,7 @@ func (a *API) signalClass(name string) *js.Class[target] {
 		}
 		return goja.Undefined()
 	})
-	c.Property("onabort",
-		func(t *target) any { return a.signalOf(t).onabort },
-		func(t *target, handler goja.Value) { a.signalOf(t).setHandler(handler) })
+	a.defineHandler(c, "abort")
 	c.Action("throwIfAborted", func(t *target, _ js.Call) {
 		if reason := a.signalOf(t).reason; reason != nil {
 			panic(reason)
@@ -48,10 +46,7 @@ func (a *API) anySignal(call js.Call) goja.Value {
 			return s.Object()
 		}
 	}
-	s.leaders = map[*Signal]func(){}
-	for _, leader := range given {
-		s.follow(leader)
-	}
+	s.follow(given)
 	return s.Object()
 }
 

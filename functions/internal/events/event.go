@@ -8,12 +8,12 @@ import (
 
 const atTarget = 2 // the only phase that an event passes through
 
-// event is an Event or a CustomEvent.
+// event is an Event, or one of a subclass.
 type event struct {
 	kind                          string
 	bubbles, cancelable, composed bool
 	trusted                       bool
-	detail                        goja.Value
+	details                       map[string]goja.Value // the subclass's
 
 	target, current goja.Value // current is set only during a dispatch
 	passive         bool       // the running listener may not cancel
@@ -74,12 +74,31 @@ func (a *API) eventClass(name string) *js.Class[event] {
 	return c
 }
 
-func (a *API) customEventClass(name string) *js.Class[event] {
-	c := js.NewClass(a.realm, name, func(call js.Call) *event {
-		e := a.newEvent(call)
-		e.detail = a.realm.Option(call.Argument(1), "detail")
-		return e
-	}).Extend(a.events())
-	c.Getter("detail", func(e *event) any { return e.detail })
-	return c
+// detail is a read-only property that a subclass of Event takes from its init.
+type detail struct {
+	name     string
+	fallback goja.Value
+}
+
+// subclass defines a global class of events that carry details.
+func (a *API) subclass(name string, details ...detail) func() *js.Class[event] {
+	return js.Global(a.realm, name, func(name string) *js.Class[event] {
+		c := js.NewClass(a.realm, name, func(call js.Call) *event {
+			e := a.newEvent(call)
+			e.details = map[string]goja.Value{}
+			for _, d := range details {
+				e.details[d.name] = a.realm.Option(call.Argument(1), d.name)
+			}
+			return e
+		})
+		for _, d := range details {
+			c.Getter(d.name, func(e *event) any {
+				if value := e.details[d.name]; value != nil {
+					return value
+				}
+				return d.fallback
+			})
+		}
+		return c.Extend(a.events())
+	})
 }

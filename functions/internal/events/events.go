@@ -1,6 +1,6 @@
 // Package events is the part of the DOM Standard that a script sees:
-// DOMException, Event, EventTarget, AbortController and AbortSignal. There is
-// no tree, so an event visits its target alone.
+// DOMException, events and their targets, abort signals, and with them HTML's
+// message channels. There is no tree, so an event visits its target alone.
 package events
 
 import (
@@ -21,6 +21,12 @@ type API struct {
 	events     func() *js.Class[event]
 	targets    func() *js.Class[target]
 	signals    func() *js.Class[target]
+
+	errorEvents, messageEvents, rejectionEvents func() *js.Class[event]
+
+	global    target
+	watching  bool // for rejections that nothing handles
+	reporting bool // an exception to the global scope's listeners
 }
 
 // Install defines the package's globals in a realm.
@@ -32,7 +38,14 @@ func Install(realm *js.Realm, l *loop.Loop) *API {
 	a.targets = js.Global(realm, "EventTarget", a.targetClass)
 	a.signals = js.Global(realm, "AbortSignal", a.signalClass)
 	js.Global(realm, "AbortController", a.controllerClass)
-	js.Global(realm, "CustomEvent", a.customEventClass)
+
+	null, undefined, empty, zero := goja.Null(), goja.Undefined(), realm.ToValue(""), realm.ToValue(0)
+	a.subclass("CustomEvent", detail{"detail", null})
+	a.errorEvents = a.subclass("ErrorEvent",
+		detail{"message", empty}, detail{"filename", empty}, detail{"lineno", zero}, detail{"colno", zero}, detail{"error", undefined})
+	a.messageEvents = a.subclass("MessageEvent",
+		detail{"data", null}, detail{"origin", null}, detail{"lastEventId", empty}, detail{"source", null}, detail{"ports", undefined})
+	a.rejectionEvents = a.subclass("PromiseRejectionEvent", detail{"promise", undefined}, detail{"reason", undefined})
 	return a
 }
 

@@ -57,13 +57,9 @@ func (a *API) Exception(name, format string, args ...any) *goja.Object {
 func (a *API) newException(proto *goja.Object, name, message string) *goja.Object {
 	thrown := a.realm.NewError("Error", "%s", message)
 	js.Check(thrown.SetPrototype(proto))
-	a.hide(thrown, "name", name)
-	a.hide(thrown, "code", legacyCode(name))
+	a.realm.Hide(thrown, "name", name)
+	a.realm.Hide(thrown, "code", legacyCode(name))
 	return thrown
-}
-
-func (a *API) hide(object *goja.Object, name string, value any) {
-	js.Check(object.DefineDataProperty(name, a.realm.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 }
 
 func (a *API) exceptionClass() *goja.Object {
@@ -84,11 +80,11 @@ func (a *API) exceptionClass() *goja.Object {
 		}
 		thrown := a.newException(call.This.Prototype(), name, message)
 		if cause != nil {
-			a.hide(thrown, "cause", cause)
+			a.realm.Hide(thrown, "cause", cause)
 		}
 		return thrown
 	}).ToObject(r.Runtime)
-	a.hide(class, "name", "DOMException")
+	a.realm.Hide(class, "name", "DOMException")
 
 	proto := a.prototype(class)
 	js.Check(proto.SetPrototype(r.NewError("Error", "").Prototype()))

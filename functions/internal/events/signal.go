@@ -14,12 +14,10 @@ type Signal struct {
 	reason goja.Value // nil until aborted
 	steps  roster[func(reason goja.Value)]
 
-	onabort goja.Value
-	relay   identity // the listener that calls onabort
-
 	// A signal from AbortSignal.any follows only signals that follow none.
-	leaders   map[*Signal]func() // each with the way to stop following it
-	followers roster[*Signal]
+	leaders   []*Signal
+	link      *link // by which they hold it
+	followers followers
 }
 
 // NewSignal returns a signal that has not been aborted.
@@ -52,7 +50,14 @@ func (s *Signal) Reason() goja.Value { return s.reason }
 
 // OnAbort has fn called, before any listener, when the signal is aborted. If it
 // has been already, fn is never called: check Reason first.
-func (s *Signal) OnAbort(fn func(reason goja.Value)) (forget func()) { return s.steps.join(fn) }
+func (s *Signal) OnAbort(fn func(reason goja.Value)) (forget func()) {
+	leave := s.steps.join(fn)
+	s.repin()
+	return func() {
+		leave()
+		s.repin()
+	}
+}
 
 // Abort aborts the signal, unless it has been already, and runs its listeners.
 // A nil or undefined reason stands for an AbortError.
@@ -64,13 +69,10 @@ func (s *Signal) Abort(reason goja.Value) {
 		reason = s.api.Exception("AbortError", "The operation was aborted")
 	}
 	// All are marked before any listener runs, so that none sees a follower lag.
-	aborted := append([]*Signal{s}, s.followers.snapshot()...)
+	aborted := append([]*Signal{s}, s.followers.take()...)
 	for _, signal := range aborted {
-		signal.reason = reason
-		for _, unfollow := range signal.leaders {
-			unfollow()
-		}
-		signal.leaders = nil
+		signal.reason, signal.leaders = reason, nil
+		signal.repin()
 	}
 	for _, signal := range aborted {
 		signal.announce()
@@ -81,35 +83,7 @@ func (s *Signal) announce() {
 	for step, ok := s.steps.shift(); ok; step, ok = s.steps.shift() {
 		step(s.reason)
 	}
-	if len(s.target.listeners) > 0 {
-		e := &event{kind: "abort", trusted: true}
-		s.api.dispatch(&s.target, s.Object(), e, s.api.events().Wrap(e))
+	if s.target.hears("abort") { // or the signal may never need its object
+		s.api.fire(&s.target, s.Object(), s.api.events, &event{kind: "abort"})
 	}
-}
-
-func (s *Signal) follow(leader *Signal) {
-	if leader.leaders != nil {
-		for first := range leader.leaders {
-			s.follow(first)
-		}
-	} else if s.leaders[leader] == nil {
-		s.leaders[leader] = leader.followers.join(s)
-	}
-}
-
-// setHandler sets onabort, which keeps its place among the listeners until it is cleared.
-func (s *Signal) setHandler(handler goja.Value) {
-	r := s.api.realm
-	if _, ok := goja.AssertFunction(handler); !ok {
-		s.target.remove(s.relay)
-		s.onabort = nil
-		return
-	}
-	if s.onabort == nil {
-		s.relay = identity{kind: "abort", callback: r.Function("onabort", func(call js.Call) goja.Value {
-			return r.Invoke(s.onabort, call.This, call.Argument(0))
-		})}
-		s.target.add(&listener{identity: s.relay})
-	}
-	s.onabort = handler
 }

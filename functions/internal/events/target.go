@@ -12,7 +12,11 @@ import (
 type target struct {
 	listeners map[identity]*listener
 	byKind    map[string]*roster[*listener]
-	signal    *Signal // if the target is an AbortSignal
+	handlers  map[string]*handler
+	changed   func() // if set, hears of each listener that comes or goes
+
+	signal *Signal // if the target is an AbortSignal
+	port   *port   // if it is a MessagePort
 }
 
 // identity is what makes two listeners the same one.
@@ -37,7 +41,12 @@ func (t *target) add(l *listener) {
 		t.byKind[l.kind] = &roster[*listener]{}
 	}
 	t.listeners[l.identity], l.leave = l, t.byKind[l.kind].join(l)
+	if t.changed != nil {
+		t.changed()
+	}
 }
+
+func (t *target) hears(kind string) bool { return t.byKind[kind] != nil }
 
 func (t *target) remove(id identity) {
 	l := t.listeners[id]
@@ -51,6 +60,9 @@ func (t *target) remove(id identity) {
 	if l.forgetSignal != nil {
 		l.forgetSignal()
 	}
+	if t.changed != nil {
+		t.changed()
+	}
 }
 
 func (a *API) targetClass(name string) *js.Class[target] {
@@ -58,19 +70,21 @@ func (a *API) targetClass(name string) *js.Class[target] {
 	c := js.NewClass(r, name, func(js.Call) *target { return &target{} })
 	c.Action("addEventListener", a.addListener)
 	c.Action("removeEventListener", func(t *target, call js.Call) { t.remove(a.identify(call)) })
-	c.Method("dispatchEvent", func(t *target, call js.Call) goja.Value {
-		e := js.As[event](r, call.Argument(0))
-		if e == nil {
-			panic(r.NewTypeError("dispatchEvent() needs an Event"))
-		}
-		if e.current != nil {
-			panic(a.Exception("InvalidStateError", "The event is already being dispatched."))
-		}
-		e.trusted = false
-		a.dispatch(t, call.This, e, call.Argument(0))
-		return r.ToValue(!e.cancelled)
-	})
+	c.Method("dispatchEvent", a.dispatchEvent)
 	return c
+}
+
+func (a *API) dispatchEvent(t *target, call js.Call) goja.Value {
+	e := js.As[event](a.realm, call.Argument(0))
+	if e == nil {
+		panic(a.realm.NewTypeError("dispatchEvent() needs an Event"))
+	}
+	if e.current != nil {
+		panic(a.Exception("InvalidStateError", "The event is already being dispatched."))
+	}
+	e.trusted = false
+	a.dispatch(t, call.This, e, call.Argument(0))
+	return a.realm.ToValue(!e.cancelled)
 }
 
 // identify reads the arguments that adding and removing a listener share.
@@ -103,6 +117,13 @@ func (a *API) addListener(t *target, call js.Call) {
 	t.add(l)
 	if signal != nil {
 		l.forgetSignal = signal.OnAbort(func(goja.Value) { t.remove(l.identity) })
+	}
+}
+
+// fire dispatches an event of the platform's own, if anything listens for it.
+func (a *API) fire(t *target, this goja.Value, class func() *js.Class[event], e *event) {
+	if e.trusted = true; t.hears(e.kind) {
+		a.dispatch(t, this, e, class().Wrap(e))
 	}
 }
 

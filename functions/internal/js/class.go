@@ -56,6 +56,9 @@ func As[T any](r *Realm, value goja.Value) *T {
 	return state
 }
 
+// IsNative reports whether object is an instance of any Class.
+func (r *Realm) IsNative(object *goja.Object) bool { return unbox(object.GetSymbol(r.state)) != nil }
+
 func (c *Class[T]) bind(name string, fn func(*T, Call) goja.Value) *goja.Object {
 	return c.realm.Function(name, func(call Call) goja.Value {
 		this := As[T](c.realm, call.This)

@@ -41,6 +41,8 @@ type Realm struct {
 	iterator     *goja.Object // %IteratorPrototype%
 	sourceMap    sourceMap
 	now          time.Time
+	idle         []func()
+	rejections   rejections
 }
 
 // New returns a realm with the standard built-ins, and no way to compile code.
@@ -95,6 +97,15 @@ func (r *Realm) Compile(source string, sourceMap []byte) goja.Value {
 // stopped the engine: see IsFatal.
 func (r *Realm) Run(fn func()) error {
 	r.now = time.Now().Truncate(time.Millisecond)
+	err := r.drain(fn)
+	for i := 0; err == nil && i < len(r.idle); i++ {
+		err = r.drain(r.idle[i])
+	}
+	r.idle = nil
+	return err
+}
+
+func (r *Realm) drain(fn func()) error {
 	_, err := r.enter(nil, r.callback, r.box(func(bool, goja.Value) { fn() }))
 	return err
 }
@@ -146,11 +157,16 @@ func (r *Realm) Invoke(fn, this goja.Value, args ...goja.Value) goja.Value {
 	return result
 }
 
+// Construct is the new operator.
+func (r *Realm) Construct(class goja.Value, args ...goja.Value) *goja.Object {
+	object, err := r.New(class, args...)
+	Check(err)
+	return object
+}
+
 // NewError makes an error of a built-in class, such as "RangeError".
 func (r *Realm) NewError(class, format string, args ...any) *goja.Object {
-	thrown, err := r.New(r.Get(class), r.ToValue(fmt.Sprintf(format, args...)))
-	Check(err)
-	return thrown
+	return r.Construct(r.Get(class), r.ToValue(fmt.Sprintf(format, args...)))
 }
 
 // Must throws err, if there is one, as a TypeError.

@@ -20,6 +20,11 @@ func (r *Realm) name(f *goja.Object, name string) {
 	Check(f.DefineDataProperty("name", r.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 }
 
+// Hide defines a property that is not enumerable, as those of built-ins are.
+func (r *Realm) Hide(object *goja.Object, name string, value any) {
+	Check(object.DefineDataProperty(name, r.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+}
+
 // Lazy defines a global that is built when a script first uses it.
 func (r *Realm) Lazy(name string, build func() goja.Value) {
 	global := r.GlobalObject()
@@ -118,9 +123,7 @@ func (r *Realm) IsIterator(object *goja.Object) bool {
 
 // NewUint8Array hands data over to the script.
 func (r *Realm) NewUint8Array(data []byte) goja.Value {
-	array, err := r.New(r.Get("Uint8Array"), r.ToValue(r.NewArrayBuffer(data)))
-	Check(err)
-	return array
+	return r.Construct(r.Get("Uint8Array"), r.ToValue(r.NewArrayBuffer(data)))
 }
 
 // NewStrings makes an array of strings.

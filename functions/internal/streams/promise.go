@@ -15,13 +15,14 @@ func nothing(goja.Value) goja.Value { return goja.Undefined() }
 // promise is a promise with the means to settle it. Only the first attempt counts.
 type promise struct {
 	goja.Value
+	realm        *js.Realm
 	fulfil, fail func(any) error
 	settled      bool
 }
 
 func (a *API) pending() *promise {
 	p, fulfil, fail := a.NewPromise()
-	return &promise{Value: a.ToValue(p), fulfil: fulfil, fail: fail}
+	return &promise{Value: a.ToValue(p), realm: a.Realm, fulfil: fulfil, fail: fail}
 }
 
 func (a *API) resolved() *promise { return a.settled(true, goja.Undefined()) }
@@ -44,6 +45,7 @@ func (p *promise) settle(ok bool, value goja.Value) {
 		js.Check(p.fulfil(value))
 	} else {
 		js.Check(p.fail(value))
+		p.realm.Excuse(p.Export().(*goja.Promise)) // one failure rejects many, which nobody need watch
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dop251/goja"
 
+	"github.com/ledgestore/ledge/functions/internal/charset"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/streams"
@@ -194,6 +195,6 @@ func (s *Scope) consume(b *Body, convert func([]byte) goja.Value) goja.Value {
 
 // bodyText decodes bytes that nothing else refers to, so valid text is not copied.
 func (s *Scope) bodyText(data []byte) goja.Value {
-	data = repairUTF8(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	data = charset.RepairUTF8(bytes.TrimPrefix(data, []byte(charset.ByteOrderMark)))
 	return s.ToValue(unsafe.String(unsafe.SliceData(data), len(data))) //nolint:gosec // data never changes again
 }

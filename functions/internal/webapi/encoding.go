@@ -1,29 +1,16 @@
 package webapi
 
 import (
-	"bytes"
-	"slices"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
-	"golang.org/x/text/encoding/unicode"
 
+	"github.com/ledgestore/ledge/functions/internal/charset"
 	"github.com/ledgestore/ledge/functions/internal/js"
 )
 
-const byteOrderMark = "\uFEFF"
-
-// repairUTF8 replaces what is invalid in data as the Encoding Standard does.
-func repairUTF8(data []byte) []byte {
-	if !utf8.Valid(data) {
-		data, _ = unicode.UTF8.NewDecoder().Bytes(data) // it replaces, and never fails
-	}
-	return data
-}
-
-func validText(data []byte) string { return string(repairUTF8(data)) }
+func validText(data []byte) string { return string(charset.RepairUTF8(data)) }
 
 type encoder struct{}
 
@@ -60,9 +47,8 @@ func (s *Scope) encodeInto(_ *encoder, call js.Call) goja.Value {
 }
 
 type decoder struct {
+	*charset.Decoder
 	fatal, ignoreBOM bool
-	begun            bool   // the stream is past where a byte order mark can be
-	partial          []byte // the start of a character that the next call finishes
 }
 
 func (s *Scope) decoderClass(name string) *js.Class[decoder] {
@@ -80,14 +66,19 @@ func (s *Scope) decoderClass(name string) *js.Class[decoder] {
 }
 
 func (s *Scope) newDecoder(call js.Call) *decoder {
-	if label := call.Argument(0); !goja.IsUndefined(label) && !isUTF8Label(label.String()) {
-		panic(s.NewError("RangeError", "the encoding %.40q is not supported; only UTF-8 is", label.String()))
+	label := "utf-8"
+	if given := call.Argument(0); !goja.IsUndefined(given) {
+		label = given.String()
 	}
-	return &decoder{fatal: s.Flag(call.Argument(1), "fatal"), ignoreBOM: s.Flag(call.Argument(1), "ignoreBOM")}
+	d := &decoder{fatal: s.Flag(call.Argument(1), "fatal"), ignoreBOM: s.Flag(call.Argument(1), "ignoreBOM")}
+	if d.Decoder = charset.NewDecoder(label, d.ignoreBOM); d.Decoder == nil {
+		panic(s.NewError("RangeError", "%.40q is not a valid encoding", label))
+	}
+	return d
 }
 
 func defineDecoder[T any](c *js.Class[T], of func(*T) *decoder) {
-	c.Getter("encoding", func(*T) any { return "utf-8" })
+	c.Getter("encoding", func(this *T) any { return of(this).Name })
 	c.Getter("fatal", func(this *T) any { return of(this).fatal })
 	c.Getter("ignoreBOM", func(this *T) any { return of(this).ignoreBOM })
 }
@@ -101,34 +92,9 @@ func (s *Scope) encoded(input goja.Value) []byte {
 }
 
 func (s *Scope) decode(d *decoder, data []byte, more bool) string {
-	if data = d.next(data, more); d.fatal && !utf8.Valid(data) {
-		panic(s.NewTypeError("the data is not valid UTF-8"))
+	text, valid := d.Decode(data, more)
+	if d.fatal && !valid {
+		panic(s.NewTypeError("the data is not valid %s", d.Name))
 	}
-	return string(repairUTF8(data))
-}
-
-func isUTF8Label(label string) bool {
-	switch strings.ToLower(strings.Trim(label, asciiSpace)) {
-	case "utf-8", "utf8", "unicode-1-1-utf-8", "unicode11utf8", "unicode20utf8", "x-unicode20utf8":
-		return true
-	}
-	return false
-}
-
-// next returns the bytes that can be decoded now, and keeps the rest.
-func (d *decoder) next(data []byte, more bool) []byte {
-	if d.partial != nil {
-		data, d.partial = slices.Concat(d.partial, data), nil
-	}
-	for i := max(0, len(data)-utf8.UTFMax+1); more && i < len(data); i++ {
-		if !utf8.FullRune(data[i:]) {
-			data, d.partial = data[:i], bytes.Clone(data[i:])
-		}
-	}
-	atStart := !d.begun
-	d.begun = more && (d.begun || len(data) > 0)
-	if atStart && !d.ignoreBOM {
-		return bytes.TrimPrefix(data, []byte(byteOrderMark))
-	}
-	return data
+	return text
 }

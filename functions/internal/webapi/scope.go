@@ -12,6 +12,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/events"
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/language"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/streams"
 	"github.com/ledgestore/ledge/functions/internal/webcrypto"
@@ -44,6 +45,8 @@ type Scope struct {
 func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	s := &Scope{Realm: realm, loop: l, env: realm.NewObject()}
 	s.Events = events.Install(realm, l)
+	s.Events.InstallChannels(s.clone)
+	language.Install(realm, s.Events.Report)
 	s.streams = streams.Install(realm, l, s.Events)
 	webcrypto.Install(realm, s.Events)
 	s.blobs = js.Global(realm, "Blob", s.blobClass)
@@ -66,10 +69,15 @@ func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	s.function("clearTimeout", s.clearTimer)
 	s.function("fetch", s.fetch)
 	s.function("queueMicrotask", s.queueMicrotask)
+	s.function("reportError", s.reportError)
 	s.function("setInterval", s.setInterval)
 	s.function("setTimeout", s.setTimeout)
+	s.function("structuredClone", s.structuredClone)
 
 	s.Lazy("console", s.console)
+	s.Lazy("navigator", s.navigator)
+	s.Lazy("performance", s.performance)
+	s.Lazy("scheduler", s.scheduler)
 	s.Lazy("self", func() goja.Value { return s.GlobalObject() })
 	return s
 }
