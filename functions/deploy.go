@@ -3,116 +3,116 @@ package functions
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
+	"slices"
 
-	"github.com/ledgestore/ledge/functions/internal/bundle"
 	"github.com/ledgestore/ledge/functions/internal/catalog"
-	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/settings"
-	"github.com/ledgestore/ledge/internal/invoke"
 )
 
-// MaxBundleBytes bounds a Bundle's code and source map together, before JSON's escapes.
-const MaxBundleBytes = limits.CodeBytes + limits.SourceMapBytes
+// Draft is a version that has yet to be stored.
+type Draft struct {
+	Code     Bundle // empty if there are only assets
+	Settings DeployOptions
+	Note     Note
 
-// ErrInvalid wraps the reason why a deploy was refused. Nothing has changed.
-var ErrInvalid = errors.New("invalid script")
+	// Keep lists the kinds of binding to carry over from the newest version,
+	// where Settings does not use their names. Secrets always are.
+	Keep []BindingKind
 
-type (
-	// Bundle is a module and its imports as one program. It travels as JSON.
-	Bundle = bundle.Bundle
+	Assets     *DraftAssets
+	KeepAssets bool // carries the newest version's over, if Assets is nil
 
-	// Script describes the live version of a script. It travels as JSON.
-	Script = catalog.Script
+	// Standby stores the version and leaves the live one be. The script must exist.
+	Standby bool
 
-	// DeployOptions are the settings of one version. They travel as JSON.
-	DeployOptions = settings.Settings
-
-	// Binding is one property of a script's env.
-	Binding = settings.Binding
-)
-
-// The kinds of Binding.
-const (
-	TextBinding = settings.Text
-	JSONBinding = settings.JSON
-	KVBinding   = settings.KV
-	R2Binding   = settings.R2
-)
-
-// Build bundles the JavaScript or TypeScript module at path with its imports.
-// Its errors name the file, line and column.
-func Build(path string) (Bundle, error) { return bundle.Build(path, bundle.Options{}) }
-
-// Deploy makes code the live version of the script called name. The code must
-// first start in a runner; until then, and if it does not, the old version
-// serves. Requests in flight finish on the version that they began with.
-//
-// Each prepare runs once the code has started and before it goes live, which is
-// the moment to create what it is bound to. An error from one ends the deploy.
-func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts DeployOptions, prepare ...func() error) (Script, error) {
-	if err := cmp.Or(checkName(name), opts.Check(), code.Check()); err != nil {
-		return Script{}, fmt.Errorf("%w: %w", ErrInvalid, err)
-	}
-	opts.CPUMillis = int(opts.CPU().Milliseconds())
-	script := Script{
-		Name:     name,
-		Version:  strings.ToLower(rand.Text()),
-		Deployed: time.Now().UTC(),
-		Size:     len(code.Code),
-		Settings: opts,
-	}
-	err := s.pool.Start(ctx, script.Version, program(&script, code))
-	if failure, ok := errors.AsType[*host.ScriptError](err); ok {
-		return Script{}, fmt.Errorf("%w: %s does not start: %s", ErrInvalid, name, failure.Reason)
-	}
-	for i := 0; err == nil && i < len(prepare); i++ {
-		err = prepare[i]()
-	}
-	if err == nil {
-		err = s.catalog.Publish(ctx, script, code)
-	}
-	if err != nil {
-		return Script{}, fmt.Errorf("deploy %s: %w", name, err)
-	}
-	s.pool.Retire(name, script.Version)
-	return script, nil
+	// Prepare, if set, runs once the code has started and before it is stored, which
+	// is the moment to create what it is bound to. An error from it ends the deploy.
+	Prepare func() error
 }
 
-// Get describes one script, or fails with invoke.ErrNoScript.
-func (s *Service) Get(ctx context.Context, name string) (Script, error) {
-	live, err := s.catalog.Live(ctx, name)
-	if err != nil {
+// DraftAssets are the static files of a Draft.
+type DraftAssets struct {
+	Upload string `json:"upload"` // the id of an AssetUpload that lacks no file
+	AssetRules
+}
+
+// Deploy publishes code with its settings, and describes the script.
+func (s *Service) Deploy(ctx context.Context, name string, code Bundle, opts DeployOptions) (Script, error) {
+	if _, err := s.Publish(ctx, name, Draft{Code: code, Settings: opts}); err != nil {
 		return Script{}, err
 	}
-	return *live, nil
+	return s.Get(ctx, name)
 }
 
-// List describes every script, in order of name.
-func (s *Service) List(ctx context.Context) ([]Script, error) { return s.catalog.List(ctx) }
+// Publish makes a draft the live version of the script called name. Its code must
+// first start in a runner; until then, and if it does not, the old version
+// serves. Requests in flight finish on the version that they began with.
+func (s *Service) Publish(ctx context.Context, name string, d Draft) (_ Release, err error) {
+	if err := cmp.Or(settings.CheckScriptName(name), d.check()); err != nil {
+		return Release{}, invalid(err)
+	}
+	next := Release{Note: d.Note, Size: len(d.Code.Code), Settings: d.Settings}
+	next.CPUMillis = int(next.CPU().Milliseconds())
+	if next.Bindings, err = s.seal(name, next.Bindings); err != nil {
+		return Release{}, err
+	}
+	if d.Assets != nil {
+		if next.AssetsID, err = s.assets.Seal(ctx, name, d.Assets.Upload, d.Assets.AssetRules); err != nil {
+			return Release{}, assetError(err)
+		}
+	}
+	r := recipe{standby: d.Standby, prepare: d.Prepare, derive: func(base catalog.Base) (Release, error) {
+		return d.inherit(next, base.Newest)
+	}}
+	if d.Code.Code != "" {
+		r.code = &d.Code
+	}
+	return s.release(ctx, name, r)
+}
 
-// Delete removes a script, or fails with invoke.ErrNoScript.
-func (s *Service) Delete(ctx context.Context, name string) error {
-	if checkName(name) != nil {
-		return fmt.Errorf("%w: %.70q", invoke.ErrNoScript, name)
+func (d Draft) check() error {
+	if d.Code.Code == "" && d.Assets != nil && len(d.Assets.WorkerFirst) > 0 {
+		return errors.New("run_worker_first needs code to run")
 	}
-	if err := s.catalog.Delete(ctx, name); err != nil {
-		return err
+	return cmp.Or(d.Settings.Check(), d.Code.Check(), checkNote(d.Note))
+}
+
+func checkNote(n Note) error {
+	if len(n.Message) > limits.MessageBytes || len(n.Tag) > limits.TagBytes {
+		return fmt.Errorf("a message may be at most %d bytes, and a tag %d", limits.MessageBytes, limits.TagBytes)
 	}
-	s.pool.Retire(name, "")
 	return nil
 }
 
-// checkName accepts DNS labels, since a script's name is part of its host.
-func checkName(name string) error {
-	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789-"
-	if name == "" || len(name) > limits.NameBytes || strings.Trim(name, alphabet) != "" || strings.Trim(name, "-") != name {
-		return fmt.Errorf("the name %.70q must be 1 to %d lower-case letters, digits and inner hyphens", name, limits.NameBytes)
+// inherit completes next with what the draft takes from the version before.
+func (d Draft) inherit(next, last Release) (Release, error) {
+	if d.KeepAssets {
+		next.AssetsID = cmp.Or(next.AssetsID, last.AssetsID)
 	}
-	return nil
+	next.Bindings = slices.Clone(next.Bindings)
+	for i, b := range next.Bindings {
+		old, found := last.Binding(b.Name)
+		switch {
+		case b.Kind != InheritBinding:
+		case found:
+			next.Bindings[i] = old
+		default:
+			return Release{}, invalid(fmt.Errorf("the binding %q cannot be inherited, since the last version has none", b.Name))
+		}
+	}
+	for _, old := range last.Bindings {
+		if _, taken := next.Binding(old.Name); !taken && (isSecret(old) || slices.Contains(d.Keep, old.Kind)) {
+			next.Bindings = append(next.Bindings, old)
+		}
+	}
+	switch bound := slices.ContainsFunc(next.Bindings, func(b Binding) bool { return b.Kind == AssetsBinding }); {
+	case next.AssetsID == "" && next.Size == 0:
+		return Release{}, invalid(errors.New("it has neither code nor assets"))
+	case next.AssetsID == "" && bound:
+		return Release{}, invalid(errors.New("it has a binding to its assets, but no assets"))
+	}
+	return next, nil
 }

@@ -43,7 +43,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) open(maxRunners int) {
 	var err error
 	log := slog.New(slog.NewTextHandler(&f.log, nil))
-	f.Service, err = functions.Open(f.Context(), functions.Config{Meta: f.stack.Meta, Log: log, MaxRunners: maxRunners})
+	f.Service, err = functions.Open(f.Context(), functions.Config{Meta: f.stack.Meta, Secrets: f.stack.Secrets, Blobs: f.stack.Blobs.Values(), Log: log, MaxRunners: maxRunners})
 	f.check(err)
 }
 

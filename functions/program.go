@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
@@ -8,22 +9,36 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
+// load reads what a new runner of a version needs.
+func (s *Service) load(ctx context.Context, release *Release) (host.Program, error) {
+	code, err := s.catalog.Code(ctx, release)
+	if err != nil {
+		return host.Program{}, err
+	}
+	open, err := s.unseal(*release)
+	return program(&open, code), err
+}
+
 // program is what a runner is told of a version: the names of its bindings, but
 // not where they lead.
-func program(script *Script, code Bundle) host.Program {
+func program(script *Release, code Bundle) host.Program {
 	p := host.Program{Script: script.Name, Code: code.Code, SourceMap: code.SourceMap, CPU: script.CPU()}
 	p.CompatibilityDate, p.CompatibilityFlags = script.CompatibilityDate, script.CompatibilityFlags
 	for _, b := range script.Bindings {
 		member := wire.Member{Name: b.Name}
 		switch b.Kind {
-		case settings.Text:
+		case settings.Text, settings.Secret:
 			member.JSON, _ = json.Marshal(b.Text) // a string cannot fail
 		case settings.JSON:
 			member.JSON = b.JSON
+		case settings.Version:
+			member.JSON, _ = json.Marshal(map[string]any{"id": script.Version, "tag": script.Tag, "timestamp": script.Created})
 		case settings.KV:
 			member.Kind = wire.KVNamespace
 		case settings.R2:
 			member.Kind = wire.R2Bucket
+		case settings.Service, settings.Assets:
+			member.Kind = wire.Fetcher
 		}
 		p.Env = append(p.Env, member)
 	}

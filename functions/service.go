@@ -15,9 +15,12 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
+	"sync"
 	"time"
 
+	"github.com/ledgestore/ledge/functions/internal/assets"
 	"github.com/ledgestore/ledge/functions/internal/catalog"
+	"github.com/ledgestore/ledge/functions/internal/cron"
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/pool"
@@ -30,6 +33,7 @@ import (
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/kvstore"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // Config is what a Service needs.
@@ -43,6 +47,11 @@ type Config struct {
 	Objects *pipeline.Pipeline
 
 	Secrets *secret.Box // seals the scripts' secrets, which are refused without it
+
+	Blobs namespace.Blobs // holds the scripts' static assets
+
+	Now    func() time.Time // nil for the system's clock
+	Manual bool             // run cron triggers and free assets only when Maintain is called
 
 	// AllowNet lists the loopback, private and link-local networks that a
 	// script's fetch may reach all the same.
@@ -64,6 +73,13 @@ type Service struct {
 	secrets *secret.Box
 	tails   tail.Hub
 	log     *slog.Logger
+	assets  *assets.Store
+	reach   *reach
+
+	now        func() time.Time
+	scheduler  *cron.Scheduler
+	chores     sync.WaitGroup
+	stopChores context.CancelFunc
 }
 
 var _ invoke.Scripts = (*Service)(nil)
@@ -73,13 +89,23 @@ var _ invoke.Scripts = (*Service)(nil)
 func RunnerMain() { runner.Main() }
 
 // Open starts a Service. A script costs nothing until it is called.
-func Open(_ context.Context, cfg Config) (*Service, error) {
+func Open(ctx context.Context, cfg Config) (*Service, error) {
 	log := cmp.Or(cfg.Log, slog.Default())
 	runners, err := pool.New(cmp.Or(cfg.MaxRunners, limits.Runners), log)
 	if err != nil {
 		return nil, err
 	}
-	return &Service{catalog: catalog.New(cfg.Meta), pool: runners, kv: cfg.KV, objects: cfg.Objects, meter: cfg.Meter, secrets: cfg.Secrets, log: log}, nil
+	s := &Service{
+		pool: runners, kv: cfg.KV, objects: cfg.Objects, meter: cfg.Meter, secrets: cfg.Secrets,
+		reach: newReach(cfg.AllowNet), log: log, now: cfg.Now,
+	}
+	if s.now == nil {
+		s.now = time.Now
+	}
+	s.assets = assets.New(cfg.Meta, cfg.Blobs, s.now)
+	s.catalog = catalog.New(cfg.Meta, s.assets)
+	s.startChores(ctx, cfg.Manual)
+	return s, nil
 }
 
 // Run sends a request to the live version of a script.
@@ -90,9 +116,11 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 		if err != nil {
 			return invoke.Result{}, err
 		}
+		if response, err := s.serveStatic(ctx, live, call); response != nil || err != nil {
+			return invoke.Result{Response: response, Version: live.Version}, err
+		}
 		response, err := s.pool.Run(ctx, live.Version, call, world{s, live}, func(ctx context.Context) (host.Program, error) {
-			code, err := s.catalog.Code(ctx, live)
-			return program(live, code), err
+			return s.load(ctx, &live.Release)
 		})
 		if errors.Is(err, catalog.ErrNoCode) && live.Version != replaced {
 			replaced = live.Version // by a deploy, just now: run its successor
@@ -111,7 +139,12 @@ func (s *Service) RunScheduled(ctx context.Context, script, cron string, due tim
 
 // Close lets background work finish for a moment, then stops every runner.
 func (s *Service) Close() error {
+	s.stopChores()
+	s.chores.Wait()
 	s.pool.Close()
+	s.scheduler.Wait()
+	s.reach.client.Close()
+	s.assets.Close()
 	s.tails.End()
 	s.catalog.Close()
 	return nil

@@ -1,11 +1,13 @@
 // Package catalog stores deployed scripts in the metadata store.
 //
-// A script is a record under its name that points to a version, whose code is
-// kept in chunks. The chunks may take several transactions, each conditional on
-// a staging record. One more deletes that record, moves the pointer, files the
-// old version in the script's history and frees the oldest. So a crash leaves
-// either version whole, and any chunk that no version names has a staging
-// record, by which a later deploy frees it.
+// A script is a history of versions, and a record under its name that repeats
+// the live one, so that a request costs one cached read. Every change to a
+// script is one commit, conditional on its history.
+//
+// Code is kept in chunks, which may take several transactions, each conditional
+// on a staging record. The commit that adds the version deletes that record and
+// frees what is no longer kept. So a crash leaves either version whole, and any
+// chunk that no version names has a staging record, by which a later deploy frees it.
 package catalog
 
 import (
@@ -24,30 +26,63 @@ import (
 
 const cachedScripts = 4096
 
-// Versions are in lower case, so these cannot collide with chunks.
+// The ids of code are in lower case, so these cannot collide with chunks.
 const (
-	historyPrefix = keyspace.ScriptCode + "H" // + name + "/" + the revision at which it went live
-	stagingPrefix = keyspace.ScriptCode + "S" // + version
+	cronsPrefix   = keyspace.ScriptCode + "C" // + name
+	historyPrefix = keyspace.ScriptCode + "H" // + name
+	stagingPrefix = keyspace.ScriptCode + "S" // + the code's id
+	tickKey       = keyspace.ScriptCode + "T"
+	versionPrefix = keyspace.ScriptCode + "V" // + version
 )
 
-// Script describes one version of a script.
-type Script struct {
-	Name     string    `json:"name"`
-	Version  string    `json:"version"`
-	Deployed time.Time `json:"deployed"`
-	Size     int       `json:"size"` // of the bundled code, in bytes
+// Note is what the author of a version or a deployment says about it.
+type Note struct {
+	Message string `json:"message,omitempty"`
+	Tag     string `json:"tag,omitempty"`
+}
+
+// Release is one version of a script. It never changes.
+type Release struct {
+	Name    string    `json:"name"`
+	Version string    `json:"version"` // a UUID
+	Number  int       `json:"number"`  // counts the script's versions from 1
+	Created time.Time `json:"created"`
+	Note
+
+	// Versions that differ only in their settings share these. Either may be empty.
+	CodeID   string `json:"code,omitempty"`
+	AssetsID string `json:"assets,omitempty"`
+
+	Size int `json:"size"` // of the bundled code, in bytes
 	settings.Settings
+}
+
+// Script is a script as it runs now.
+type Script struct {
+	Release
+	Deployed time.Time `json:"deployed"` // when the release last went live
+	Crons    []string  `json:"crons,omitempty"`
+}
+
+// Assets keeps the static files that versions name.
+type Assets interface {
+	// Hold makes txn fail unless a script's assets of that id are still there.
+	Hold(txn *kvstore.Txn, script, id string)
+
+	// Review makes txn note that some of a script's assets may have become unused.
+	Review(txn *kvstore.Txn, script string)
 }
 
 // Catalog is the set of deployed scripts.
 type Catalog struct {
-	meta *kvstore.Store
-	live *kvstore.Cache[*Script]
+	meta   *kvstore.Store
+	assets Assets
+	live   *kvstore.Cache[*Script]
 }
 
 // New returns the catalog kept in meta.
-func New(meta *kvstore.Store) *Catalog {
-	return &Catalog{meta: meta, live: kvstore.NewCache(meta, keyspace.Script, cachedScripts, decode)}
+func New(meta *kvstore.Store, assets Assets) *Catalog {
+	return &Catalog{meta: meta, assets: assets, live: kvstore.NewCache(meta, keyspace.Script, cachedScripts, decode[Script])}
 }
 
 // Close stops following the change feed.
@@ -69,7 +104,7 @@ func (c *Catalog) Live(ctx context.Context, name string) (*Script, error) {
 func (c *Catalog) List(ctx context.Context) ([]Script, error) {
 	scripts := []Script{}
 	err := c.meta.Each(ctx, keyspace.Script, func(e kvstore.Entry) error {
-		script, err := decode(e)
+		script, err := decode[Script](e)
 		if err == nil {
 			scripts = append(scripts, *script)
 		}
@@ -78,12 +113,18 @@ func (c *Catalog) List(ctx context.Context) ([]Script, error) {
 	return scripts, err
 }
 
-func decode(e kvstore.Entry) (*Script, error) {
-	script := new(Script)
-	if err := json.Unmarshal(e.Value, script); err != nil {
+func decode[T any](e kvstore.Entry) (*T, error) {
+	record := new(T)
+	if err := json.Unmarshal(e.Value, record); err != nil {
 		return nil, fmt.Errorf("decode script record %q: %w", e.Key, err)
 	}
-	return script, nil
+	return record, nil
+}
+
+func put(txn *kvstore.Txn, key string, record any) error {
+	value, err := json.Marshal(record)
+	txn.Put(key, value)
+	return err
 }
 
 func noScript(name string) error { return fmt.Errorf("%w: %.70q", invoke.ErrNoScript, name) }

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,45 +27,41 @@ const (
 // ErrNoCode means that a version's code is gone, as it is once the version is no longer kept.
 var ErrNoCode = errors.New("the version's code is not in the store")
 
-// staging is the record of code that no script names yet.
+// staging is the record of code that no version names yet.
 type staging struct {
-	Version string    `json:"version"`
-	Chunks  int       `json:"chunks"`
-	Began   time.Time `json:"began"`
+	ID     string    `json:"code"`
+	Chunks int       `json:"chunks"`
+	Began  time.Time `json:"began"`
 }
 
-func (s staging) key() string { return stagingPrefix + s.Version }
+func (s staging) key() string { return stagingPrefix + s.ID }
 
-func chunkKey(version string, i int) string {
-	return fmt.Sprintf("%s%s%04x", keyspace.ScriptCode, version, i)
-}
+func chunkKey(id string, i int) string { return fmt.Sprintf("%s%s%04x", keyspace.ScriptCode, id, i) }
 
-// Code reads a version's bundle.
-func (c *Catalog) Code(ctx context.Context, script *Script) (bundle.Bundle, error) {
+// Code reads the bundle of a version that has one.
+func (c *Catalog) Code(ctx context.Context, r *Release) (bundle.Bundle, error) {
 	var data []byte
-	err := c.meta.Each(ctx, keyspace.ScriptCode+script.Version, func(e kvstore.Entry) error {
+	err := c.meta.Each(ctx, keyspace.ScriptCode+r.CodeID, func(e kvstore.Entry) error {
 		data = append(data, e.Value...)
 		return nil
 	})
-	if err == nil && len(data) < script.Size {
+	if err == nil && len(data) < r.Size {
 		err = ErrNoCode
 	}
 	if err != nil {
-		return bundle.Bundle{}, fmt.Errorf("read script %s: %w", script.Name, err)
+		return bundle.Bundle{}, fmt.Errorf("read script %s: %w", r.Name, err)
 	}
-	return bundle.Bundle{Code: string(data[:script.Size]), SourceMap: string(data[script.Size:])}, nil
+	return bundle.Bundle{Code: string(data[:r.Size]), SourceMap: string(data[r.Size:])}, nil
 }
 
 // stage stores a version's code. The record that it returns is good for discard even on failure.
-func (c *Catalog) stage(ctx context.Context, script Script, code bundle.Bundle) (staging, error) {
+func (c *Catalog) stage(ctx context.Context, release Release, code bundle.Bundle) (staging, error) {
 	chunks := slices.Collect(slices.Chunk([]byte(code.Code+code.SourceMap), chunkBytes))
-	staged := staging{Version: script.Version, Chunks: len(chunks), Began: script.Deployed}
-	record, err := json.Marshal(staged)
-	if err != nil {
+	staged := staging{ID: release.CodeID, Chunks: len(chunks), Began: release.Created}
+	txn := new(kvstore.Txn)
+	if err := put(txn, staged.key(), staged); err != nil {
 		return staged, err
 	}
-	txn := new(kvstore.Txn)
-	txn.Put(staged.key(), record)
 	for i, chunk := range chunks {
 		if i > 0 && i%chunksPerTxn == 0 {
 			if err := c.meta.Commit(ctx, txn); err != nil {
@@ -75,7 +70,7 @@ func (c *Catalog) stage(ctx context.Context, script Script, code bundle.Bundle) 
 			txn = new(kvstore.Txn)
 			txn.IfExists(staged.key())
 		}
-		txn.Put(chunkKey(staged.Version, i), chunk)
+		txn.Put(chunkKey(staged.ID, i), chunk)
 	}
 	return staged, c.meta.Commit(ctx, txn)
 }
@@ -86,7 +81,7 @@ func (c *Catalog) discard(ctx context.Context, staged staging) error {
 	txn.IfExists(staged.key())
 	txn.Delete(staged.key())
 	for i := range staged.Chunks {
-		txn.Delete(chunkKey(staged.Version, i))
+		txn.Delete(chunkKey(staged.ID, i))
 	}
 	if err := c.meta.Commit(ctx, &txn); !errors.Is(err, kvstore.ErrConflict) {
 		return err
@@ -98,14 +93,11 @@ func (c *Catalog) discard(ctx context.Context, staged staging) error {
 func (c *Catalog) sweep(ctx context.Context, now time.Time) error {
 	var abandoned []staging
 	err := c.meta.Each(ctx, stagingPrefix, func(e kvstore.Entry) error {
-		var staged staging
-		if err := json.Unmarshal(e.Value, &staged); err != nil {
-			return fmt.Errorf("decode staging record %q: %w", e.Key, err)
+		staged, err := decode[staging](e)
+		if err == nil && now.Sub(staged.Began) > abandonedAfter {
+			abandoned = append(abandoned, *staged)
 		}
-		if now.Sub(staged.Began) > abandonedAfter {
-			abandoned = append(abandoned, staged)
-		}
-		return nil
+		return err
 	})
 	for _, staged := range abandoned {
 		err = errors.Join(err, c.discard(ctx, staged))
@@ -113,9 +105,9 @@ func (c *Catalog) sweep(ctx context.Context, now time.Time) error {
 	return err
 }
 
-// dropCode makes txn delete a published version's chunks.
-func (c *Catalog) dropCode(ctx context.Context, txn *kvstore.Txn, version string) error {
-	return c.meta.Each(ctx, keyspace.ScriptCode+version, func(chunk kvstore.Entry) error {
+// dropCode makes txn delete published code.
+func (c *Catalog) dropCode(ctx context.Context, txn *kvstore.Txn, id string) error {
+	return c.meta.Each(ctx, keyspace.ScriptCode+id, func(chunk kvstore.Entry) error {
 		txn.Delete(chunk.Key)
 		return nil
 	})

@@ -2,104 +2,123 @@ package catalog
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ledgestore/ledge/functions/internal/bundle"
-	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
-const (
-	keptVersions = 10 // beside the live one
-	maxAttempts  = 64 // each conflict means that another deploy of the name succeeded
-)
+// Base is what a new version may inherit from. For a new script it is zero.
+type Base struct{ Live, Newest Release }
 
-// Publish stores a version and makes it the live one.
-func (c *Catalog) Publish(ctx context.Context, script Script, code bundle.Bundle) error {
-	if err := c.sweep(ctx, script.Deployed); err != nil {
-		return fmt.Errorf("free abandoned code: %w", err)
+// Addition is a new version, and what goes with it.
+type Addition struct {
+	Release Release        // without its Number
+	Code    *bundle.Bundle // nil if Release has no code, or that of the Base
+
+	// Deployment makes the version live. A script's first must have one.
+	Deployment *Deployment
+
+	// Accept can refuse the version, given the Base that it would be added to.
+	Accept func(Base) error
+}
+
+// Base returns what a new version of a script would be added to.
+func (c *Catalog) Base(ctx context.Context, name string) (Base, error) {
+	for seen := kvstore.Revision(0); ; {
+		h, err := c.history(ctx, name)
+		if err != nil {
+			return Base{}, err
+		}
+		base, err := c.base(ctx, name, h)
+		if !errors.Is(err, ErrNoVersion) || h.revision == seen {
+			return base, err
+		}
+		seen = h.revision
 	}
-	staged, err := c.stage(ctx, script, code)
+}
+
+func (c *Catalog) base(ctx context.Context, name string, h *history) (Base, error) {
+	if h.revision == 0 {
+		return Base{}, nil
+	}
+	live, liveErr := c.release(ctx, name, h.Deployments[0].Version)
+	newest, err := c.release(ctx, name, h.Versions[0].Version)
+	if err := errors.Join(liveErr, err); err != nil {
+		return Base{}, err
+	}
+	return Base{Live: *live, Newest: *newest}, nil
+}
+
+// Add stores a version, and returns it numbered.
+func (c *Catalog) Add(ctx context.Context, a Addition) (Release, error) {
+	if a.Code == nil {
+		return c.add(ctx, a, nil)
+	}
+	if err := c.sweep(ctx, a.Release.Created); err != nil {
+		return Release{}, fmt.Errorf("free abandoned code: %w", err)
+	}
+	var release Release
+	staged, err := c.stage(ctx, a.Release, *a.Code)
 	if err == nil {
-		err = c.promote(ctx, script, staged)
+		release, err = c.add(ctx, a, &staged)
 	}
 	if err != nil && !errors.Is(err, kvstore.ErrUnknown) {
 		_ = c.discard(context.WithoutCancel(ctx), staged) // or else a later sweep does
 	}
-	return err
+	return release, err
 }
 
-func (c *Catalog) promote(ctx context.Context, script Script, staged staging) error {
-	record, err := json.Marshal(script)
-	if err != nil {
-		return err
-	}
-	return c.update(ctx, script.Name, func(txn *kvstore.Txn, live kvstore.Entry) error {
-		txn.IfExists(staged.key())
-		txn.Delete(staged.key())
-		txn.Put(live.Key, record)
-		if live.Revision == 0 {
-			return nil
+func (c *Catalog) add(ctx context.Context, a Addition, staged *staging) (Release, error) {
+	r := a.Release
+	err := c.update(ctx, r.Name, func(e *edit) error {
+		if e.script == nil && a.Deployment == nil {
+			return noScript(r.Name)
 		}
-		txn.Put(fmt.Sprintf("%s%016x", historyOf(script.Name), live.Revision), live.Value)
-		return c.trimHistory(ctx, txn, script.Name, keptVersions-1)
+		base, err := c.base(ctx, r.Name, e.history)
+		if err == nil && a.Accept != nil {
+			err = a.Accept(base)
+		}
+		if err != nil {
+			return err
+		}
+		if staged != nil {
+			e.txn.IfExists(staged.key())
+			e.txn.Delete(staged.key())
+		}
+		if r.AssetsID != "" {
+			c.assets.Hold(&e.txn, r.Name, r.AssetsID)
+		}
+		r.Number = base.Newest.Number + 1
+		e.Versions = slices.Insert(e.Versions, 0, kept{r.Version, r.CodeID, r.AssetsID})
+		if a.Deployment != nil {
+			e.activate(r, *a.Deployment)
+		}
+		return put(&e.txn, versionPrefix+r.Version, r)
+	})
+	return r, err
+}
+
+// Activate makes a kept version the live one.
+func (c *Catalog) Activate(ctx context.Context, name string, d Deployment) error {
+	return c.update(ctx, name, func(e *edit) error {
+		release, err := c.Release(ctx, name, d.Version)
+		if err == nil {
+			e.activate(*release, d)
+		}
+		return err
 	})
 }
 
 // Delete removes a script and all its versions.
 func (c *Catalog) Delete(ctx context.Context, name string) error {
-	return c.update(ctx, name, func(txn *kvstore.Txn, live kvstore.Entry) error {
-		if live.Revision == 0 {
+	return c.update(ctx, name, func(e *edit) error {
+		if e.script == nil {
 			return noScript(name)
 		}
-		script, err := decode(live)
-		if err != nil {
-			return err
-		}
-		txn.Delete(live.Key)
-		return errors.Join(c.dropCode(ctx, txn, script.Version), c.trimHistory(ctx, txn, name, 0))
+		e.script = nil
+		return nil
 	})
-}
-
-// update commits change unless the script's record, whose revision is zero if
-// there is none, has moved on. That record guards the script's history too.
-func (c *Catalog) update(ctx context.Context, name string, change func(txn *kvstore.Txn, live kvstore.Entry) error) error {
-	key := keyspace.Script + name
-	for attempt := 1; ; attempt++ {
-		live, err := c.meta.Get(ctx, key)
-		if errors.Is(err, kvstore.ErrNotFound) {
-			live = kvstore.Entry{Key: key}
-		} else if err != nil {
-			return err
-		}
-		var txn kvstore.Txn
-		txn.IfRevision(key, live.Revision)
-		if err := change(&txn, live); err != nil {
-			return err
-		}
-		if err := c.meta.Commit(ctx, &txn); !errors.Is(err, kvstore.ErrConflict) || attempt == maxAttempts {
-			return err
-		}
-	}
-}
-
-func historyOf(name string) string { return historyPrefix + name + "/" }
-
-// trimHistory makes txn delete all but the newest keep of a script's earlier versions.
-func (c *Catalog) trimHistory(ctx context.Context, txn *kvstore.Txn, name string, keep int) error {
-	var keys, versions []string
-	err := c.meta.Each(ctx, historyOf(name), func(e kvstore.Entry) error {
-		script, err := decode(e)
-		if err == nil {
-			keys, versions = append(keys, e.Key), append(versions, script.Version)
-		}
-		return err
-	})
-	for i := 0; err == nil && i < len(keys)-keep; i++ {
-		txn.Delete(keys[i])
-		err = c.dropCode(ctx, txn, versions[i])
-	}
-	return err
 }

@@ -5,17 +5,20 @@ package settings
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
 )
 
+// MaxEnvBytes bounds the names and values of bindings. Even at six bytes of JSON each, one record holds them.
+const MaxEnvBytes = 128 << 10
+
 const (
-	maxBindings = 256       // vars included
-	maxFlags    = 128       // Cloudflare has about as many
-	maxEnvBytes = 128 << 10 // names and values; even at six bytes of JSON each, one record holds them
-	maxVarBytes = 5 << 10   // as on Cloudflare
-	maxName     = 255       // of a binding, a flag or what is bound
+	maxBindings = 256     // vars included
+	maxFlags    = 128     // Cloudflare has about as many
+	maxVarBytes = 5 << 10 // as on Cloudflare
+	maxName     = 255     // of a binding, a flag or what is bound
 )
 
 // Settings are fixed for the life of a version.
@@ -33,6 +36,14 @@ type Settings struct {
 // CPU returns the CPU time that a request may use.
 func (s Settings) CPU() time.Duration {
 	return cmp.Or(time.Duration(s.CPUMillis)*time.Millisecond, limits.DefaultCPU)
+}
+
+// Binding returns the binding called name, if there is one.
+func (s Settings) Binding(name string) (Binding, bool) {
+	if i := slices.IndexFunc(s.Bindings, func(b Binding) bool { return b.Name == name }); i >= 0 {
+		return s.Bindings[i], true
+	}
+	return Binding{}, false
 }
 
 // Check reports the first setting that is malformed or past its limit.
@@ -73,8 +84,8 @@ func (s Settings) checkBindings() error {
 		seen[b.Name] = true
 		total += len(b.Name) + b.valueBytes()
 	}
-	if total > maxEnvBytes {
-		return fmt.Errorf("the vars and bindings come to %d bytes; the limit is %d KiB", total, maxEnvBytes>>10)
+	if total > MaxEnvBytes {
+		return fmt.Errorf("the vars and bindings come to %d bytes; the limit is %d KiB", total, MaxEnvBytes>>10)
 	}
 	return nil
 }

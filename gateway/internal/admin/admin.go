@@ -15,6 +15,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/job"
+	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/drive"
@@ -36,6 +37,7 @@ type Config struct {
 	Namespaces *namespace.Store
 	Meter      *usage.Meter
 	Pipeline   *pipeline.Pipeline
+	Routes     *routes.Table
 	Scripts    *functions.Service
 	Public     hosts.Address // of the other port, which has objects, sites and scripts
 	Log        *slog.Logger
@@ -115,6 +117,9 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 		result, err := route.serve(ctx, call{Request: r, caller: caller, names: names, query: query})
 		if err != nil {
 			return a.failure(r, err)
+		}
+		if response, ok := result.(*web.Response); ok {
+			return response
 		}
 		return reply(http.StatusOK, result)
 	}), nil

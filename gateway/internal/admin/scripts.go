@@ -39,10 +39,10 @@ func (a *API) deploy(ctx context.Context, c call) (any, error) {
 	}
 
 	var created []string
-	script, err := a.Scripts.Deploy(ctx, c.names[0], d.Bundle, d.DeployOptions, func() (err error) {
+	script, err := a.Scripts.Publish(ctx, c.names[0], functions.Draft{Code: d.Bundle, Settings: d.DeployOptions, Prepare: func() (err error) {
 		created, err = a.provision(ctx, d.Bindings, c.caller.User)
 		return err
-	})
+	}})
 	if errors.Is(err, functions.ErrInvalid) {
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}

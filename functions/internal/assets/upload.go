@@ -1,0 +1,132 @@
+package assets
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const maxTypeBytes = 255
+
+// Upload is a manifest whose files are being stored.
+type Upload struct {
+	ID      string   `json:"id"`
+	Missing []string `json:"missing"` // the hashes to Put, in order
+}
+
+// Begin starts an upload. The files that it does not ask for are kept for it.
+func (s *Store) Begin(ctx context.Context, script string, files Manifest) (Upload, error) {
+	sizes, err := files.sizes()
+	if err != nil {
+		return Upload{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	id, err := s.save(ctx, new(kvstore.Txn), script, document{Files: files})
+	if err != nil {
+		return Upload{}, err
+	}
+	missing, err := s.missing(ctx, script, sizes)
+	return Upload{ID: id, Missing: missing}, err
+}
+
+func (s *Store) missing(ctx context.Context, script string, sizes map[string]int64) ([]string, error) {
+	wanted, prefix := maps.Clone(sizes), fileKey(script, "")
+	err := s.meta.Each(ctx, prefix, func(e kvstore.Entry) error {
+		delete(wanted, e.Key[len(prefix):])
+		return nil
+	})
+	return slices.Sorted(maps.Keys(wanted)), err
+}
+
+// Put stores one file of an upload. An empty contentType is served as none.
+func (s *Store) Put(ctx context.Context, script, upload, hash, contentType string, content io.Reader) error {
+	site, err := s.Site(ctx, script, upload)
+	if err != nil {
+		return err
+	}
+	size, listed := site.sizes()[hash]
+	switch {
+	case !listed:
+		return fmt.Errorf("%w: the manifest has no file with the hash %.40q", ErrInvalid, hash)
+	case len(contentType) > maxTypeBytes || !httpguts.ValidHeaderFieldValue(contentType):
+		return fmt.Errorf("%w: the content type %.80q is not a header value of at most %d bytes", ErrInvalid, contentType, maxTypeBytes)
+	}
+	var txn kvstore.Txn
+	s.Hold(&txn, script, upload)
+	exact := &exactReader{content, size}
+	if size == 0 { // the store would not read it
+		if _, err := exact.Read(nil); !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	err = s.write(ctx, &txn, fileKey(script, hash), record{Size: size, Type: contentType}, exact)
+	if !errors.Is(err, kvstore.ErrConflict) {
+		return err
+	}
+	if _, gone := s.lookUp(ctx, script, upload); gone != nil {
+		return gone
+	}
+	if _, absent := s.files.Get(ctx, fileKey(script, hash)); absent == nil {
+		return nil // another request stored it first
+	}
+	return err
+}
+
+// Seal ends an upload whose files are all there, and returns the id for a version to name.
+func (s *Store) Seal(ctx context.Context, script, upload string, rules Rules) (id string, err error) {
+	if _, err := rules.Check(); err != nil {
+		return "", fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	site, err := s.Site(ctx, script, upload)
+	if err != nil {
+		return "", err
+	}
+	missing, err := s.missing(ctx, script, site.sizes())
+	if err != nil {
+		return "", err
+	}
+	var txn kvstore.Txn
+	s.Hold(&txn, script, upload)
+	if len(missing) > 0 {
+		if _, err := s.lookUp(ctx, script, upload); err != nil {
+			return "", err
+		}
+		return "", fmt.Errorf("%w: %d of the files have not been uploaded, such as the one with hash %s", ErrInvalid, len(missing), missing[0])
+	}
+	if id, err = s.save(ctx, &txn, script, document{site.files, rules}); errors.Is(err, kvstore.ErrConflict) {
+		err = expired(script)
+	}
+	return id, err
+}
+
+// exactReader fails unless its source ends just as left reaches zero. It looks
+// ahead then, since whoever knows the size need not read again.
+type exactReader struct {
+	source io.Reader
+	left   int64
+}
+
+func (r *exactReader) Read(p []byte) (n int, err error) {
+	if r.left > 0 {
+		n, err = r.source.Read(p[:min(int64(len(p)), r.left)])
+		r.left -= int64(n)
+	}
+	if r.left == 0 && err == nil {
+		if _, err = io.ReadFull(r.source, make([]byte, 1)); err == nil {
+			return 0, fmt.Errorf("%w: a file is longer than the manifest says", ErrInvalid)
+		}
+	}
+	if r.left > 0 && err == io.EOF {
+		err = fmt.Errorf("%w: a file is %d bytes shorter than the manifest says", ErrInvalid, r.left)
+	}
+	if err != nil && err != io.EOF {
+		return 0, err
+	}
+	return n, err
+}
