@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	namespace = "node"
+	namespace = "ledge-node"
 
 	// requireHook is the global through which a bundle asks for a module. Stored
 	// bundles name it.

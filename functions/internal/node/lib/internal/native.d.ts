@@ -6,11 +6,9 @@ export type Encoding = "utf8" | "utf16le" | "latin1" | "ascii" | "hex" | "base64
 /** Files that are too seldom needed to import, which would compile them at once. */
 interface LateFiles {
   "internal/inspect": typeof import("./inspect");
-  "internal/format": typeof import("./format");
   "internal/equal": typeof import("./equal");
   "internal/emitter": typeof import("./emitter");
   "internal/buffer": typeof import("./buffer");
-  "internal/complaints": typeof import("./complaints");
   "timers/promises": typeof import("../timers/promises");
 }
 export function load<File extends keyof LateFiles>(file: File): LateFiles[File];

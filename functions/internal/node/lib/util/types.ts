@@ -1,0 +1,1 @@
+export { types as default } from "../internal/types";
