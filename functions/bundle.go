@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ledgestore/ledge/functions/internal/bundle"
+	"github.com/ledgestore/ledge/functions/internal/limits"
 )
 
 type (
@@ -19,6 +20,9 @@ type (
 	// Global is a part of an Upload that a service worker finds in a global variable.
 	Global = bundle.Global
 )
+
+// MaxUploadBytes bounds the modules of an Upload together.
+const MaxUploadBytes = limits.UploadBytes
 
 // The kinds of Global.
 const (

@@ -1,35 +1,41 @@
-// Package bundle turns a module and its imports into one program for goja.
+// Package bundle turns a script and its imports into one program for goja.
 package bundle
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/node"
 )
 
 // ExportHook is the function to which a program passes its module's exports.
+// Its members are what else the runner provides.
 const ExportHook = "__ledgeExport"
 
-// NativeHook is the function from which built-in modules get, by name, what the runner provides.
-const NativeHook = "__ledgeNative"
-
-const maxErrorsShown = 10
+const (
+	maxErrorsShown = 10
+	entryName      = "<stdin>" // traces leave out the frames of this source
+	newRegExp      = "unsupported-regexp"
+)
 
 // Bundle is a script ready to deploy.
 type Bundle struct {
-	// Code is the body of a strict async function with ExportHook in scope.
-	// That gives it top-level await on an engine that has no modules.
+	// Code is the body of a strict async function with ExportHook in scope. That
+	// gives it top-level await on an engine that has no modules. Its last line
+	// may hold attachments: see Unpack.
 	Code      string `json:"code"`
 	SourceMap string `json:"source_map,omitempty"`
+
+	// Files are those that Build read, outside node_modules. They are set even if it failed.
+	Files []string `json:"-"`
 }
 
 // Check reports whether the bundle is within the size limits.
@@ -43,58 +49,55 @@ func (b Bundle) Check() error {
 	return nil
 }
 
-// BuildUpload bundles modules that were sent rather than found on disk.
-func BuildUpload(Upload) (Bundle, error) { return Bundle{}, errors.ErrUnsupported }
+// build is one run of the bundler, over a folder or an upload.
+type build struct {
+	Options
+	main      string // as the entry imports it
+	dir       string // where main is; errors and traces name files relative to it
+	shown     string // main, as the user named it
+	keepNames bool
+	modules   api.Plugin // finds the script's files
+	attached  attachments
+}
 
-// Build bundles the module at path.
-func Build(path string, opts Options) (Bundle, error) {
-	file, err := locate(path)
-	if err != nil {
-		return Bundle{}, err
+func (b *build) run() (Bundle, error) {
+	prelude := b.globalsPrelude()
+	result := api.Build(b.options(prelude))
+	if slices.ContainsFunc(result.Warnings, func(m api.Message) bool { return m.ID == newRegExp }) {
+		result = api.Build(b.options(append(prelude, builtinNamespace+":regexp")))
 	}
-	result := api.Build(options(file, opts))
 	if len(result.Errors) > 0 {
-		return Bundle{}, describe(path, result.Errors)
+		return Bundle{}, b.describe(result.Errors)
 	}
-	var b Bundle
-	for _, out := range result.OutputFiles {
-		switch filepath.Ext(out.Path) {
+	var out Bundle
+	for _, file := range result.OutputFiles {
+		switch filepath.Ext(file.Path) {
 		case ".js":
-			b.Code = string(out.Contents)
+			out.Code = string(file.Contents)
 		case ".map":
-			if len(out.Contents) <= limits.SourceMapBytes { // traces can do without
-				b.SourceMap = string(out.Contents)
-			}
+			out.SourceMap = tidyMap(file.Contents)
 		}
 	}
-	return b, b.Check()
+	trailer, err := b.attached.pack()
+	out.Code += trailer
+	return out, errors.Join(err, out.Check())
 }
 
-func locate(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
+func (b *build) options(prelude []string) api.BuildOptions {
+	var entry strings.Builder
+	for _, module := range prelude {
+		fmt.Fprintf(&entry, "import %s;", quote(module))
 	}
-	switch filepath.Ext(path) {
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx":
-		if info.Mode().IsRegular() {
-			return filepath.Abs(path)
-		}
-	}
-	return "", fmt.Errorf("%s is not a JavaScript or TypeScript file (.js, .mjs, .ts)", path)
-}
+	fmt.Fprintf(&entry, "import * as main from %s; %s(main);", quote(b.main), ExportHook)
 
-func options(file string, opts Options) api.BuildOptions {
-	dir := filepath.Dir(file)
-	specifier, _ := json.Marshal("./" + filepath.Base(file)) // a string always encodes
-	define := map[string]string{"process.env.NODE_ENV": `"production"`}
-	maps.Copy(define, opts.Define)
+	define := map[string]string{}
+	for _, root := range []string{"", "global.", "globalThis."} {
+		define[root+"process.env.NODE_ENV"] = `"production"`
+	}
+	maps.Copy(define, b.Define)
 	return api.BuildOptions{
-		Stdin: &api.StdinOptions{
-			Contents:   fmt.Sprintf("import * as main from %s; %s(main);", specifier, ExportHook),
-			ResolveDir: dir,
-		},
-		AbsWorkingDir:  dir,
+		Stdin:          &api.StdinOptions{Contents: entry.String(), ResolveDir: b.dir},
+		AbsWorkingDir:  b.dir,
 		Outfile:        "bundle.js", // never written; the source map's paths are relative to it
 		Bundle:         true,
 		Format:         api.FormatESModule,
@@ -102,45 +105,50 @@ func options(file string, opts Options) api.BuildOptions {
 		Target:         api.ES2022,
 		Conditions:     []string{"workerd", "worker", "browser"},
 		MainFields:     []string{"browser", "module", "main"},
+		Loader:         scriptLoaders(),
 		Define:         define,
-		Alias:          opts.Alias,
-		Tsconfig:       opts.TSConfig,
-		JSXFactory:     opts.JSXFactory,
-		JSXFragment:    opts.JSXFragment,
+		Alias:          b.Alias,
+		Tsconfig:       b.TSConfig,
+		JSXFactory:     b.JSXFactory,
+		JSXFragment:    b.JSXFragment,
+		KeepNames:      b.keepNames,
 		Sourcemap:      api.SourceMapExternal,
 		SourcesContent: api.SourcesContentExclude,
 		LegalComments:  api.LegalCommentsNone,
-		Plugins:        []api.Plugin{{Name: "shebang", Setup: allowMarkedShebang}},
+		LogOverride:    map[string]api.LogLevel{newRegExp: api.LogLevelWarning},
+		Plugins:        []api.Plugin{b.builtins(), node.Plugin(node.Choose(b.CompatibilityDate, b.CompatibilityFlags)), b.modules},
 		Supported: map[string]bool{
-			"async-generator": false,
-			"dynamic-import":  false,
-			"for-await":       false, // goja's own can overrun its stack when next() runs JavaScript
-			"import-meta":     false,
-			"top-level-await": true,
+			"async-generator":      false,
+			"dynamic-import":       false,
+			"for-await":            false, // goja's own can overrun its stack when next() runs JavaScript
+			"import-meta":          false,
+			"regexp-match-indices": false,
+			"top-level-await":      true,
 		},
 	}
 }
 
-// allowMarkedShebang drops a byte order mark that comes before "#!", the one
-// place where esbuild does not take it for white space.
-func allowMarkedShebang(build api.PluginBuild) {
-	const mark = "\uFEFF"
-	build.OnLoad(api.OnLoadOptions{Filter: `\.[cm]?[jt]sx?$`, Namespace: "file"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
-		data, _ := os.ReadFile(args.Path) // esbuild reports a file that cannot be read
-		if !bytes.HasPrefix(data, []byte(mark+"#!")) {
-			return api.OnLoadResult{}, nil
-		}
-		return api.OnLoadResult{Contents: new(string(data[len(mark):])), Loader: api.LoaderDefault}, nil
-	})
+// scriptLoaders allows JSX in any JavaScript file, as wrangler does.
+func scriptLoaders() map[string]api.Loader {
+	return map[string]api.Loader{".js": api.LoaderJSX, ".mjs": api.LoaderJSX, ".cjs": api.LoaderJSX}
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
 }
 
 // describe lists errors as FILE:LINE:COLUMN, with files named as the user would.
-func describe(path string, messages []api.Message) error {
+func (b *build) describe(messages []api.Message) error {
 	var lines []string
 	for _, m := range messages[:min(len(messages), maxErrorsShown)] {
-		where := path
-		if at := m.Location; at != nil && at.File != "<stdin>" {
-			where = fmt.Sprintf("%s:%d:%d", filepath.Join(filepath.Dir(path), at.File), at.Line, at.Column+1)
+		where := b.shown
+		if at := m.Location; at != nil && authored(at.File) {
+			file, uploaded := strings.CutPrefix(at.File, uploadNamespace+":")
+			if !uploaded {
+				file = filepath.Join(filepath.Dir(b.shown), file)
+			}
+			where = fmt.Sprintf("%s:%d:%d", file, at.Line, at.Column+1)
 		}
 		lines = append(lines, where+": "+m.Text)
 	}

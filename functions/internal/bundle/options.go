@@ -40,17 +40,3 @@ type Global struct {
 	Kind Kind
 	Path string
 }
-
-// Upload is a script as Cloudflare's API receives it.
-type Upload struct {
-	Main    string // the metadata's main_module or body_part
-	Modules []Module
-	Options Options
-}
-
-// Module is one part of an upload.
-type Module struct {
-	Name        string
-	ContentType string // gives its kind, or marks it as a source map
-	Content     []byte
-}
