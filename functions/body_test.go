@@ -98,8 +98,9 @@ func TestRequestBodyIsLeftAloneAfterTheAnswer(t *testing.T) {
 	f.equal(stored, "in time")
 }
 
-func TestFetchReachesOnlyTheRequestsOwnHost(t *testing.T) {
+func TestOnlyTheRequestsOwnHostLeadsToItsBucket(t *testing.T) {
 	f := newFixture(t)
+	f.connect()
 	f.serve(`return fetch(request.headers.get("to") ?? request)`)
 	to := func(url string) invoke.Call {
 		call := attached(get("test", "/"), describe)
@@ -108,10 +109,11 @@ func TestFetchReachesOnlyTheRequestsOwnHost(t *testing.T) {
 	}
 	f.answers(attached(get("test", "//a/../%7e{"), describe), "GET http://example.test:9000//a/../%7e{")
 	f.answers(to("http://EXAMPLE.test:9000/a/../b c?d#e"), "GET http://example.test:9000/b%20c?d")
-	for _, url := range []string{"http://other.test:9000/", "http://example.test/", "http://example.test:9000@other.test/", "ftp://example.test:9000/"} {
-		f.refuses(to(url), "outbound fetch is not supported")
+	for _, url := range []string{"http://else.test:9000/", "http://example.test/", "http://example.test:9000@else.test/"} {
+		f.refuses(to(url), "there is no host")
 	}
-	f.refuses(get("test", "/"), "outbound fetch is not supported")
+	f.refuses(to("ftp://example.test:9000/"), "only http and https")
+	f.refuses(get("test", "/"), "there is no host")
 
 	f.serve(`const all = await Promise.allSettled(Array.from({length: 1001}, () => fetch(request).then(r => r.text())));
 		return Response.json(all.filter(r => r.reason).map(r => r.reason.message))`)

@@ -3,6 +3,7 @@ package functions
 import (
 	"time"
 
+	"github.com/ledgestore/ledge/functions/internal/cache"
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/functions/internal/storage"
@@ -19,6 +20,9 @@ type world struct {
 }
 
 func (w world) Binding(name string, call *invoke.Call) host.Binding {
+	if name == wire.CacheBinding {
+		return cache.Binding{Store: w.reach.cache, Script: w.script.Name, Coder: w.Coder()}
+	}
 	for _, b := range w.script.Bindings {
 		switch {
 		case b.Name != name:

@@ -1,4 +1,5 @@
-// Package binding is a script's env: its variables, KV namespaces and R2 buckets.
+// Package binding is a script's env: its variables, KV namespaces, R2 buckets and
+// services. The Cache API is here too, as a binding that needs no name.
 //
 // A binding owns no I/O and holds no authority. It turns JavaScript values into
 // an operation that names it, and the server decides what that name leads to.
@@ -33,6 +34,7 @@ type api struct {
 	namespaces func() *js.Class[namespace]
 	buckets    func() *js.Class[bucket]
 	uploads    func() *js.Class[upload]
+	fetchers   func() *js.Class[fetcher]
 	heads      func() *js.Class[object]
 	bodies     func() *js.Class[object]
 	checksums  func() *js.Class[checksums]
@@ -44,6 +46,8 @@ func New(scope *webapi.Scope, members []wire.Member) *Env {
 	a.namespaces, a.buckets = sync.OnceValue(a.namespaceClass), sync.OnceValue(a.bucketClass)
 	a.heads, a.bodies = sync.OnceValue(a.headClass), sync.OnceValue(a.bodyClass)
 	a.uploads, a.checksums = sync.OnceValue(a.uploadClass), sync.OnceValue(a.checksumsClass)
+	a.fetchers = sync.OnceValue(a.fetcherClass)
+	a.installCaches()
 
 	e := &Env{api: a, members: members, guarded: map[string]*goja.Object{}}
 	e.plain = e.build()
@@ -74,6 +78,8 @@ func (e *Env) build() *goja.Object {
 			define(env, m.Name, a.parse(string(m.JSON)))
 		case wire.KVNamespace:
 			define(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
+		case wire.Fetcher:
+			define(env, m.Name, a.fetchers().Wrap(&fetcher{m.Name}))
 		case wire.R2Bucket:
 			define(env, m.Name, a.buckets().Wrap(&bucket{m.Name}))
 		}

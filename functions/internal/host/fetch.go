@@ -1,27 +1,79 @@
 package host
 
 import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/nlnwa/whatwg-url/url"
 
+	"github.com/ledgestore/ledge/functions/internal/coding"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
+var errAborted = errors.New("the fetch was aborted")
+
+// fetches is an exchange's account of its subrequests, under its lock.
+type fetches struct {
+	// count is shared with the scripts that it reaches by service bindings,
+	// since limits of their own would multiply at each level.
+	count *atomic.Int32
+
+	stops   map[wire.Ticket]context.CancelCauseFunc
+	aborted map[wire.Ticket]bool // before the fetch came: it had to wait its turn
+}
+
+type countKey struct{}
+
+// begin counts a fetch, and returns the context that its ticket cancels.
+func (f *fetches) begin(parent context.Context, ticket wire.Ticket) (context.Context, context.CancelCauseFunc, error) {
+	if f.count == nil {
+		inherited, _ := parent.Value(countKey{}).(*atomic.Int32)
+		f.count, f.stops = cmp.Or(inherited, new(atomic.Int32)), map[wire.Ticket]context.CancelCauseFunc{}
+	}
+	if f.count.Load() >= limits.Subrequests || f.count.Add(1) > limits.Subrequests {
+		return nil, nil, fmt.Errorf("too many subrequests: the limit is %d", limits.Subrequests)
+	}
+	if f.aborted[ticket] {
+		return nil, nil, errAborted
+	}
+	ctx, stop := context.WithCancelCause(context.WithValue(context.WithoutCancel(parent), countKey{}, f.count))
+	f.stops[ticket] = stop
+	return ctx, stop, nil
+}
+
+func (x *Exchange) prepareAbortFetch(payload []byte) (job, error) {
+	var ticket wire.Ticket
+	if err := wire.Decode(payload, &ticket); err != nil {
+		return nil, err
+	}
+	switch f := &x.fetches; {
+	case f.stops[ticket] != nil:
+		f.stops[ticket](errAborted)
+	case f.aborted == nil:
+		f.aborted = map[wire.Ticket]bool{ticket: true}
+	case len(f.aborted) < limits.Subrequests: // any more will be refused anyway
+		f.aborted[ticket] = true
+	}
+	return func() (wire.Message, error) { return nil, nil }, nil
+}
+
 func (x *Exchange) prepareFetch(payload []byte) (job, error) {
-	var m wire.Request
+	var m wire.Subrequest
 	if err := wire.Decode(payload, &m); err != nil {
 		return nil, err
 	}
 	if err := m.Check(); err != nil {
 		return nil, violation("%v", err)
 	}
-	x.fetches++
-	request, refusal := x.route(m)
+	d, refusal := x.route(&m)
 	if refusal != nil && m.Body.Place != wire.InRunner {
 		return nil, refusal // leaving the request's body unspent, for a pass-through
 	}
@@ -29,70 +81,88 @@ func (x *Exchange) prepareFetch(payload []byte) (job, error) {
 	if err != nil {
 		return nil, err
 	}
-	release := x.borrow(content)
-	return func() (wire.Message, error) {
-		defer release()
-		defer content.close()
-		if refusal != nil {
+	if refusal != nil {
+		return func() (wire.Message, error) {
+			content.close()
 			return nil, refusal
+		}, nil
+	}
+	setBody(d.request, content)
+	d.upload = &upload{content: content, release: x.borrow(content)}
+	return func() (wire.Message, error) {
+		response, err := d.run(x.ctx)
+		if err != nil {
+			if d.direct || content.borrowed {
+				x.noteIOError(err) // the store or the client may be to blame
+			}
+			return nil, fmt.Errorf("fetch %.200q: %w", m.URL, err)
 		}
-		setBody(request, content)
-		return x.askOrigin(request)
+		return x.fetched(&m, response), nil
 	}, nil
 }
 
-// route turns a script's request into one for the origin, or refuses it.
-func (x *Exchange) route(m wire.Request) (*web.Request, error) {
-	incoming := x.call.Request
-	switch {
-	case x.fetches > limits.Subrequests:
-		return nil, fmt.Errorf("too many subrequests: the limit is %d", limits.Subrequests)
-	case x.call.Origin == nil:
-		return nil, fmt.Errorf("fetch %.200q: outbound fetch is not supported, and this request is not to a bucket", m.URL)
-	}
-	request := &web.Request{
-		Method: m.Method, Header: m.Header, Client: incoming.Client,
-		Scheme: incoming.Scheme, Host: incoming.Host, Path: incoming.Path, Query: incoming.Query,
-	}
-	if m.URL == incoming.URL() {
-		return request, nil // spelled exactly as the client did
+// route decides where a script's request goes, or refuses it.
+func (x *Exchange) route(m *wire.Subrequest) (d *download, err error) {
+	d = &download{}
+	if d.ctx, d.stop, err = x.fetches.begin(x.ctx, m.Ticket); err != nil {
+		return nil, err
 	}
 	target, err := url.Parse(m.URL)
-	if err != nil || !sameHost(target, incoming) {
-		return nil, fmt.Errorf("fetch %.200q: outbound fetch is not supported; only %s can be reached", m.URL, incoming.Host)
+	if err != nil || target.Scheme() != "http" && target.Scheme() != "https" {
+		return nil, fmt.Errorf("fetch %.200q: only http and https URLs can be fetched", m.URL)
 	}
-	request.Path, request.Query = target.Pathname(), target.Query()
-	return request, nil
+	if len(m.CF) > limits.HeaderBytes || len(m.CF) > 0 && !json.Valid(m.CF) {
+		return nil, errors.New("the request's cf is invalid")
+	}
+	incoming := x.call.Request
+	d.request = &web.Request{
+		Method: m.Method, Header: m.Header, Client: incoming.Client,
+		Scheme: target.Scheme(), Host: target.Host(), Path: target.Pathname(), Query: target.Query(),
+	}
+	if m.Binding == "" && x.call.Origin != nil && sameHost(target, incoming) {
+		d.fetcher, d.direct = x.call.Origin, true
+		d.request.Scheme, d.request.Host = incoming.Scheme, incoming.Host
+		if m.URL == incoming.URL() {
+			d.request.Path, d.request.Query = incoming.Path, incoming.Query // spelled exactly as the client did
+		}
+	} else if d.fetcher = x.world.Fetcher(m.Binding, &x.call, m.CF); d.fetcher == nil {
+		return nil, fmt.Errorf("this request has no binding %.70q", m.Binding)
+	}
+	return d, nil
 }
 
 func sameHost(target *url.Url, r *web.Request) bool {
 	own, err := url.Parse(r.Scheme + "://" + r.Host)
-	return err == nil && target.Host() == own.Host() && (target.Scheme() == "http" || target.Scheme() == "https")
+	return err == nil && target.Host() == own.Host()
 }
 
-// setBody attaches content, correcting a length copied from another message.
+// setBody attaches content, correcting a length copied from another message. A
+// fetched body that goes on with its Content-Encoding goes as it came.
 func setBody(r *web.Request, content *handle) {
 	r.Body, r.Length = content.body, content.length
+	if source, length, ok := coding.Original(r.Body, r.Header); ok {
+		r.Body, r.Length = source, length
+	}
 	if declaredLength(r.Header) != r.Length {
 		r.Header.Delete("content-length")
 	}
 }
 
-func (x *Exchange) askOrigin(request *web.Request) (wire.Message, error) {
-	ctx, finished := x.callContext()
-	defer finished()
-
-	response, err := x.call.Origin(ctx, request)
-	if err != nil {
-		x.noteIOError(err)
-		return nil, fmt.Errorf("fetch: %w", err)
+// fetched describes an answer to the script, and lends it the body.
+func (x *Exchange) fetched(asked *wire.Subrequest, r *web.Response) *wire.Response {
+	m := &wire.Response{Status: r.Status, StatusText: r.Reason, Header: r.Header}
+	if r.Length > 0 || r.Length == 0 && r.Body != nil {
+		m.Header = append(slices.Clip(m.Header), web.Field{Name: "content-length", Value: strconv.FormatInt(r.Length, 10)})
 	}
-	m := &wire.Response{Status: response.Status, Header: response.Header}
-	if response.Length > 0 || response.Length == 0 && response.Body != nil {
-		m.Header = append(slices.Clip(m.Header), web.Field{Name: "content-length", Value: strconv.FormatInt(response.Length, 10)})
+	if asked.Method == "HEAD" {
+		_ = r.Close() // it was never read
+		return m
 	}
-	if response.Body != nil {
-		m.Body = x.lend(&handle{body: response.Body, length: response.Length})
+	if !asked.Raw {
+		x.world.Coder().Decode(r)
 	}
-	return m, nil
+	if r.Body != nil {
+		m.Body = x.lend(&handle{body: r.Body, length: r.Length})
+	}
+	return m
 }

@@ -1,4 +1,24 @@
 package host
 
+import (
+	"context"
+
+	"github.com/ledgestore/ledge/functions/internal/coding"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
 // Network is the part of a World that a script's fetches reach.
-type Network interface{}
+type Network interface {
+	// Fetcher returns where a binding leads during a call, or nil for nowhere.
+	// The name "" is the global fetch. cf is the request.cf that a script would see.
+	Fetcher(binding string, call *invoke.Call, cf []byte) Fetcher
+
+	// Coder applies and removes the script's Content-Encoding.
+	Coder() coding.Coder
+}
+
+// Fetcher answers a request. It may go on reading the request's body until it
+// closes it, which it need not do before its answer is closed. ctx lasts as long
+// as the answer is wanted. The text of an error is thrown in the script.
+type Fetcher func(ctx context.Context, r *web.Request) (*web.Response, error)

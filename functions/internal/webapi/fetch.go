@@ -1,51 +1,153 @@
 package webapi
 
 import (
+	"cmp"
 	"net/http"
+	"strings"
 
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
-// fetch sends a request to the server, which decides where it may go.
-func (s *Scope) fetch(call js.Call) goja.Value {
+// fetching is one call of fetch, through all of its redirects.
+type fetching struct {
+	*Scope
+	task    *loop.Task
+	binding string
+	request *request
+	settle  js.Settle
+
+	ticket    wire.Ticket // of the latest hop
+	redirects int
+	spare     loop.Source // the request's body again, for a redirect
+	streamed  bool        // the body could be sent only once
+	answer    *response
+}
+
+func (s *Scope) fetch(call js.Call) goja.Value { return s.Fetch("", call) }
+
+// Fetch sends a request to a binding, or with the name "" to the network. The
+// server decides where it may go.
+func (s *Scope) Fetch(binding string, call js.Call) goja.Value {
 	t := s.Task()
 	return s.Promise(func(settle js.Settle) {
 		r := s.newRequest(call)
-		m := &wire.Request{Method: r.method, URL: r.url, Header: r.headers.snapshot()}
-		s.Must(m.Check())
-		forget := func() {}
-		if r.signal != nil {
-			if reason := r.signal.Reason(); reason != nil {
-				panic(reason)
-			}
-			forget = r.signal.OnAbort(func(reason goja.Value) { settle(func() goja.Value { panic(reason) }) })
+		f := &fetching{Scope: s, task: t, binding: binding, request: r, settle: settle}
+		if reason := f.aborted(); reason != nil {
+			panic(reason)
 		}
-		m.Body = s.export(t, r.body)
-
-		var answer wire.Response
-		t.Call(wire.CallFetch, m, &answer, func(err error) {
-			forget()
-			settle(func() goja.Value {
-				s.Must(err)
-				return s.fetched(r, &answer, t.Import(answer.Body))
-			})
-		})
+		if r.cache != "" && !r.headers.fields.Has("cache-control") {
+			r.headers.fields.Add("cache-control", "no-cache")
+			r.headers.fields.Set("pragma", "no-cache")
+		}
+		f.send(s.take(r.body))
+		if r.signal != nil {
+			t.OnEnd(r.signal.OnAbort(f.abort))
+		}
 	})
 }
 
-func (s *Scope) fetched(r *request, answer *wire.Response, source loop.Source) goja.Value {
-	fetched := &response{status: answer.Status, statusText: http.StatusText(answer.Status), url: r.url}
-	fetched.headers = &headers{fields: answer.Header, immutable: true}
-	switch {
-	case source == nil || hasNoBody(answer.Status):
-	case r.signal != nil && r.signal.Reason() != nil: // too late for anyone to read it
-		source.Cancel()
-	default:
-		fetched.body = newBody(source)
+func (f *fetching) aborted() goja.Value {
+	if f.request.signal == nil {
+		return nil
 	}
-	return s.responses().Wrap(fetched)
+	return f.request.signal.Reason()
+}
+
+func (f *fetching) abort(reason goja.Value) {
+	f.task.Call(wire.CallAbortFetch, &f.ticket, nil, func(error) {})
+	if f.answer == nil {
+		f.settle(func() goja.Value { panic(reason) })
+	} else if f.answer.body != nil {
+		f.failBody(f.answer.body, reason)
+	}
+}
+
+func (f *fetching) send(body loop.Source) {
+	r, t := f.request, f.task
+	f.ticket.ID = t.NextID()
+	m := &wire.Subrequest{Ticket: f.ticket, Raw: r.rawAnswer}
+	m.Method, m.URL, m.Header, m.Binding = r.method, r.url, r.headers.snapshot(), f.binding
+	if f.binding != "" {
+		if m.CF = f.copyCF(r.cf).json; len(m.CF) > limits.HeaderBytes {
+			panic(f.NewTypeError("cf is larger than %d KiB as JSON", limits.HeaderBytes>>10))
+		}
+	}
+	f.Must(m.Check())
+	spare, replayable := loop.Replay(body)
+	f.spare, f.streamed = spare, !replayable
+	var err error
+	m.Body, err = t.Export(body)
+	f.Must(err)
+
+	var answer wire.Response
+	t.Call(wire.CallFetch, m, &answer, func(err error) {
+		thrown := f.Try(func() {
+			f.Must(err)
+			f.receive(&answer, t.Import(answer.Body))
+		})
+		if thrown != nil {
+			f.settle(func() goja.Value { panic(thrown.Value()) })
+		}
+	})
+}
+
+func (f *fetching) receive(answer *wire.Response, body loop.Source) {
+	location, moved := answer.Header.Lookup("location")
+	moved = moved && isRedirect(answer.Status) && f.request.redirect == "follow"
+	if body != nil && (moved || hasNoBody(answer.Status) || f.aborted() != nil) {
+		body.Cancel()
+		body = nil
+	}
+	switch {
+	case f.aborted() != nil:
+	case moved:
+		f.follow(answer.Status, location)
+	default:
+		f.answer, f.spare = f.received(answer, body), nil
+		f.answer.url, _, _ = strings.Cut(f.request.url, "#")
+		f.answer.redirected, f.answer.manual = f.redirects > 0, f.request.rawAnswer
+		f.settle(func() goja.Value { return f.responses().Wrap(f.answer) })
+	}
+}
+
+func (*Scope) received(m *wire.Response, body loop.Source) *response {
+	r := &response{status: m.Status, statusText: cmp.Or(m.StatusText, http.StatusText(m.Status))}
+	r.headers, r.body = &headers{fields: m.Header, immutable: true}, newBody(body)
+	return r
+}
+
+func isRedirect(status int) bool {
+	switch status {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return true
+	}
+	return false
+}
+
+// follow is the Fetch standard's "HTTP-redirect fetch".
+func (f *fetching) follow(status int, location string) {
+	r := f.request
+	if f.redirects++; f.redirects > limits.Redirects {
+		panic(f.NewTypeError("Too many redirects: the limit is %d, and the last was from %.200q", limits.Redirects, r.url))
+	}
+	from, to := f.parseURL(r.url, goja.Undefined()), f.parseURL(location, f.ToValue(r.url))
+	if from.Scheme() != to.Scheme() || from.Host() != to.Host() {
+		r.headers.fields.Delete("authorization")
+	}
+	r.url = to.Href(false)
+	switch {
+	case status == http.StatusSeeOther && r.method != http.MethodHead, status <= http.StatusFound && r.method == http.MethodPost:
+		r.method, f.spare = http.MethodGet, nil
+		for _, name := range [...]string{"content-encoding", "content-language", "content-length", "content-location", "content-type"} {
+			r.headers.fields.Delete(name)
+		}
+	case f.streamed:
+		panic(f.NewTypeError("a %d redirect needs the request's body again, but that was a stream: use a string or a buffer", status))
+	}
+	f.send(f.spare)
 }

@@ -1,0 +1,86 @@
+package functions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ledgestore/ledge/functions/internal/coding"
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/settings"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+// loopMark, in the CDN-Loop header of RFC 8586, carries a request's depth over
+// the network, so that scripts that fetch each other's addresses come to an end.
+const loopMark = "ledge; hops="
+
+var errTooDeep = fmt.Errorf("subrequest depth limit exceeded: a request may pass through %d more scripts", limits.Hops)
+
+func (w world) Coder() coding.Coder {
+	return coding.Coder{Memory: w.reach.windows, Script: w.script.Name}
+}
+
+func (w world) Fetcher(name string, call *invoke.Call, cf []byte) host.Fetcher {
+	depth := max(call.Depth, hopsOf(call.Request.Header)) + 1
+	if name == "" {
+		return w.network(depth)
+	}
+	for _, b := range w.script.Bindings {
+		switch {
+		case b.Name != name:
+		case b.Kind == settings.Service:
+			return w.service(invoke.Call{Script: b.Service, Depth: depth, CF: cf})
+		case b.Kind == settings.Assets:
+			return func(ctx context.Context, r *web.Request) (*web.Response, error) {
+				return w.fetchAsset(ctx, w.script, r)
+			}
+		}
+	}
+	return nil
+}
+
+func (w world) network(depth int) host.Fetcher {
+	return func(ctx context.Context, r *web.Request) (*web.Response, error) {
+		if depth > limits.Hops {
+			return nil, errTooDeep
+		}
+		r.Header.Add("cdn-loop", loopMark+strconv.Itoa(depth))
+		return w.reach.client.Fetch(ctx, w.script.Name, r)
+	}
+}
+
+func (w world) service(call invoke.Call) host.Fetcher {
+	return func(ctx context.Context, r *web.Request) (*web.Response, error) {
+		if call.Depth > limits.Hops {
+			return nil, errTooDeep
+		}
+		if call.Request = r; r.Body != nil && r.Length >= 0 {
+			r.Header.Set("content-length", strconv.FormatInt(r.Length, 10))
+		}
+		result, err := w.Run(ctx, call)
+		switch {
+		case err == nil:
+			return result.Response, nil
+		case errors.Is(err, invoke.ErrFailed), errors.Is(err, invoke.ErrNoScript), errors.Is(err, invoke.ErrBusy), ctx.Err() != nil:
+			return nil, fmt.Errorf("service %s: %v", call.Script, err) //nolint:errorlint // its kind must not pass for the caller's own
+		}
+		w.log.Error("a call of a service binding failed", "script", w.script.Name, "service", call.Script, "error", err)
+		return nil, errors.New("internal error; the server's log has the cause")
+	}
+}
+
+// hopsOf returns the greatest depth that a request is marked with.
+func hopsOf(h web.Header) (hops int) {
+	for item := range strings.SplitSeq(h.Get("cdn-loop"), ",") {
+		if text, ours := strings.CutPrefix(strings.TrimSpace(item), loopMark); ours {
+			n, _ := strconv.ParseUint(text, 10, 16) // 0 if malformed
+			hops = max(hops, int(n))
+		}
+	}
+	return hops
+}

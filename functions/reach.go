@@ -1,0 +1,27 @@
+package functions
+
+import (
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/cache"
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/outbound"
+	"github.com/ledgestore/ledge/functions/internal/share"
+)
+
+// reach is what the fetches and caches of all scripts share.
+type reach struct {
+	client  *outbound.Client
+	cache   *cache.Store
+	windows *share.Pool
+}
+
+func newReach(allowed []netip.Prefix) *reach {
+	return &reach{
+		client:  outbound.NewClient(outbound.NewDialer(allowed, net.DefaultResolver, new(net.Dialer))),
+		cache:   cache.New(limits.CacheBytes, time.Now),
+		windows: share.New("compressed bodies in use", limits.CodingBytes, limits.RoomWait),
+	}
+}
