@@ -58,9 +58,8 @@ type BucketEvent struct {
 
 // Result is a script's answer.
 type Result struct {
-	Response   *web.Response
-	StatusText string // "" for the status's usual one
-	Version    string // identifies the deployed code that answered
+	Response *web.Response
+	Version  string // identifies the deployed code that answered
 }
 
 var (

@@ -1,6 +1,9 @@
 package invoke
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // Trace is what a tail hears of one event, once all of its work is over. Its
 // JSON is that of Cloudflare's trace-v1 protocol. Times are Unix milliseconds.
@@ -65,6 +68,9 @@ type TraceLog struct {
 	Message []string `json:"message"`
 	Time    int64    `json:"timestamp"`
 }
+
+// Text returns the arguments as one line.
+func (l TraceLog) Text() string { return strings.Join(l.Message, " ") }
 
 // Exception is something that a script threw, or a limit that it passed.
 type Exception struct {

@@ -27,21 +27,27 @@ const (
 	goStackBytes = 32 << 20 // native recursion, such as a deep JSON.parse, ends here
 )
 
-// ErrCPU is the reason given to a turn that has used up its allowance.
-var ErrCPU = errors.New("exceeded the CPU time limit")
+// The reasons given for stopping a script.
+var (
+	ErrCPU    = errors.New("exceeded the CPU time limit")
+	ErrMemory = errors.New("exceeded the memory limit")
+)
 
 // Hooks are how a Guard acts. They are called from any goroutine.
 type Hooks struct {
 	Interrupt func(reason error)
 	Busy      func(busy bool)
 	Spent     func(cpu time.Duration) // by a turn, however it ends
+	Footprint func(bytes int64)       // when it has changed a good deal
+	Flush     func()                  // now and then in a long turn
 	Die       func(reason error)      // does not return
 }
 
 // Guard watches one turn of JavaScript at a time.
 type Guard struct {
-	hooks Hooks
-	timer *time.Timer
+	hooks   Hooks
+	timer   *time.Timer
+	program program
 
 	mu        sync.Mutex
 	memory    memory
@@ -58,7 +64,7 @@ func New(hooks Hooks) *Guard {
 	debug.SetMaxStack(goStackBytes)
 	debug.SetMemoryLimit(limits.MemoryBytes + 2*slackBytes)
 
-	g := &Guard{hooks: hooks, memory: newMemory(), patrolled: true}
+	g := &Guard{hooks: hooks, program: findProgram(), memory: newMemory(), patrolled: true}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.timer = time.AfterFunc(patrolEvery, g.patrol)
@@ -110,12 +116,17 @@ func (g *Guard) patrol() {
 		g.saidBusy = time.Now()
 		g.hooks.Busy(true)
 	}
+	g.hooks.Flush()
 	g.timer.Reset(patrolEvery)
 }
 
 func (g *Guard) checkMemory() {
-	if err := g.memory.check(); err != nil {
+	moved, err := g.memory.check()
+	if err != nil {
 		g.die(err)
+	}
+	if moved {
+		g.hooks.Footprint(g.memory.footprint())
 	}
 }
 

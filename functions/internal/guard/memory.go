@@ -15,21 +15,29 @@ const slackBytes = 8 << 20
 // memory measures the heap. Garbage does not count, so a heap that looks too
 // large is collected before it is judged.
 type memory struct {
-	allocated, live []metrics.Sample
-	suspect         uint64 // the allocated size that calls for a collection
+	allocated, live, total, mapped, released []metrics.Sample
+
+	suspect   uint64 // the allocated size that calls for a collection
+	reported  uint64 // the allocated size when the footprint was last taken
+	collected uint64 // the total ever allocated, when it was last collected at rest
 }
 
 func newMemory() memory {
 	return memory{
 		allocated: []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}},
 		live:      []metrics.Sample{{Name: "/gc/heap/live:bytes"}},
+		total:     []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}},
+		mapped:    []metrics.Sample{{Name: "/memory/classes/total:bytes"}},
+		released:  []metrics.Sample{{Name: "/memory/classes/heap/released:bytes"}},
 		suspect:   limits.MemoryBytes,
 	}
 }
 
-func (m *memory) check() error {
-	if read(m.allocated) <= m.suspect {
-		return nil
+// check also reports whether the heap has moved far since the last footprint.
+func (m *memory) check() (moved bool, err error) {
+	allocated := read(m.allocated)
+	if allocated <= m.suspect {
+		return max(allocated, m.reported)-min(allocated, m.reported) > slackBytes, nil
 	}
 	// What a running script allocates during a collection counts as live, even
 	// if it is dropped at once, so one high reading is not enough.
@@ -37,10 +45,27 @@ func (m *memory) check() error {
 		runtime.GC()
 		if live := read(m.live); live <= limits.MemoryBytes {
 			m.suspect = max(limits.MemoryBytes, live+slackBytes)
-			return nil
+			return true, nil
 		}
 	}
-	return fmt.Errorf("exceeded the memory limit of %d MB", limits.MemoryBytes>>20)
+	return false, fmt.Errorf("%w of %d MB", ErrMemory, limits.MemoryBytes>>20)
+}
+
+// footprint is all that Go has from the system, garbage included.
+func (m *memory) footprint() int64 {
+	m.reported = read(m.allocated)
+	return int64(read(m.mapped) - read(m.released))
+}
+
+// worthCollecting weighs a collection, which nobody is charged for and whose
+// cost follows the live heap, against what has been allocated since the last.
+func (m *memory) worthCollecting() bool {
+	total := read(m.total)
+	if total-m.collected < read(m.live)/4 {
+		return false
+	}
+	m.collected = total
+	return true
 }
 
 func read(sample []metrics.Sample) uint64 {

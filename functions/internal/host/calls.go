@@ -23,6 +23,8 @@ func (x *Exchange) prepare(f wire.Frame) (job, error) {
 		return x.prepareCancel(f.Payload)
 	case wire.CallFetch:
 		return x.prepareFetch(f.Payload)
+	case wire.CallAbortFetch:
+		return x.prepareAbortFetch(f.Payload)
 	case wire.CallBinding:
 		return x.prepareOperation(f.Payload)
 	}
@@ -48,8 +50,24 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 		work = func() (wire.Message, error) { return nil, err }
 	}
 	x.calls.Add(1)
-	go x.finishCall(f.ID, work)
+	x.runner.begin(func() { x.finishCall(f.ID, work) })
 	return nil
+}
+
+// begin runs fn in the background, if it can on a goroutine whose stack has
+// already grown to the depth of the store, which takes longer than a quick read.
+func (r *Runner) begin(fn func()) {
+	select {
+	case r.jobs <- fn:
+	default:
+		go fn()
+	}
+}
+
+func (r *Runner) work() {
+	for fn := range r.jobs {
+		fn()
+	}
 }
 
 func (x *Exchange) finishCall(id uint32, work job) {

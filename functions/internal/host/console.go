@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
-	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
 // console copies a script's output to the server's log, at a bounded rate.
@@ -22,15 +21,6 @@ func (c *console) name(script string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.log = c.log.With("script", script)
-}
-
-func (c *console) receive(payload []byte) error {
-	var line wire.Line
-	if err := wire.Decode(payload, &line); err != nil {
-		return err
-	}
-	c.print(min(max(line.Level, slog.LevelDebug), slog.LevelError), "console", line.Text)
-	return nil
 }
 
 // print logs text as an attribute, which every handler escapes.

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
@@ -24,6 +26,7 @@ type Exchange struct {
 	id      uint64
 	call    invoke.Call
 	world   World
+	traced  bool
 	outcome chan outcome // receives exactly one
 
 	ctx    context.Context // outlives the caller's, and ends with the exchange
@@ -39,22 +42,28 @@ type Exchange struct {
 	handles    map[uint32]*handle
 	streams    map[uint32]*stream
 	lastHandle uint32
-	fetches    int
+	fetches    fetches
 	operations int
+	trace      *tail.Recorder // nil if nobody listens, and at the end
 	ioErr      error
 	delivered  time.Time // when the caller had the whole answer
 	answered   bool
+	extended   bool // by waitUntil
+	abandoned  bool // by the caller, before the answer
 	spent      bool // the script has read, or passed on, the request's body
 	ended      bool
 }
 
 type outcome struct {
-	response *web.Response
-	err      error
+	response  *web.Response
+	streaming bool // closing the response delivers the exchange
+	err       error
 }
 
-func newExchange(ctx context.Context, r *Runner, id uint64, call invoke.Call) *Exchange {
-	x := &Exchange{runner: r, id: id, call: call, outcome: make(chan outcome, 1)}
+func newExchange(ctx context.Context, r *Runner, id uint64, call invoke.Call, world World) *Exchange {
+	x := &Exchange{runner: r, id: id, call: call, world: world, outcome: make(chan outcome, 1)}
+	x.trace = world.Record(&x.call)
+	x.traced = x.trace != nil
 	x.lastActive.Store(time.Now().UnixNano())
 	x.ctx, x.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	return x
@@ -63,6 +72,11 @@ func newExchange(ctx context.Context, r *Runner, id uint64, call invoke.Call) *E
 // Run sends the request and waits for the script's answer.
 func (x *Exchange) Run(ctx context.Context) (*web.Response, error) {
 	x.world.Spend(1, 0)
+	if x.call.Schedule != nil {
+		var stop func()
+		ctx, stop = context.WithTimeoutCause(ctx, limits.Scheduled, failed(fmt.Sprintf("the scheduled event took more than %v", limits.Scheduled)))
+		defer stop()
+	}
 	if err := x.send(); errors.Is(err, wire.ErrTooLarge) {
 		x.end(failed("the request's head is too large"))
 	} // after any other error the runner dies, which ends the exchange
@@ -71,28 +85,51 @@ func (x *Exchange) Run(ctx context.Context) (*web.Response, error) {
 	select {
 	case out = <-x.outcome:
 	case <-ctx.Done():
-		x.abort(ctx.Err())
-		out = <-x.outcome
+		out = x.abandon(context.Cause(ctx))
 	}
 	if out.err != nil {
 		x.deliver()
 		return x.passThrough(ctx, out.err)
 	}
-	if s, streaming := out.response.Body.(*stream); streaming {
-		s.onClose = x.deliver
-	} else {
+	if x.call.Schedule != nil {
+		return &web.Response{Status: http.StatusNoContent}, nil
+	}
+	if !out.streaming {
 		x.deliver()
 	}
 	return out.response, nil
 }
 
+// abandon gives up on the answer. A request that has called waitUntil is left the
+// time that it would have had after answering.
+func (x *Exchange) abandon(cause error) outcome {
+	x.mu.Lock()
+	abandoned := x.extended && !x.answered && !x.ended && x.call.Schedule == nil
+	if x.abandoned = abandoned; abandoned {
+		x.traceFailure(cause)
+	}
+	x.mu.Unlock()
+	if abandoned {
+		return outcome{err: cause}
+	}
+	x.abort(cause)
+	return <-x.outcome
+}
+
 func (x *Exchange) send() error {
+	var id uint32
+	if x.traced {
+		id = wire.Traced
+	}
+	if s := x.call.Schedule; s != nil {
+		return x.runner.conn.Send(wire.Schedule, x.id, id, &wire.Trigger{Cron: s.Cron, Time: s.Time.UnixMilli()})
+	}
 	r := x.call.Request
 	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket, CF: x.call.CF}
 	if r.Body != nil {
 		m.Body = x.lend(&handle{body: r.Body, length: r.Length, borrowed: true})
 	}
-	return x.runner.conn.Send(wire.Fetch, x.id, 0, &m)
+	return x.runner.conn.Send(wire.Fetch, x.id, id, &m)
 }
 
 // deliver gives the request's body back to the caller: no new call may use it,
@@ -110,7 +147,9 @@ func (x *Exchange) passThrough(ctx context.Context, err error) (*web.Response, e
 	if !ok || !failure.passThrough || x.call.Origin == nil || x.spent {
 		return nil, err
 	}
-	x.runner.console.print(slog.LevelWarn, "script failed; passing the request through", failure.Reason)
+	if !failure.declined {
+		x.runner.console.print(slog.LevelWarn, "script failed; passing the request through", failure.Reason)
+	}
 	return x.call.Origin(ctx, x.call.Request)
 }
 
@@ -127,20 +166,28 @@ func (x *Exchange) respond(payload []byte) error {
 	switch {
 	case x.ended:
 		return nil
-	case x.answered:
-		return violation("request %d answered twice", x.id)
+	case x.answered || x.call.Schedule != nil:
+		return violation("request %d needs no answer", x.id)
 	}
 	content, err := x.claim(m.Body)
+	if x.abandoned {
+		if x.answered = true; err == nil {
+			go content.close() // which may need the lock
+		}
+		return nil
+	}
 	if err != nil {
 		return violation("%v", err)
 	}
-	response := &web.Response{Status: m.Status, Header: m.Header, Body: content.body, Length: content.length}
+	response := &web.Response{Status: m.Status, Reason: m.StatusText, Header: m.Header, Body: content.body, Length: content.length}
 	if content.body == nil && x.call.Request.Method == "HEAD" {
 		response.Length = declaredLength(m.Header)
 	}
 	dropFraming(&response.Header)
-	x.answered = true
-	x.outcome <- outcome{response: response}
+	if x.answered = true; x.trace != nil {
+		x.trace.Respond(m.Status)
+	}
+	x.outcome <- outcome{response: response, streaming: x.adopt(response, m.Encoded)}
 	return nil
 }
 
@@ -194,9 +241,13 @@ func (x *Exchange) end(err error) {
 	}
 	x.handles = nil
 
+	if x.traceFailure(err); x.trace != nil {
+		x.trace.Finish()
+		x.trace = nil
+	}
 	failure, blamed := errors.AsType[*ScriptError](err)
 	switch {
-	case !x.answered && err == nil:
+	case !x.answered && err == nil && x.call.Schedule == nil:
 		x.outcome <- outcome{err: failed("the handler finished without an answer")}
 	case !x.answered:
 		x.outcome <- outcome{err: err}

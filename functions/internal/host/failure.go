@@ -14,6 +14,7 @@ type ScriptError struct {
 
 	cause       error // the last I/O error that the script was given, if any
 	passThrough bool
+	declined    bool
 }
 
 func (f *ScriptError) Error() string { return invoke.ErrFailed.Error() + ": " + f.Reason }

@@ -51,7 +51,9 @@ func (x *Exchange) find(id uint32) (*handle, error) {
 	case h.borrowed && !x.delivered.IsZero():
 		return nil, errRequestGone
 	}
-	x.spent = x.spent || h.borrowed
+	if h.borrowed {
+		x.spent = true
+	}
 	return h, nil
 }
 

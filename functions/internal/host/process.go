@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/ledgestore/ledge/functions/internal/guard"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
@@ -16,22 +17,23 @@ import (
 const lastWordsBytes = 1 << 10 // the start of a Go crash names its cause
 
 // process is a runner's operating-system side. It needs no death signal: a
-// runner exits when its socket closes, as it does however the server ends.
+// runner exits when its sockets close, as they do however the server ends.
 type process struct {
 	cmd    *exec.Cmd
 	stderr lastWords
 }
 
-func startProcess() (*process, *os.File, error) {
+func startProcess() (*process, *wire.Conn, error) {
 	path, err := executable()
 	if err != nil {
 		return nil, nil, err
 	}
-	ours, theirs, err := socketPair()
+	conn, theirs, err := wire.Connect()
 	if err != nil {
 		return nil, nil, err
 	}
-	defer theirs.Close()
+	defer theirs[0].Close()
+	defer theirs[1].Close()
 
 	p := new(process)
 	p.cmd = &exec.Cmd{
@@ -40,15 +42,15 @@ func startProcess() (*process, *os.File, error) {
 		Env:        []string{},
 		Dir:        "/",
 		Stderr:     &p.stderr,
-		ExtraFiles: []*os.File{theirs},
+		ExtraFiles: theirs,
 		// Ctrl-C must reach the server alone, which drains its requests first.
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 	}
 	if err := p.cmd.Start(); err != nil {
-		_ = ours.Close()
+		conn.Close()
 		return nil, nil, err
 	}
-	return p, ours, nil
+	return p, conn, nil
 }
 
 // executable names this very binary, on Linux even after an upgrade replaced it.
@@ -58,22 +60,6 @@ func executable() (string, error) {
 		return self, nil
 	}
 	return os.Executable()
-}
-
-func socketPair() (ours, theirs *os.File, err error) {
-	syscall.ForkLock.RLock() // no other child may inherit either end
-	defer syscall.ForkLock.RUnlock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	if err := syscall.SetNonblock(fds[0], true); err != nil {
-		_, _ = syscall.Close(fds[0]), syscall.Close(fds[1])
-		return nil, nil, os.NewSyscallError("fcntl", err)
-	}
-	return os.NewFile(uintptr(fds[0]), "runner"), os.NewFile(uintptr(fds[1]), "server"), nil
 }
 
 // reap kills the process if it still runs, and says what it seems to have died of.
@@ -88,7 +74,7 @@ func (p *process) reap() string {
 	case mentions("stack exceeds"):
 		return "exceeded the maximum call stack size"
 	case mentions("out of memory", "cannot allocate", "failed to allocate", "address space"):
-		return fmt.Sprintf("exceeded the memory limit of %d MB", limits.MemoryBytes>>20)
+		return fmt.Sprintf("%v of %d MB", guard.ErrMemory, limits.MemoryBytes>>20)
 	}
 	firstLine, _, _ := bytes.Cut(said, []byte("\n"))
 	return fmt.Sprintf("the runner stopped (%v) %q", status, firstLine)

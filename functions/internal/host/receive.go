@@ -3,6 +3,7 @@ package host
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -20,6 +21,7 @@ func (r *Runner) receive() {
 			err = r.dispatch(f)
 		}
 	}
+	close(r.jobs)
 	r.Retire()
 	if errors.Is(err, wire.ErrMalformed) {
 		r.Stop("the runner broke the protocol: " + err.Error())
@@ -42,6 +44,8 @@ func (r *Runner) dispatch(f wire.Frame) error {
 	r.mu.Unlock()
 
 	switch {
+	case f.Kind == wire.Log:
+		return r.log(x, f.Payload)
 	case f.Request == 0:
 		return r.handle(f)
 	case x != nil:
@@ -55,8 +59,8 @@ func (r *Runner) dispatch(f wire.Frame) error {
 // handle takes a frame about the runner as a whole.
 func (r *Runner) handle(f wire.Frame) error {
 	switch f.Kind {
-	case wire.Log:
-		return r.console.receive(f.Payload)
+	case wire.Holding:
+		return r.hold(f.Payload)
 	case wire.Spent:
 		return r.spend(f.Payload)
 	case wire.Fatal:
@@ -81,6 +85,43 @@ func (r *Runner) handle(f wire.Frame) error {
 	default:
 		return violation("unexpected kind %d", f.Kind)
 	}
+	return nil
+}
+
+// log takes a line of x, which is nil outside a request and after its end.
+func (r *Runner) log(x *Exchange, payload []byte) error {
+	var line wire.Line
+	if err := wire.Decode(payload, &line); err != nil {
+		return err
+	}
+	line.Level = min(max(line.Level, slog.LevelDebug), slog.LevelError)
+	if r.console.print(line.Level, "console", line.Text); x != nil {
+		x.traceLine(&line)
+	}
+	return nil
+}
+
+// hold notes the runner's footprint. One that lies is still held to its rlimit.
+func (r *Runner) hold(payload []byte) error {
+	var m wire.Footprint
+	if err := wire.Decode(payload, &m); err != nil {
+		return err
+	}
+	if m.Bytes < 0 || m.Bytes > maxFootprint {
+		return violation("a footprint of %d bytes", m.Bytes)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err != nil {
+		return nil // it has been stopped, and no longer counts
+	}
+	if m.Bytes > r.footprint {
+		select {
+		case r.grew <- struct{}{}:
+		default:
+		}
+	}
+	r.footprint = m.Bytes
 	return nil
 }
 
@@ -113,20 +154,43 @@ func (x *Exchange) handle(f wire.Frame) error {
 	case wire.Done:
 		x.end(nil)
 		return nil
-	case wire.Fail:
-		var m wire.Failure
-		if err := wire.Decode(f.Payload, &m); err != nil {
-			return err
-		}
-		failure := failed(m.Reason)
-		failure.passThrough, failure.cause = m.PassThrough, x.lastIOError()
-		x.end(failure)
+	case wire.Extend:
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.extended = true
 		return nil
+	case wire.Reject, wire.Fail:
+		return x.fail(f)
 	}
 	if !f.Kind.IsCall() {
 		return violation("unexpected kind %d", f.Kind)
 	}
 	return x.beginCall(f)
+}
+
+func (x *Exchange) fail(f wire.Frame) error {
+	var m wire.Failure
+	if err := wire.Decode(f.Payload, &m); err != nil {
+		return err
+	}
+	failure := failed(m.Reason)
+	failure.passThrough, failure.declined, failure.cause = m.PassThrough, m.Declined, x.lastIOError()
+	if f.Kind == wire.Fail {
+		x.end(failure)
+		return nil
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	switch {
+	case x.ended:
+	case x.answered:
+		return violation("request %d answered twice", x.id)
+	default:
+		x.traceFailure(failure)
+		x.answered = true
+		x.outcome <- outcome{err: failure}
+	}
+	return nil
 }
 
 func violation(format string, args ...any) error {

@@ -23,7 +23,8 @@ const (
 	startTimeout   = 20 * time.Second
 	maxMissedPings = 15
 
-	maxTurnCPU = 24 * time.Hour // only a broken runner claims more, which could overflow a sum
+	maxTurnCPU   = 24 * time.Hour // only a broken runner claims more, which could overflow a sum
+	maxFootprint = 1 << 40        // likewise
 )
 
 // Program is a version of a script, as a runner needs it.
@@ -42,6 +43,8 @@ type Runner struct {
 	process *process
 	conn    *wire.Conn
 	console console
+	grew    chan<- struct{}
+	jobs    chan func()   // to a goroutine that is waiting for one
 	ready   chan struct{} // closed once the program has started
 	gone    chan struct{} // closed once the process is reaped and err is set
 
@@ -50,6 +53,7 @@ type Runner struct {
 	exchanges   map[uint64]*Exchange
 	lastRequest uint64
 	lastUsed    time.Time
+	footprint   int64
 	missedPings int
 	started     bool
 	busy        bool
@@ -59,27 +63,33 @@ type Runner struct {
 
 // Status is what the pool needs to know to choose among runners.
 type Status struct {
-	InFlight int
-	LastUsed time.Time
-	Busy     bool // a long computation would delay a new request
-	Retired  bool // it takes no new requests
+	InFlight  int
+	LastUsed  time.Time
+	Footprint int64 // in bytes; a runner that has stayed small may say zero
+	Unused    bool  // it has had no request
+	Busy      bool  // a long computation would delay a new request
+	Retired   bool  // it takes no new requests
 }
 
-// Spawn starts a runner that holds no script yet.
-func Spawn(log *slog.Logger) (*Runner, error) {
-	process, socket, err := startProcess()
+// Spawn starts a runner that holds no script yet. Whenever its footprint grows it
+// sends to grew, if that can be done without waiting.
+func Spawn(log *slog.Logger, grew chan<- struct{}) (*Runner, error) {
+	process, conn, err := startProcess()
 	if err != nil {
 		return nil, fmt.Errorf("start a script runner: %w", err)
 	}
 	r := &Runner{
 		process:   process,
-		conn:      wire.NewConn(socket),
+		conn:      conn,
 		console:   console{log: log},
+		grew:      grew,
+		jobs:      make(chan func()),
 		ready:     make(chan struct{}),
 		gone:      make(chan struct{}),
 		exchanges: map[uint64]*Exchange{},
 	}
 	go r.receive()
+	go r.work()
 	return r, nil
 }
 
@@ -116,8 +126,8 @@ func (r *Runner) Admit(ctx context.Context, call invoke.Call, world World) *Exch
 		return nil
 	}
 	r.lastRequest++
-	x := newExchange(ctx, r, r.lastRequest, call)
-	x.world, r.world, r.exchanges[x.id] = world, world, x
+	x := newExchange(ctx, r, r.lastRequest, call, world)
+	r.world, r.exchanges[x.id] = world, x
 	return x
 }
 
@@ -132,7 +142,7 @@ func (r *Runner) forget(x *Exchange) {
 func (r *Runner) Status() Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Status{InFlight: len(r.exchanges), LastUsed: r.lastUsed, Busy: r.busy, Retired: r.retired}
+	return Status{InFlight: len(r.exchanges), LastUsed: r.lastUsed, Footprint: r.footprint, Unused: r.lastRequest == 0, Busy: r.busy, Retired: r.retired}
 }
 
 // Retire makes the runner refuse new requests. Those in flight carry on.
@@ -168,7 +178,7 @@ func (r *Runner) Stop(reason string) {
 	if r.err == nil {
 		r.err = failed(reason)
 	}
-	r.retired = true
+	r.retired, r.footprint = true, 0
 	r.mu.Unlock()
 	r.conn.Close()
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"errors"
 	"log/slog"
 	"os"
@@ -28,7 +29,7 @@ const sleep = "new Promise(r => setTimeout(r, 1e9))"
 // admit starts a runner with the body of a fetch handler, and admits one request.
 func admit(t *testing.T, handler string) (*Runner, *Exchange) {
 	t.Helper()
-	r, err := Spawn(slog.New(slog.DiscardHandler))
+	r, err := Spawn(slog.New(slog.DiscardHandler), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,15 +56,9 @@ func mustFail(t *testing.T, x *Exchange, reason string) {
 
 func encode(t *testing.T, kind wire.Kind, request uint64, m wire.Message) wire.Frame {
 	t.Helper()
-	a, b, err := socketPair()
-	if err != nil {
-		t.Fatal(err)
-	}
-	from, to := wire.NewConn(a), wire.NewConn(b)
-	defer from.Close()
-	defer to.Close()
-	sendErr := from.Send(kind, request, 1, m)
-	f, err := to.Receive()
+	var batch wire.Batch
+	sendErr := batch.Add(kind, request, 1, m)
+	f, err := wire.NewReader(bytes.NewReader(batch.Bytes())).Receive()
 	if err = errors.Join(sendErr, err); err != nil {
 		t.Fatal(err)
 	}
@@ -94,11 +89,11 @@ func TestFramesThatBreakTheProtocolAreRefused(t *testing.T) {
 
 func TestRunnerExitsWhenItsServerGoes(t *testing.T) {
 	for _, spin := range []bool{false, true} {
-		p, socket, err := startProcess()
+		p, conn, err := startProcess()
 		if err != nil {
 			t.Fatal(err)
 		}
-		conn, until := wire.NewConn(socket), wire.Ready
+		until := wire.Ready
 		code := bundle.ExportHook + "({default: {fetch() { for (;;); }}})"
 		err = errors.Join(conn.Send(wire.Code, 0, 0, &wire.Chunk{Data: []byte(code)}), conn.Send(wire.Start, 0, 0, &wire.Settings{CPU: limits.MaxCPU}))
 		for id := uint64(1); spin && id < 100; id++ { // more than it reads ahead

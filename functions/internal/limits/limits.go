@@ -43,6 +43,9 @@ const (
 	// WaitUntil is how long work may go on after the answer.
 	WaitUntil = 30 * time.Second
 
+	// Scheduled is how long a scheduled event may take.
+	Scheduled = 15 * time.Minute
+
 	// Silence is how long a handler may go without answering or doing any I/O.
 	Silence = 15 * time.Minute
 
@@ -66,6 +69,8 @@ const (
 
 // The server's runners.
 const (
-	Runners    = 64
-	RunnerIdle = time.Minute // before an unused runner is given back
+	Runners            = 64
+	RunnerIdle         = time.Minute     // before an unused runner is given back
+	RunnerTrial        = 5 * time.Second // the same, for one that has only proved a deploy
+	RunnersMemoryBytes = 2 << 30         // for all of them together
 )

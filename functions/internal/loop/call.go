@@ -33,7 +33,7 @@ func (t *Task) lane(kind wire.Kind) *lane {
 // Call asks the server to do something. In a later turn it fills in result,
 // which may be nil, and calls done; or never, if the task ends first.
 func (t *Task) Call(kind wire.Kind, args, result wire.Message, done func(error)) {
-	c := &call{id: t.nextID(), kind: kind, args: args, result: result, done: done}
+	c := &call{id: t.NextID(), kind: kind, args: args, result: result, done: done}
 	if t.calls == nil {
 		t.calls = map[uint32]*call{}
 	}
@@ -48,7 +48,7 @@ func (t *Task) advance(lane *lane) {
 		c := lane.waiting[0]
 		lane.waiting[0], lane.waiting = nil, lane.waiting[1:]
 		lane.sent++
-		t.loop.send(c.kind, t.id, c.id, c.args)
+		t.loop.link.Send(c.kind, t.id, c.id, c.args)
 	}
 }
 

@@ -8,7 +8,6 @@ package loop
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/dop251/goja"
@@ -16,6 +15,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/guard"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/uplink"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
@@ -28,7 +28,7 @@ var (
 // Loop runs an isolate's tasks. It belongs to one goroutine.
 type Loop struct {
 	realm *js.Realm
-	conn  *wire.Conn
+	link  *uplink.Link
 	guard *guard.Guard
 
 	tasks   map[uint64]*Task
@@ -39,12 +39,12 @@ type Loop struct {
 	context any     // what that code carries across awaits
 	touched []*Task // by the turn
 
-	globalLines int
+	global Task // counts the lines that are logged outside any request
 }
 
 // New returns a loop with no tasks.
-func New(realm *js.Realm, conn *wire.Conn, g *guard.Guard) *Loop {
-	l := &Loop{realm: realm, conn: conn, guard: g, tasks: map[uint64]*Task{}}
+func New(realm *js.Realm, link *uplink.Link, g *guard.Guard) *Loop {
+	l := &Loop{realm: realm, link: link, guard: g, tasks: map[uint64]*Task{}}
 	realm.SetAsyncContextTracker(tracker{l})
 	return l
 }
@@ -69,12 +69,15 @@ func (l *Loop) Boot(fn func()) error {
 	return err
 }
 
-// Begin makes a task for a request and runs its first turn.
-func (l *Loop) Begin(id uint64, cpu time.Duration, fn func(*Task)) {
-	t := &Task{loop: l, id: id, cpuLeft: cpu}
-	l.tasks[id] = t
+// Begin makes a task for the event in f, and runs its first turn.
+func (l *Loop) Begin(f wire.Frame, cpu time.Duration, fn func(*Task)) {
+	t := &Task{loop: l, id: f.Request, cpuLeft: cpu, traced: f.ID == wire.Traced}
+	l.tasks[t.id] = t
 	l.turn(t, func() { fn(t) })
 }
+
+// Idle reports whether there are no tasks.
+func (l *Loop) Idle() bool { return len(l.tasks) == 0 }
 
 // Handle takes one of the server's frames about a request in flight.
 func (l *Loop) Handle(f wire.Frame) {
@@ -131,7 +134,7 @@ func (l *Loop) run(t *Task, allowance time.Duration, fn func()) (left time.Durat
 	if js.IsFatal(stopped) {
 		// Finally blocks were skipped and microtasks dropped, so the script's
 		// globals may be half updated. New requests get a new isolate.
-		l.conn.Signal(wire.Retire, 0, 0)
+		l.link.Send(wire.Retire, 0, 0, nil)
 	}
 	if _, overflowed := errors.AsType[*goja.StackOverflowError](stopped); overflowed {
 		return left, errors.New("exceeded the maximum call stack size")
@@ -143,37 +146,4 @@ func (l *Loop) run(t *Task, allowance time.Duration, fn func()) (left time.Durat
 		return left, errors.New("threw an exception that cannot be printed")
 	}
 	return left, err
-}
-
-// Log sends a line to the server's log, unless the request has had its share.
-// text is called only if the line is wanted.
-func (l *Loop) Log(level slog.Level, text func() string) {
-	lines := &l.globalLines
-	if l.current != nil {
-		lines = &l.current.lines
-	}
-	line := wire.Line{Level: level}
-	switch *lines++; {
-	case *lines <= limits.LogLines:
-		line.Text = Clip(text())
-	case *lines == limits.LogLines+1:
-		line = wire.Line{Level: slog.LevelWarn, Text: fmt.Sprintf("more than %d lines in one request; the rest are dropped", limits.LogLines)}
-	default:
-		return
-	}
-	l.send(wire.Log, 0, 0, &line)
-}
-
-// Clip shortens text to the most that a log line or an error may hold.
-func Clip(text string) string {
-	if len(text) <= limits.LogLineBytes {
-		return text
-	}
-	return text[:limits.LogLineBytes-len("...")] + "..."
-}
-
-// send is for messages known to fit a frame. If the socket has closed, the
-// process is about to exit.
-func (l *Loop) send(kind wire.Kind, request uint64, id uint32, m wire.Message) {
-	_ = l.conn.Send(kind, request, id, m)
 }

@@ -38,6 +38,14 @@ func (m *memory) Read(done func(wire.Chunk)) {
 	done(chunk)
 }
 
+// Replay returns a second source of the same bytes, if source is nil or in memory.
+func Replay(source Source) (Source, bool) {
+	if m, ok := source.(*memory); ok {
+		return Bytes(m.data), true
+	}
+	return nil, source == nil
+}
+
 // remote is a body that is still in the server.
 type remote struct {
 	task    *Task
@@ -114,7 +122,7 @@ func (t *Task) Export(source Source) (wire.Body, error) {
 	if t.streams == nil {
 		t.streams, t.pulled = map[uint32]Source{}, map[uint32]bool{}
 	}
-	id := t.nextID()
+	id := t.NextID()
 	t.streams[id] = source
 	return wire.Body{Place: wire.InRunner, ID: id, Length: source.Length()}, nil
 }
@@ -133,7 +141,7 @@ func (t *Task) pull(id uint32) {
 		if delete(t.pulled, id); chunk.Last || chunk.Error != "" {
 			delete(t.streams, id)
 		}
-		t.loop.send(wire.Push, t.id, id, &chunk)
+		t.loop.link.Send(wire.Push, t.id, id, &chunk)
 	})
 }
 

@@ -54,10 +54,14 @@ func (l *Loop) NextTimer() (due time.Time, ok bool) {
 	return l.timers[0].due, true
 }
 
-// FireTimer runs the earliest timer's turn.
-func (l *Loop) FireTimer() {
+// FireTimer runs the earliest timer's turn, if it is due.
+func (l *Loop) FireTimer(now time.Time) (fired bool) {
+	if len(l.timers) == 0 || l.timers[0].due.After(now) {
+		return false
+	}
 	next := heap.Pop(&l.timers).(*timer)
 	l.turn(next.task, next.fire)
+	return true
 }
 
 func (l *Loop) schedule(t *Task, delay time.Duration, fire func()) *timer {

@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"log/slog"
+	"slices"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
 )
@@ -27,6 +28,7 @@ func (p *Pool) launch(v *version, load Loader) (*launch, error) {
 	if v.starting != nil {
 		return v.starting, nil
 	}
+	p.curb(v)
 	if p.size >= p.capacity && !p.evict() {
 		return nil, errNoRoom
 	}
@@ -47,6 +49,22 @@ func (p *Pool) launch(v *version, load Loader) (*launch, error) {
 		v.runners = append(v.runners, runner)
 	})
 	return l, nil
+}
+
+// curb keeps a version from filling the pool with retired runners that each still
+// hold a slow request, by stopping the oldest of them.
+func (p *Pool) curb(v *version) {
+	if len(v.runners) < max(2*p.perVersion, p.capacity/4) {
+		return
+	}
+	i := slices.IndexFunc(v.runners, func(r *host.Runner) bool { return r.Status().Retired })
+	if i < 0 {
+		return
+	}
+	v.runners[i].Stop("its isolate was stopped, after other requests of the script had passed a limit")
+	p.background.Go(v.runners[i].Wait)
+	v.runners = slices.Delete(v.runners, i, i+1)
+	p.size--
 }
 
 func (p *Pool) load(load Loader) (*host.Runner, error) {
@@ -79,7 +97,7 @@ func (p *Pool) spawnSpares(log *slog.Logger) {
 	defer close(p.spares)
 	for {
 		var s spare
-		s.runner, s.err = host.Spawn(log)
+		s.runner, s.err = host.Spawn(log, p.grew)
 		select {
 		case p.spares <- s:
 		case <-p.stop:

@@ -39,6 +39,8 @@ type Loader func(context.Context) (host.Program, error)
 type Pool struct {
 	capacity   int
 	perVersion int
+	budget     int64 // bytes, for the runners' footprints
+	grew       chan struct{}
 	spares     chan spare
 	stop       chan struct{}
 	background sync.WaitGroup
@@ -56,15 +58,19 @@ type version struct {
 	starting *launch
 }
 
-// New returns a pool in which at most capacity runners hold a script.
-func New(capacity int, log *slog.Logger) (*Pool, error) {
-	first, err := host.Spawn(log)
+// New returns a pool in which at most capacity runners hold a script, in budget
+// bytes of memory.
+func New(capacity int, budget int64, log *slog.Logger) (*Pool, error) {
+	grew := make(chan struct{}, 1)
+	first, err := host.Spawn(log, grew)
 	if err != nil {
 		return nil, err
 	}
 	p := &Pool{
 		capacity:   capacity,
 		perVersion: max(2, min(runtime.GOMAXPROCS(0), capacity/4)),
+		budget:     budget,
+		grew:       grew,
 		spares:     make(chan spare, 1),
 		stop:       make(chan struct{}),
 		versions:   map[string]*version{},

@@ -12,6 +12,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/runner"
+	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 func newPool(t *testing.T, capacity int) *Pool {
-	p, err := New(capacity, slog.New(slog.DiscardHandler))
+	p, err := New(capacity, limits.RunnersMemoryBytes, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,9 +31,10 @@ func newPool(t *testing.T, capacity int) *Pool {
 	return p
 }
 
-type emptyWorld struct{}
+type emptyWorld struct{ host.Network }
 
 func (emptyWorld) Binding(string, *invoke.Call) host.Binding { return nil }
+func (emptyWorld) Record(*invoke.Call) *tail.Recorder        { return nil }
 func (emptyWorld) Spend(int64, time.Duration)                {}
 
 // run calls a script that spins for the method SPIN, and otherwise answers.

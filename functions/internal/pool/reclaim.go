@@ -37,6 +37,8 @@ func (p *Pool) patrol() {
 		select {
 		case now := <-ticker.C:
 			p.sweep(now)
+		case <-p.grew:
+			p.relieve()
 		case <-p.stop:
 			return
 		}
@@ -46,7 +48,11 @@ func (p *Pool) patrol() {
 // sweep gives back the runners that are no longer used, and checks the rest.
 func (p *Pool) sweep(now time.Time) {
 	p.mu.Lock()
-	p.dropIdle(func(_ *host.Runner, s host.Status) bool { return s.Retired || now.Sub(s.LastUsed) > limits.RunnerIdle })
+	p.dropIdle(func(_ *host.Runner, s host.Status) bool {
+		idle := now.Sub(s.LastUsed)
+		return s.Retired || idle > limits.RunnerIdle || s.Unused && idle > limits.RunnerTrial
+	})
+
 	for id, v := range p.versions {
 		if len(v.runners) == 0 && v.starting == nil {
 			delete(p.versions, id)
@@ -55,6 +61,7 @@ func (p *Pool) sweep(now time.Time) {
 	runners := p.runners()
 	p.mu.Unlock()
 
+	p.relieve()
 	for _, r := range runners {
 		r.Check(now)
 	}

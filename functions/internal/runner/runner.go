@@ -2,33 +2,34 @@
 package runner
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
-	"github.com/dop251/goja"
-
 	"github.com/ledgestore/ledge/functions/internal/binding"
-	"github.com/ledgestore/ledge/functions/internal/bundle"
 	"github.com/ledgestore/ledge/functions/internal/guard"
+	"github.com/ledgestore/ledge/functions/internal/handler"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/rewriter"
 	"github.com/ledgestore/ledge/functions/internal/sandbox"
+	"github.com/ledgestore/ledge/functions/internal/uplink"
 	"github.com/ledgestore/ledge/functions/internal/webapi"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
-const inboxFrames = 16 // read ahead of the event loop
+const restAfter = time.Second // with nothing to do, before memory is given back
 
 type runner struct {
-	conn  *wire.Conn
-	realm *js.Realm
-	loop  *loop.Loop
-	scope *webapi.Scope
-	env   *binding.Env
+	link     *uplink.Link
+	guard    *guard.Guard
+	realm    *js.Realm
+	loop     *loop.Loop
+	scope    *webapi.Scope
+	handlers *handler.Handlers
+	env      *binding.Env // nil in a spare
 
 	code, sourceMap []byte
 	settings        wire.Settings
@@ -39,7 +40,8 @@ func Main() {
 	if len(os.Args) != 2 || os.Args[1] != wire.RunnerArg {
 		return
 	}
-	if err := syscall.SetNonblock(wire.RunnerFD, true); err != nil {
+	link, err := uplink.Open()
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s is for the server's own use: %v\n", wire.RunnerArg, err)
 		os.Exit(2)
 	}
@@ -48,56 +50,56 @@ func Main() {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM)
 	time.Local = time.UTC
 
-	r := &runner{conn: wire.NewConn(os.NewFile(wire.RunnerFD, "server"))}
-	go func() {
-		<-r.conn.Closed() // even in mid-turn: the guard's next Busy finds the socket broken
-		os.Exit(0)
-	}()
-	r.die(r.serve())
+	r := &runner{link: link}
+	if err = r.prepare(); err == nil {
+		err = r.serve()
+	}
+	r.die(err)
 }
 
-// serve does all that it can before the script arrives, while it is still a spare.
-func (r *runner) serve() error {
-	r.realm = js.New()
-	r.loop = loop.New(r.realm, r.conn, guard.New(guard.Hooks{
+// prepare does all that it can before the script arrives, while this is a spare.
+func (r *runner) prepare() error {
+	r.guard = guard.New(guard.Hooks{
 		Interrupt: func(reason error) { r.realm.Interrupt(reason) },
 		Busy:      r.sayBusy,
-		Spent:     r.saySpent,
+		Spent:     func(cpu time.Duration) { r.link.Send(wire.Spent, 0, 0, &wire.Cost{CPU: cpu}) },
+		Footprint: func(bytes int64) { r.link.Send(wire.Holding, 0, 0, &wire.Footprint{Bytes: bytes}) },
+		Flush:     r.link.Flush,
 		Die:       r.die,
-	}))
+	})
+	r.realm = js.New()
+	r.loop = loop.New(r.realm, r.link, r.guard)
 	r.scope = webapi.Install(r.realm, r.loop)
-	if err := sandbox.Enter(wire.RunnerFD); err != nil {
-		return err
-	}
+	r.handlers = handler.Install(r.scope, r.loop)
+	rewriter.Install(r.scope)
+	return sandbox.Enter(wire.RunnerOut)
+}
 
-	inbox := make(chan wire.Frame, inboxFrames)
-	go r.receive(inbox)
-	alarm := time.NewTimer(0)
+// serve takes timers and frames in turn, so that neither can starve the other.
+func (r *runner) serve() error {
+	var restAt time.Time // zero once it has
 	for {
-		var rang <-chan time.Time
-		if due, ok := r.loop.NextTimer(); ok {
-			alarm.Reset(time.Until(due))
-			rang = alarm.C
+		deadline, timed := r.loop.NextTimer()
+		if !timed {
+			deadline = restAt
 		}
-		select {
-		case <-rang:
-			r.loop.FireTimer()
-		case f := <-inbox:
-			if err := r.handle(f); err != nil {
+		worked := r.link.Wait(deadline)
+		if worked {
+			if err := r.handle(r.link.Receive()); err != nil {
 				return err
 			}
 		}
-	}
-}
-
-func (r *runner) receive(inbox chan<- wire.Frame) {
-	defer r.conn.Close()
-	for {
-		f, err := r.conn.Receive()
-		if err != nil {
-			return
+		now := time.Now()
+		switch worked = r.loop.FireTimer(now) || worked; {
+		case r.env == nil || !r.loop.Idle():
+			restAt = time.Time{}
+		case worked:
+			restAt = now.Add(restAfter)
+		case !restAt.IsZero() && !now.Before(restAt):
+			restAt = time.Time{}
+			r.link.Shrink()
+			r.guard.Rest()
 		}
-		inbox <- f
 	}
 }
 
@@ -115,70 +117,33 @@ func (r *runner) handle(f wire.Frame) error {
 	case wire.Ping:
 		r.sayBusy(false)
 	case wire.Fetch:
-		var request wire.Request
-		if err := wire.Decode(f.Payload, &request); err != nil {
+		var m wire.Request
+		if err := wire.Decode(f.Payload, &m); err != nil {
 			return err
 		}
-		r.loop.Begin(f.Request, r.settings.CPU, func(t *loop.Task) {
-			r.scope.SetEnv(r.env.For(request.Bucket))
-			r.scope.Dispatch(t, &request)
-		})
+		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Fetch(t, &m, r.env.For(m.Bucket)) })
+	case wire.Schedule:
+		var m wire.Trigger
+		if err := wire.Decode(f.Payload, &m); err != nil {
+			return err
+		}
+		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Scheduled(t, &m, r.env.For(nil)) })
 	default:
 		r.loop.Handle(f)
 	}
 	return nil
 }
 
-func appendChunk(to *[]byte, payload []byte) error {
-	var chunk wire.Chunk
-	err := wire.Decode(payload, &chunk)
-	*to = append(*to, chunk.Data...)
-	return err
-}
-
-// start runs the program. No I/O is allowed yet, so one turn settles it or nothing will.
-func (r *runner) start() error {
-	// The prefix adds no line, so that the source map still fits.
-	source := `(async function (` + bundle.ExportHook + `) {"use strict";` + string(r.code) + "\n})"
-	outcome := errors.New("top-level await is waiting for a promise that nothing can settle")
-	err := r.loop.Boot(func() {
-		r.env = binding.New(r.scope, r.settings.Env)
-		program := r.realm.Compile(source, r.sourceMap)
-		hook := r.realm.Function(bundle.ExportHook, func(call js.Call) goja.Value {
-			outcome = r.scope.Adopt(call.Argument(0))
-			return goja.Undefined()
-		})
-		r.realm.Await(r.realm.Invoke(program, nil, hook), func(ok bool, result goja.Value) {
-			if !ok {
-				outcome = errors.New("uncaught " + r.realm.Describe(result))
-			}
-		})
-	})
-	r.code, r.sourceMap = nil, nil
-	if err != nil {
-		return err
-	}
-	if outcome == nil {
-		r.conn.Signal(wire.Ready, 0, 0)
-	}
-	return outcome
-}
-
 func (r *runner) sayBusy(busy bool) {
 	if busy {
-		r.conn.Signal(wire.Busy, 0, 0)
+		r.link.Send(wire.Busy, 0, 0, nil)
 	} else {
-		r.conn.Signal(wire.Alive, 0, 0)
+		r.link.Send(wire.Alive, 0, 0, nil)
 	}
-}
-
-// saySpent goes out ahead of what the turn decided, and in the same write.
-func (r *runner) saySpent(cpu time.Duration) {
-	_ = r.conn.Send(wire.Spent, 0, 0, &wire.Cost{CPU: cpu}) // fails only if the server is gone
 }
 
 func (r *runner) die(reason error) {
-	_ = r.conn.Send(wire.Fatal, 0, 0, &wire.Text{Text: loop.Clip(reason.Error())}) // if nobody listens, just go
-	r.conn.Flush()
+	r.link.Send(wire.Fatal, 0, 0, &wire.Text{Text: loop.Clip(reason.Error())})
+	r.link.Flush()
 	os.Exit(1)
 }

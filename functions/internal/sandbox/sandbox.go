@@ -1,4 +1,4 @@
-// Package sandbox takes from a runner everything but its socket, in case a
+// Package sandbox takes from a runner everything but its sockets, in case a
 // script ever breaks out of its engine.
 package sandbox
 

@@ -24,7 +24,7 @@ func filterSyscalls(maxMappingBytes uint64) error {
 		"read", "write", "close", "exit", "exit_group", "restart_syscall",
 		"munmap", "mprotect", "madvise", "brk",
 		"futex", "futex_time64", "sched_yield", "sched_getaffinity", "nanosleep", "clock_nanosleep",
-		"epoll_ctl", "epoll_wait", "epoll_pwait", "clock_gettime", "clock_gettime64", "gettimeofday",
+		"ppoll", "ppoll_time64", "epoll_ctl", "epoll_wait", "epoll_pwait", "clock_gettime", "clock_gettime64", "gettimeofday",
 		"rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
 		"getpid", "gettid", "getrandom", "set_robust_list", "rseq",
 	}, func(name string) bool {

@@ -1,6 +1,7 @@
 package tail
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -33,7 +34,7 @@ func (h *Hub) Record(call *invoke.Call, version string) *Recorder {
 }
 
 // Log notes a call of console.
-func (r *Recorder) Log(level, text string) {
+func (r *Recorder) Log(level, text string, _ []byte) {
 	if r.fits(len(text)) {
 		line := invoke.TraceLog{Level: level, Message: []string{strings.Clone(text)}, Time: time.Now().UnixMilli()}
 		r.trace.Logs = append(r.trace.Logs, line)
@@ -69,11 +70,14 @@ func (r *Recorder) Respond(status int) {
 	r.trace.Event.Response = &invoke.TraceResponse{Status: status}
 }
 
+// Fail notes how the event went wrong. The first way counts.
+func (r *Recorder) Fail(outcome invoke.Outcome) { r.trace.Outcome = cmp.Or(r.trace.Outcome, outcome) }
+
 // Finish sends the trace to the listeners.
-func (r *Recorder) Finish(outcome invoke.Outcome) {
-	if outcome == invoke.OutcomeOK && len(r.trace.Exceptions) > 0 {
-		outcome = invoke.OutcomeException // in waitUntil work, say
+func (r *Recorder) Finish() {
+	if len(r.trace.Exceptions) > 0 {
+		r.Fail(invoke.OutcomeException) // in waitUntil work, say
 	}
-	r.trace.Outcome, r.trace.WallMillis = outcome, time.Since(r.began).Milliseconds()
+	r.trace.Outcome, r.trace.WallMillis = cmp.Or(r.trace.Outcome, invoke.OutcomeOK), time.Since(r.began).Milliseconds()
 	r.hub.publish(r.trace)
 }

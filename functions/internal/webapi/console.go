@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
 func (s *Scope) console() goja.Value {
@@ -19,7 +20,7 @@ func (s *Scope) console() goja.Value {
 	}
 	at := func(level slog.Level, names ...string) {
 		for _, name := range names {
-			define(name, func(args []goja.Value) { s.loop.Log(level, func() string { return s.format(args) }) })
+			define(name, func(args []goja.Value) { s.print(level, name == "info", args) })
 		}
 	}
 	at(slog.LevelDebug, "debug", "trace")
@@ -38,10 +39,18 @@ func (s *Scope) console() goja.Value {
 	return console
 }
 
-// report logs an exception that has no caller to go to.
-func (s *Scope) report(where string, thrown goja.Value) {
-	s.loop.Log(slog.LevelError, func() string { return "uncaught in " + where + ": " + s.Describe(thrown) })
+func (s *Scope) print(level slog.Level, info bool, args []goja.Value) {
+	s.loop.Print(func(traced bool) wire.Line {
+		line := wire.Line{Level: level, Info: info, Text: s.format(args)}
+		if traced {
+			line.Arguments = s.traceArguments(args)
+		}
+		return line
+	})
 }
+
+// report logs an exception that has no caller to go to.
+func (s *Scope) report(where string, thrown goja.Value) { s.loop.Report(where, thrown) }
 
 // format joins console's arguments, after filling in any %s, %d, %i, %f, %o or %O.
 func (s *Scope) format(args []goja.Value) string {

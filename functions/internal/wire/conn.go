@@ -1,154 +1,109 @@
 package wire
 
 import (
-	"bufio"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"io"
 	"net"
+	"os"
 	"sync"
 )
 
-const (
-	headerBytes    = 4 + 1 + 8 + 4 // payload length, kind, request, id
-	maxQueuedBytes = 1 << 20       // senders wait while more than this is unsent
-	readAheadBytes = 32 << 10
-)
+const maxQueuedBytes = 1 << 20 // senders wait while more than this is unsent
 
-// ErrTooLarge means that a message does not fit in a frame. Nothing was sent.
-var ErrTooLarge = errors.New("message too large for a frame")
-
-// Conn sends and receives frames. Frames that are sent while a write is in
-// progress share the next one, so system calls per request fall as load rises.
+// Conn is the server's end of a connection. A sender writes its own frame, which
+// wakes no other thread. Frames that are sent during a write share the next one,
+// and that, like anything the socket has no room for, is left to a goroutine.
 type Conn struct {
-	socket io.ReadWriteCloser
-	reader *bufio.Reader
-	head   [headerBytes]byte
-	done   chan struct{}
+	*Reader
+	in  *os.File
+	out outlet
+
+	sending Batch // belongs to whoever set writing
 
 	mu      sync.Mutex
-	work    sync.Cond // signals the writer
 	room    sync.Cond // signals waiting senders
-	queue   codec
+	queue   Batch
 	writing bool
 	closed  bool
 }
 
-// NewConn takes over socket.
-func NewConn(socket io.ReadWriteCloser) *Conn {
-	c := &Conn{socket: socket, reader: bufio.NewReaderSize(socket, readAheadBytes), done: make(chan struct{})}
-	c.work.L, c.room.L = &c.mu, &c.mu
-	go c.write()
+func newConn(in *os.File, out outlet) *Conn {
+	c := &Conn{Reader: NewReader(in), in: in, out: out}
+	c.room.L = &c.mu
 	return c
 }
 
-// Receive returns the next frame. Only one goroutine may call it.
-func (c *Conn) Receive() (Frame, error) {
-	head := c.head[:]
-	if _, err := io.ReadFull(c.reader, head); err != nil {
-		return Frame{}, err
-	}
-	size := binary.LittleEndian.Uint32(head)
-	if size > maxPayloadBytes {
-		return Frame{}, fmt.Errorf("%w: payload of %d bytes", ErrMalformed, size)
-	}
-	f := Frame{
-		Kind:    Kind(head[4]),
-		Request: binary.LittleEndian.Uint64(head[5:]),
-		ID:      binary.LittleEndian.Uint32(head[13:]),
-		Payload: make([]byte, size),
-	}
-	_, err := io.ReadFull(c.reader, f.Payload)
-	return f, err
-}
-
-// Send queues a frame, waiting while the other end is far behind. m may be nil.
+// Send sends a frame, waiting while the runner is far behind. m may be nil.
 func (c *Conn) Send(kind Kind, request uint64, id uint32, m Message) error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	for len(c.queue.buf) > maxQueuedBytes && !c.closed {
+	for len(c.queue.Bytes()) > maxQueuedBytes && !c.closed {
 		c.room.Wait()
 	}
-	return c.enqueue(kind, request, id, m)
+	return c.sendAndUnlock(kind, request, id, m)
 }
 
-// Signal queues a frame that has no payload. It never waits, and a closed
+// Signal sends a frame that has no payload. It never waits, and a closed
 // connection shows on the receiving side.
 func (c *Conn) Signal(kind Kind, request uint64, id uint32) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	_ = c.enqueue(kind, request, id, nil)
+	_ = c.sendAndUnlock(kind, request, id, nil)
 }
 
-func (c *Conn) enqueue(kind Kind, request uint64, id uint32, m Message) error {
-	if c.closed {
-		return net.ErrClosed
+func (c *Conn) sendAndUnlock(kind Kind, request uint64, id uint32, m Message) error {
+	err := net.ErrClosed
+	if !c.closed {
+		err = c.queue.Add(kind, request, id, m)
 	}
-	q, start := &c.queue, len(c.queue.buf)
-	q.buf = append(q.buf, 0, 0, 0, 0, byte(kind))
-	q.buf = binary.LittleEndian.AppendUint64(q.buf, request)
-	q.buf = binary.LittleEndian.AppendUint32(q.buf, id)
-	if m != nil {
-		m.fields(q)
+	if err != nil || c.writing {
+		c.mu.Unlock()
+		return err
 	}
-	size := len(q.buf) - start - headerBytes
-	if size > maxPayloadBytes {
-		q.buf = q.buf[:start]
-		return ErrTooLarge
+	batch := c.take()
+	c.mu.Unlock()
+	if rest := c.write(batch); len(rest) > 0 {
+		go c.drain(rest)
 	}
-	binary.LittleEndian.PutUint32(q.buf[start:], uint32(size))
-	c.work.Signal()
 	return nil
 }
 
-func (c *Conn) write() {
-	defer c.Close()
-	var batch []byte
-	for c.nextBatch(&batch) {
-		if _, err := c.socket.Write(batch); err != nil {
-			return
-		}
-	}
-}
-
-// nextBatch trades the batch just written for the frames queued since.
-func (c *Conn) nextBatch(batch *[]byte) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.writing = false
+// take trades the batch just written for the frames queued since. The lock is held.
+func (c *Conn) take() []byte {
+	c.sending.Reset()
+	c.sending, c.queue = c.queue, c.sending
+	c.writing = len(c.sending.Bytes()) > 0
 	c.room.Broadcast()
-	for len(c.queue.buf) == 0 && !c.closed {
-		c.work.Wait()
-	}
-	*batch, c.queue.buf = c.queue.buf, (*batch)[:0]
-	c.writing = true
-	c.room.Broadcast()
-	return !c.closed
+	return c.sending.Bytes()
 }
 
-// Flush waits until everything queued has been written.
-func (c *Conn) Flush() {
+// write writes without waiting, and returns what is to be written next.
+func (c *Conn) write(data []byte) []byte {
+	rest, err := c.out.offer(data)
+	switch {
+	case err != nil: // the runner has gone, which Receive reports after its last words
+		c.stopSending()
+		return nil
+	case len(rest) > 0:
+		return rest
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for (c.writing || len(c.queue.buf) > 0) && !c.closed {
-		c.room.Wait()
+	return c.take()
+}
+
+func (c *Conn) drain(data []byte) {
+	for data = c.write(data); len(data) > 0; data = c.write(data) {
+		c.out.await()
 	}
 }
 
-// Closed is closed once the connection is, by Close or by a failed write.
-func (c *Conn) Closed() <-chan struct{} { return c.done }
-
-// Close drops what is unsent and closes the socket.
-func (c *Conn) Close() {
+func (c *Conn) stopSending() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
-		return
-	}
 	c.closed = true
-	c.work.Signal()
 	c.room.Broadcast()
-	close(c.done)
-	_ = c.socket.Close()
+	_ = c.out.file.Close()
+}
+
+// Close drops what is unsent and closes the sockets. It may be called again.
+func (c *Conn) Close() {
+	c.stopSending()
+	_ = c.in.Close()
 }

@@ -1,12 +1,13 @@
 // Package wire is the protocol between the server and a runner: binary frames
-// over one socket. Both ends are the same binary, so it has no versions. The
+// over sockets. Both ends are the same binary, so it has no versions. The
 // server does not trust a runner, so decoding checks every length.
 package wire
 
-// How a runner is started: its only argument, and its end of the socket.
+// How a runner is started: its only argument, and its ends of the sockets.
 const (
 	RunnerArg = "--script-runner"
-	RunnerFD  = 3
+	RunnerIn  = 3
+	RunnerOut = 4
 )
 
 const (
@@ -27,6 +28,9 @@ type Frame struct {
 	Payload []byte
 }
 
+// Traced is the ID of a Fetch or a Schedule that a tail is listening to.
+const Traced = 1
+
 // Kind says what a frame means. Comments name the payload, where there is one.
 type Kind uint8
 
@@ -37,6 +41,7 @@ const (
 	Start                     // Settings: run the program's top level
 	Ping                      // answer with Alive
 	Fetch                     // Request: call the fetch handler
+	Schedule                  // Trigger: call the scheduled handler
 	Return                    // the result of call ID
 	Throw                     // Text: call ID failed
 	Pull                      // send one Push for stream ID
@@ -53,18 +58,22 @@ const (
 	Retire                   // the isolate should be given no new requests
 	Log                      // Line
 	Respond                  // Response
+	Extend                   // the script has called waitUntil
+	Reject                   // Failure: there will be no answer, but work goes on
 	Fail                     // Failure: the request is over
 	Done                     // the request is over
 	Push                     // Chunk: more of stream ID
 	Spent                    // Cost: of the turn that has just run
+	Holding                  // Footprint: it has changed a good deal
 )
 
 // Host calls, from the runner. Each is answered by one Return or Throw.
 const (
-	CallRead    Kind = iota + 128 // Body, returns Chunk
-	CallCancel                    // Body
-	CallFetch                     // Request, returns Response
-	CallBinding                   // Operation, returns Outcome
+	CallRead       Kind = iota + 128 // Body, returns Chunk
+	CallCancel                       // Body
+	CallFetch                        // Subrequest, returns Response
+	CallBinding                      // Operation, returns Outcome
+	CallAbortFetch                   // Ticket
 )
 
 // IsCall reports whether the frame is a host call.

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"log/slog"
 	"time"
 
 	"github.com/ledgestore/ledge/internal/invoke"
@@ -45,10 +44,6 @@ type Request struct {
 	Body        Body
 	Bucket      *invoke.BucketEvent
 	CF          []byte // request.cf in JSON, or empty
-
-	// Of a request that a script makes.
-	Binding string // the Fetcher that it goes to, or "" for the network
-	Follow  bool   // redirects are followed, not returned
 }
 
 func (m *Request) fields(c *codec) {
@@ -57,8 +52,6 @@ func (m *Request) fields(c *codec) {
 	c.header(&m.Header)
 	m.Body.fields(c)
 	c.bytes(&m.CF)
-	c.string(&m.Binding)
-	c.bool(&m.Follow)
 	if optional(c, &m.Bucket) {
 		c.string(&m.Bucket.Bucket)
 		c.string(&m.Bucket.Key)
@@ -75,10 +68,6 @@ type Response struct {
 	Header     web.Header
 	Body       Body
 
-	// Of a fetched response.
-	URL        string // after redirects
-	Redirected bool
-
 	// Encoded means that Body is already in its Content-Encoding, as with encodeBody: "manual".
 	Encoded bool
 }
@@ -88,8 +77,6 @@ func (m *Response) fields(c *codec) {
 	c.string(&m.StatusText)
 	c.header(&m.Header)
 	m.Body.fields(c)
-	c.string(&m.URL)
-	c.bool(&m.Redirected)
 	c.bool(&m.Encoded)
 }
 
@@ -138,28 +125,6 @@ func (m *Settings) fields(c *codec) {
 type Cost struct{ CPU time.Duration }
 
 func (m *Cost) fields(c *codec) { number(c, &m.CPU) }
-
-// Failure says why a request ended badly.
-type Failure struct {
-	Reason      string
-	PassThrough bool // the script asked for its exceptions to be forgiven
-}
-
-func (m *Failure) fields(c *codec) {
-	c.string(&m.Reason)
-	c.bool(&m.PassThrough)
-}
-
-// Line is one call of console.
-type Line struct {
-	Level slog.Level
-	Text  string
-}
-
-func (m *Line) fields(c *codec) {
-	number(c, &m.Level)
-	c.string(&m.Text)
-}
 
 // Text is an error's message.
 type Text struct{ Text string }

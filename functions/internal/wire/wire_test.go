@@ -1,9 +1,9 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
-	"net"
 	"reflect"
 	"slices"
 	"testing"
@@ -15,27 +15,32 @@ import (
 func sample() *Request {
 	return &Request{
 		Method: "PUT", URL: "http://a.test/é", Header: web.Header{{Name: "a", Value: "\xff"}, {Name: "a"}},
-		Body: Body{Place: InServer, ID: 1 << 31, Length: web.UnknownLength, Data: []byte{0}},
-		CF:   []byte("{}"), Binding: "AUTH", Follow: true,
+		Body:   Body{Place: InServer, ID: 1 << 31, Length: web.UnknownLength, Data: []byte{0}},
+		CF:     []byte("{}"),
 		Bucket: &invoke.BucketEvent{Bucket: "b", Key: "k", Operation: "o", Caller: "c"},
 	}
 }
 
 func TestFramesArriveWholeAndInOrder(t *testing.T) {
-	a, b := net.Pipe()
-	sender, receiver := NewConn(a), NewConn(b)
+	const frames = 3000 // more than the socket holds
+	sender, theirs, err := Connect()
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer sender.Close()
-	defer receiver.Close()
+	defer theirs[0].Close()
+	defer theirs[1].Close()
+	receiver := NewReader(theirs[0])
 
 	if err := sender.Send(Push, 1, 1, &Chunk{Data: make([]byte, maxPayloadBytes)}); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("an oversized message gave %v", err)
 	}
-	for id := range uint32(100) {
+	for id := range uint32(frames) {
 		if err := sender.Send(Fetch, 1<<40, id, sample()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for id := range uint32(100) {
+	for id := range uint32(frames) {
 		var got Request
 		f, err := receiver.Receive()
 		if err = errors.Join(err, Decode(f.Payload, &got)); err != nil {
@@ -48,10 +53,7 @@ func TestFramesArriveWholeAndInOrder(t *testing.T) {
 }
 
 func TestOversizedFrameIsRefusedFromItsHeader(t *testing.T) {
-	a, b := net.Pipe()
-	receiver := NewConn(b)
-	defer receiver.Close()
-	go func() { _, _ = a.Write(slices.Repeat([]byte{0xff}, headerBytes)) }()
+	receiver := NewReader(bytes.NewReader(slices.Repeat([]byte{0xff}, headerBytes)))
 	if _, err := receiver.Receive(); !errors.Is(err, ErrMalformed) {
 		t.Errorf("got %v", err)
 	}

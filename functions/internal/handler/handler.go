@@ -1,0 +1,173 @@
+// Package handler finds a script's handlers, and gives them their events.
+//
+// A script has one of three forms: a module whose default export has the
+// handlers as methods, a module whose default export is a class that has them,
+// or a service worker, which listens for them on the global scope.
+package handler
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/webapi"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+)
+
+// The types of event, which are also the names of their handlers.
+const (
+	fetch     = "fetch"
+	scheduled = "scheduled"
+)
+
+var errNoHandler = errors.New("the script has no fetch handler, nor a scheduled one: " +
+	"it must `export default { fetch(request, env, ctx) { ... } }`, or call addEventListener")
+
+// Handlers are those of one isolate.
+type Handlers struct {
+	scope *webapi.Scope
+	loop  *loop.Loop
+
+	export    *goja.Object // the module's default, if it has handlers
+	isClass   bool
+	listeners map[string][]*goja.Object
+
+	contexts    func() *js.Class[event]
+	controllers func() *js.Class[event]
+	service     serviceClasses
+}
+
+// Install defines the globals that a service worker needs.
+func Install(scope *webapi.Scope, l *loop.Loop) *Handlers {
+	h := &Handlers{scope: scope, loop: l, listeners: map[string][]*goja.Object{}}
+	h.contexts = js.Hidden("ExecutionContext", h.contextClass)
+	h.controllers = js.Hidden("ScheduledController", h.controllerClass)
+	h.installService()
+	return h
+}
+
+// Hook makes the function that a program gives its exports to. Its members are
+// for the code that the bundler adds: env and waitUntil are what
+// cloudflare:workers exports, and exposeEnv makes globals of the bindings.
+func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
+	s := h.scope
+	hook := h.action(name, func(call js.Call) { h.adopt(s.Option(call.Argument(0), "default")) })
+	js.Check(hook.Set("env", env))
+	js.Check(hook.Set("waitUntil", h.action("waitUntil", func(call js.Call) { h.extend(s.Task(), call.Argument(0)) })))
+	js.Check(hook.Set("exposeEnv", h.action("exposeEnv", func(js.Call) {
+		for _, key := range env.Keys() {
+			js.Check(s.GlobalObject().DefineDataProperty(key, env.Get(key), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+		}
+	})))
+	return hook
+}
+
+func (h *Handlers) action(name string, fn func(js.Call)) *goja.Object {
+	return h.scope.Function(name, func(call js.Call) goja.Value {
+		fn(call)
+		return goja.Undefined()
+	})
+}
+
+func (h *Handlers) adopt(value goja.Value) {
+	export, ok := value.(*goja.Object)
+	switch {
+	case !ok:
+	case hasHandler(export):
+		h.export = export
+	case isConstructor(export):
+		// A subclass, as of WorkerEntrypoint, may have its handlers in fields.
+		if proto, ok := export.Get("prototype").(*goja.Object); ok && hasHandler(proto) || isConstructor(export.Prototype()) {
+			h.export, h.isClass = export, true
+		}
+	}
+}
+
+func hasHandler(object *goja.Object) bool {
+	return slices.ContainsFunc([]string{fetch, scheduled}, func(name string) bool { return isFunction(object.Get(name)) })
+}
+
+func isFunction(value goja.Value) bool {
+	_, ok := goja.AssertFunction(value)
+	return ok
+}
+
+func isConstructor(object *goja.Object) bool {
+	if object == nil {
+		return false
+	}
+	_, ok := goja.AssertConstructor(object)
+	return ok
+}
+
+// Check reports a program that has run to its end and can handle nothing.
+func (h *Handlers) Check() error {
+	if h.export == nil && len(h.listeners[fetch])+len(h.listeners[scheduled]) == 0 {
+		return errNoHandler
+	}
+	return nil
+}
+
+// Fetch runs the fetch handler, and gives the task its answer.
+func (h *Handlers) Fetch(t *loop.Task, m *wire.Request, env *goja.Object) {
+	e := &event{task: t, request: h.scope.Incoming(t, m)}
+	if h.export != nil {
+		h.answer(t, h.call(fetch, e, e.request, env))
+	} else if h.notify(fetch, e); e.answer != nil {
+		h.answer(t, e.answer)
+	} else {
+		t.Decline("no fetch listener called respondWith()")
+	}
+}
+
+func (h *Handlers) answer(t *loop.Task, answer goja.Value) {
+	s := h.scope
+	s.Await(answer, func(ok bool, result goja.Value) {
+		if !ok {
+			t.Throw(result)
+		} else if thrown := s.Try(func() { s.Respond(result) }); thrown != nil {
+			t.Throw(thrown.Value())
+		}
+	})
+}
+
+// Scheduled runs the scheduled handler.
+func (h *Handlers) Scheduled(t *loop.Task, m *wire.Trigger, env *goja.Object) {
+	e := &event{task: t, trigger: m}
+	var work goja.Value
+	if h.export != nil {
+		work = h.call(scheduled, e, h.controllers().Wrap(e), env)
+	} else {
+		work = h.notify(scheduled, e)
+	}
+	h.scope.Await(work, func(ok bool, result goja.Value) {
+		if ok {
+			t.Finish()
+		} else {
+			t.Throw(result)
+		}
+	})
+}
+
+// call calls a module's handler. As on Cloudflare, a class gets an instance for each event.
+func (h *Handlers) call(name string, e *event, first goja.Value, env *goja.Object) goja.Value {
+	s, this, ctx := h.scope, h.export, h.contexts().Wrap(e)
+	args := []goja.Value{first, env, ctx}
+	if h.isClass {
+		instance, err := s.New(h.export, ctx, env)
+		js.Check(err)
+		this, args = instance, args[:1]
+	}
+	method := this.Get(name)
+	if !isFunction(method) {
+		panic(h.missing(name))
+	}
+	return s.Invoke(method, this, args...)
+}
+
+func (h *Handlers) missing(name string) goja.Value {
+	return h.scope.NewError("Error", "the script has no %s handler", name)
+}
