@@ -14,16 +14,18 @@ function usesSets(pattern: string): boolean {
 function lower(args: unknown[]): unknown[] {
   const [pattern, flags] = args;
   if (typeof flags !== "string" || !/[dv]/.test(flags)) return args;
-  const source = pattern instanceof RegExp ? pattern.source : String(pattern);
+  const source = pattern instanceof Native ? pattern.source : String(pattern);
   if (flags.includes("d")) throw new SyntaxError(`/${source}/${flags}: the flag d (match indices) is not supported`);
   if (usesSets(source)) throw new SyntaxError(`/${source}/${flags}: the set operations and strings of the flag v are not supported`);
   return [pattern, flags.replace("v", "u")];
 }
 
-globalThis.RegExp = new Proxy(RegExp, {
-  apply: (target, self, args) => Reflect.apply(target, self, lower(args)),
-  construct: (target, args, subclass) => Reflect.construct(target, lower(args), subclass),
-  get: (target, key) => (key === Symbol.hasInstance ? (value: unknown) => value instanceof target : Reflect.get(target, key)),
-});
+const Native = globalThis.RegExp;
+
+function RegExp(...args: unknown[]): unknown {
+  return new.target ? Reflect.construct(Native, lower(args), new.target) : Reflect.apply(Native, undefined, lower(args));
+}
+RegExp.prototype = Native.prototype;
+globalThis.RegExp = Object.setPrototypeOf(RegExp, Native);
 
 export {};

@@ -37,18 +37,23 @@ const (
 	noResult = 0x40 // a block's type
 )
 
-// instruction passes over one instruction. It returns the opcode and, for
-// globals and prefixed instructions, the number that follows.
+// instruction passes over one instruction. It returns the opcode and, if that
+// is a prefix, the number that follows.
 func (r *reader) instruction() (op byte, operand uint32) {
 	switch op = r.byte(); {
 	case op == opGlobalGet, op == opGlobalSet:
-		operand = r.number()
+		r.index("global", r.globals)
+	case op == opTableGet, op == opTableSet:
+		r.index("table", r.tables)
 	case op >= 0x45 && op <= 0xc4, // arithmetic
 		op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == opDrop, op == 0x1b, op == 0xd1:
 	case op <= opIf, op == 0x0c, op == 0x0d, op == opCall, op == 0x12, // blocks, branches and direct calls
-		op >= opLocalGet && op <= opTableSet, op >= 0x3f && op <= opI64Const, op == opRefNull, op == opRefFunc:
+		op >= opLocalGet && op < opGlobalGet, op >= 0x3f && op <= opI64Const, op == opRefNull, op == opRefFunc:
 		r.skipNumber()
-	case op == opCallIndirect, op == 0x13, op >= 0x28 && op <= 0x3e: // indirect calls, loads and stores
+	case op == opCallIndirect, op == 0x13: // and its tail call
+		r.skipNumber()
+		r.index("table", r.tables)
+	case op >= 0x28 && op <= 0x3e: // loads and stores
 		r.skipNumber()
 		r.skipNumber()
 	case op == 0x0e: // br_table
@@ -77,7 +82,15 @@ func (r *reader) bulkOperands(op uint32) {
 	case op < bulkMemoryInit: // conversions
 	case op > bulkTableFill:
 		r.unsupported("instruction 0xfc", op)
-	case op == bulkMemoryInit, op == bulkMemoryCopy, op == bulkTableInit, op == bulkTableCopy:
+	case op == bulkTableCopy:
+		r.index("table", r.tables)
+		r.index("table", r.tables)
+	case op == bulkTableInit:
+		r.skipNumber()
+		r.index("table", r.tables)
+	case op >= bulkTableGrow:
+		r.index("table", r.tables)
+	case op == bulkMemoryInit, op == bulkMemoryCopy:
 		r.skipNumber()
 		r.skipNumber()
 	default:

@@ -22,16 +22,16 @@ const (
 // nothing, which wazero does in Go. Unlike an import, an added global or table
 // renumbers nothing.
 type meter struct {
-	globals    int
-	take, rest []byte // go before and after the code that gives a cost
-	bulk       []byte
+	globals, tables int    // the module's own
+	take, rest      []byte // go before and after the code that gives a cost
+	bulk            []byte
 }
 
 func newMeter(globals, tables int) *meter {
 	get := func(i int) []byte { return append([]byte{opGlobalGet}, number(globals+i)...) }
 	set := func(i int) []byte { return append([]byte{opGlobalSet}, number(globals+i)...) }
 	const fuel, length = 0, 1
-	m := &meter{globals: globals, take: get(fuel)}
+	m := &meter{globals: globals, tables: tables, take: get(fuel)}
 	m.rest = slices.Concat(
 		[]byte{opI32Sub}, set(fuel),
 		get(fuel), constant(0), []byte{opI32LessThan, opIf, noResult},
@@ -52,7 +52,7 @@ func addFuel(s sections) {
 // function rewrites one entry of the code section.
 func (m *meter) function(section *reader) []byte {
 	body := section.sized()
-	r := &reader{rest: body}
+	r := &reader{rest: body, globals: m.globals, tables: m.tables} // so the code cannot reach its fuel
 	var locals uint64
 	r.each(func() {
 		locals += uint64(r.number())
@@ -67,9 +67,6 @@ func (m *meter) function(section *reader) []byte {
 	for r.more() {
 		start := r.rest
 		op, operand := r.instruction()
-		if (op == opGlobalGet || op == opGlobalSet) && uint64(operand) >= uint64(m.globals) {
-			r.fail(fmt.Errorf("global %d is out of range", operand)) // it would be the fuel
-		}
 		if op == opBulk && takesLength(operand) {
 			out = append(out, m.bulk...)
 		}

@@ -118,7 +118,7 @@ func (m *Module) readImport(r *reader) {
 
 func (m *Module) readExport(r *reader) {
 	name, kind := string(r.sized()), r.kind()
-	index := r.index(len(m.things[kind]))
+	index := r.index(kind.String(), len(m.things[kind]))
 	if r.err == nil {
 		m.Exports = append(m.Exports, Export{Name: name, Index: index, Type: m.things[kind][index]})
 	}
@@ -128,7 +128,7 @@ func (m *Module) declare(r *reader, kind Kind) Type {
 	t := Type{Kind: kind}
 	switch kind {
 	case Function:
-		if index := r.index(len(m.Signatures)); r.err == nil {
+		if index := r.index("type", len(m.Signatures)); r.err == nil {
 			t.Signature = m.Signatures[index]
 		}
 	case Table:
@@ -152,6 +152,7 @@ func (m *Module) define(r *reader, kind Kind) {
 	if t := m.declare(r, kind); t.Value == ExternRef {
 		m.Holders = append(m.Holders, Export{Name: fmt.Sprint("\x00", kind, index), Index: uint32(index), Type: t})
 	}
+	r.globals = len(m.things[Global])
 	for done := kind != Global; !done && r.err == nil; { // its initial value
 		op, _ := r.instruction()
 		done = op == opEnd
@@ -167,10 +168,10 @@ func (r *reader) kind() Kind {
 	return kind
 }
 
-func (r *reader) index(count int) uint32 {
+func (r *reader) index(of string, count int) uint32 {
 	index := r.number()
 	if uint64(index) >= uint64(count) {
-		r.fail(fmt.Errorf("index %d is out of range", index))
+		r.fail(fmt.Errorf("%s %d is out of range", of, index))
 	}
 	return index
 }

@@ -14,6 +14,8 @@ var errShort = errors.New("the module ends too soon")
 type reader struct {
 	rest []byte
 	err  error
+
+	globals, tables int // that instructions may name
 }
 
 func (r *reader) fail(err error) {
