@@ -3,6 +3,7 @@ module github.com/ledgestore/ledge
 go 1.26.0
 
 require (
+	filippo.io/bigmod v0.1.0
 	github.com/anishathalye/porcupine v1.3.1
 	github.com/aws/aws-sdk-go-v2 v1.51.1
 	github.com/aws/aws-sdk-go-v2/credentials v1.22.2
@@ -34,7 +35,7 @@ require (
 	golang.org/x/text v0.44.0
 )
 
-require filippo.io/bigmod v0.1.0 // indirect
+require golang.org/x/term v0.48.0
 
 require (
 	github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream v1.8.1 // indirect

@@ -52,7 +52,7 @@ func TestCryptoNamesItsLimits(t *testing.T) {
 			"/equal": () => [s.timingSafeEqual(bytes(2), bytes(2)), s.timingSafeEqual(bytes(1), Uint8Array.of(1))].join(),
 			"/unequal": () => s.timingSafeEqual(bytes(1), bytes(2)),
 			"/modulus": () => rsa(1 << 20),
-			"/salt": async () => s.sign({name: "RSA-PSS", saltLength: 0}, (await rsa(1024)).privateKey, bytes(1)),
+			"/salt": async () => s.sign({name: "RSA-PSS", saltLength: 129}, (await rsa(1024)).privateKey, bytes(1)),
 			"/primes": async () => s.importKey("jwk", {kty: "RSA", n: "_".repeat(172), e: "Aw", d: "", p: "", q: "AQ"}, {name: "RSA-PSS", hash}, false, ["sign"]),
 			"/iv": async () => s.encrypt({name: "AES-GCM", iv: bytes(0)}, await s.generateKey({name: "AES-GCM", length: 128}, false, ["encrypt"]), bytes(1)),
 			"/empty": async () => new Uint8Array(await s.deriveBits({name: "PBKDF2", hash, salt: bytes(0), iterations: 1}, stretch, 0)).length,
@@ -64,7 +64,7 @@ func TestCryptoNamesItsLimits(t *testing.T) {
 	for path, reason := range map[string]string{
 		"/unequal": "TypeError: the inputs must have the same length",
 		"/modulus": "OperationError: the RSA modulus must have from 1024 to 4096 bits",
-		"/salt":    "NotSupportedError: RSA-PSS with a saltLength of 0",
+		"/salt":    "OperationError: a saltLength of 129 is too long",
 		"/der":     "DataError: the key data is 5000 bytes long, and the limit is 4096",
 		"/primes":  "DataError",
 		"/iv":      "OperationError",

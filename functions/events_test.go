@@ -54,5 +54,5 @@ func TestEventsAndSignals(t *testing.T) {
 			` + c.code + `; return new Response(seen.join())`)
 		f.answers(get("test", "/"+c.name), c.want)
 	}
-	f.logs("an event listener threw InvalidStateError")
+	f.logs("uncaught in an event listener: InvalidStateError")
 }

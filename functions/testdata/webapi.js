@@ -36,7 +36,7 @@ const cases = {
   "response statics": [async () => {
     const json = Response.json({ a: 1 }, { status: 201 }), moved = Response.redirect(URL0, 308);
     return [json.status, json.statusText, json.ok, [...json.headers], await json.json(), moved.status, moved.headers.get("location"), moved.body];
-  }, [201, "Created", true, [["content-type", "application/json"]], { a: 1 }, 308, URL0, null]],
+  }, [201, "", true, [["content-type", "application/json"]], { a: 1 }, 308, URL0, null]],
   "response refusals": [() => all(
     () => new Response("", { status: 99 }), () => Response.redirect(URL0, 200), () => new Response("x", { status: 204 }),
     () => Response.json(undefined), () => new Response("{").json(), () => new Response("", { status: 204 }).body,

@@ -24,6 +24,8 @@ type API struct {
 
 	errorEvents, messageEvents, rejectionEvents func() *js.Class[event]
 
+	taskSteps map[*loop.Task]*roster[func()]
+
 	global    target
 	watching  bool // for rejections that nothing handles
 	reporting bool // an exception to the global scope's listeners
@@ -31,7 +33,7 @@ type API struct {
 
 // Install defines the package's globals in a realm.
 func Install(realm *js.Realm, l *loop.Loop) *API {
-	a := &API{realm: realm, loop: l}
+	a := &API{realm: realm, loop: l, taskSteps: map[*loop.Task]*roster[func()]{}}
 	a.exceptions = sync.OnceValue(a.exceptionClass)
 	realm.Lazy("DOMException", func() goja.Value { return a.exceptions() })
 	a.events = js.Global(realm, "Event", a.eventClass)

@@ -1,8 +1,6 @@
 package events
 
 import (
-	"log/slog"
-
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
@@ -39,7 +37,7 @@ func (a *API) rejectionAnnouncer(kind string) func(*goja.Promise) {
 
 // Report tells the global scope's listeners of an exception that has no caller
 // to go to, and logs it unless one of them cancels the event.
-func (a *API) Report(thrown goja.Value) {
+func (a *API) Report(where string, thrown goja.Value) {
 	r := a.realm
 	e := &event{kind: "error", cancelable: true, details: map[string]goja.Value{"error": thrown}}
 	if a.global.hears(e.kind) && !a.reporting {
@@ -49,6 +47,6 @@ func (a *API) Report(thrown goja.Value) {
 		a.fire(&a.global, r.GlobalObject(), a.errorEvents, e)
 	}
 	if !e.cancelled {
-		a.loop.Log(slog.LevelError, func() string { return "uncaught " + r.Describe(thrown) })
+		a.loop.Report(where, thrown)
 	}
 }

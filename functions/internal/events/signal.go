@@ -4,6 +4,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/loop"
 )
 
 // Signal is an AbortSignal.
@@ -49,8 +50,36 @@ func (s *Signal) Object() *goja.Object {
 func (s *Signal) Reason() goja.Value { return s.reason }
 
 // OnAbort has fn called, before any listener, when the signal is aborted. If it
-// has been already, fn is never called: check Reason first.
+// has been already, fn is never called: check Reason first. A signal can outlive
+// the current request, so fn is forgotten when that ends.
 func (s *Signal) OnAbort(fn func(reason goja.Value)) (forget func()) {
+	remove := s.addStep(fn)
+	task, err := s.api.loop.Current()
+	if err != nil {
+		return remove
+	}
+	leave := s.api.stepsOf(task).join(remove)
+	return func() {
+		remove()
+		leave()
+	}
+}
+
+// stepsOf returns the ways to remove the steps that a task has added to signals.
+func (a *API) stepsOf(task *loop.Task) *roster[func()] {
+	if a.taskSteps[task] == nil {
+		a.taskSteps[task] = &roster[func()]{}
+		task.OnEnd(func() {
+			for _, remove := range a.taskSteps[task].snapshot() {
+				remove()
+			}
+			delete(a.taskSteps, task)
+		})
+	}
+	return a.taskSteps[task]
+}
+
+func (s *Signal) addStep(fn func(reason goja.Value)) (remove func()) {
 	leave := s.steps.join(fn)
 	s.repin()
 	return func() {

@@ -1,8 +1,6 @@
 package events
 
 import (
-	"log/slog"
-
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
@@ -116,7 +114,7 @@ func (a *API) addListener(t *target, call js.Call) {
 	}
 	t.add(l)
 	if signal != nil {
-		l.forgetSignal = signal.OnAbort(func(goja.Value) { t.remove(l.identity) })
+		l.forgetSignal = signal.addStep(func(goja.Value) { t.remove(l.identity) })
 	}
 }
 
@@ -150,7 +148,7 @@ func (a *API) dispatch(t *target, this goja.Value, e *event, object goja.Value) 
 	}
 }
 
-// notify logs what a listener throws, which must not keep the event from the rest.
+// notify reports what a listener throws, which must not keep the event from the rest.
 func (a *API) notify(callback *goja.Object, this, object goja.Value) {
 	r := a.realm
 	thrown := r.Try(func() {
@@ -161,6 +159,6 @@ func (a *API) notify(callback *goja.Object, this, object goja.Value) {
 		}
 	})
 	if thrown != nil {
-		a.loop.Log(slog.LevelError, func() string { return "an event listener threw " + r.Describe(thrown.Value()) })
+		a.Report("an event listener", thrown.Value())
 	}
 }

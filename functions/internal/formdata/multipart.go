@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/mimetype"
 )
 
 // Part is one entry of a form.
@@ -100,12 +101,12 @@ func parsePart(raw []byte) (Part, error) {
 			mediaType = string(bytes.TrimSpace(value))
 		}
 	}
-	name, named := Parameter(disposition, "name")
-	if Essence(disposition) != "form-data" || !named {
+	name, named := mimetype.Parameter(disposition, "name")
+	if mimetype.Essence(disposition) != "form-data" || !named {
 		return Part{}, errors.New("it lacks a Content-Disposition of form-data with a name")
 	}
 	// A browser sends an empty filename for an input with no file chosen. On Cloudflare that is a string.
-	filename, _ := Parameter(disposition, "filename")
+	filename, _ := mimetype.Parameter(disposition, "filename")
 	return Part{Name: name, Data: raw, IsFile: filename != "", Filename: filename, Type: mediaType}, nil
 }
 

@@ -11,7 +11,7 @@ func (r *Realm) EachPair(init *goja.Object, fn func(name, value string)) {
 	if IsNullish(init.GetSymbol(goja.SymIterator)) {
 		for _, name := range init.Keys() {
 			if value := init.Get(name); value != nil {
-				fn(name, value.String())
+				fn(name, r.text(value))
 			}
 		}
 		return
@@ -20,7 +20,7 @@ func (r *Realm) EachPair(init *goja.Object, fn func(name, value string)) {
 		var pair []string
 		if _, ok := entry.(*goja.Object); ok {
 			r.ForOf(entry, func(item goja.Value) bool {
-				pair = append(pair, item.String())
+				pair = append(pair, r.text(item))
 				return len(pair) <= 2
 			})
 		}

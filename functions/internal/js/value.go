@@ -48,7 +48,15 @@ func (r *Realm) Need(call Call, n int) {
 // Text returns a required argument as a string.
 func (r *Realm) Text(call Call, i int) string {
 	r.Need(call, i+1)
-	return call.Arguments[i].String()
+	return r.text(call.Arguments[i])
+}
+
+// text is the language's ToString. Value.String would forgive a symbol.
+func (r *Realm) text(value goja.Value) string {
+	if _, ok := value.(*goja.Symbol); ok {
+		panic(r.NewTypeError("a symbol cannot be converted to a string"))
+	}
+	return value.String()
 }
 
 // Option returns a member of an options object, or nil if either is undefined.

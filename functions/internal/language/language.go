@@ -12,14 +12,14 @@ import (
 
 type api struct {
 	*js.Realm
-	report func(thrown goja.Value) // an exception that has no caller to go to
+	report func(where string, thrown goja.Value) // an exception that has no caller to go to
 
 	dispose, asyncDispose *goja.Symbol
 	suppressedErrors      func() *goja.Object
 }
 
 // Install defines the built-ins in a realm. report is given what a callback throws.
-func Install(r *js.Realm, report func(thrown goja.Value)) {
+func Install(r *js.Realm, report func(where string, thrown goja.Value)) {
 	a := &api{Realm: r, report: report}
 	a.dispose, a.asyncDispose = a.wellKnown("dispose"), a.wellKnown("asyncDispose")
 	a.suppressedErrors = sync.OnceValue(a.suppressedErrorClass)

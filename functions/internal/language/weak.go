@@ -125,7 +125,7 @@ func (a *api) sweep(r *registry) {
 	r.sweepAt = 2*r.size + minSweepCells
 	for _, held := range due {
 		if thrown := a.Try(func() { a.Invoke(r.cleanup, nil, held) }); thrown != nil {
-			a.report(thrown.Value())
+			a.report("a FinalizationRegistry", thrown.Value())
 		}
 	}
 }

@@ -66,10 +66,8 @@ func (r *Readable) Length() int64 {
 
 // Fail errors the stream, unless it has ended.
 func (r *Readable) Fail(reason goja.Value) {
-	if r.state == open {
-		r.source = nil // or Take would go round the failure
-		r.fail(reason)
-	}
+	r.source = nil // or Take would go round the failure
+	r.fail(reason)
 }
 
 // Untouched reports whether the stream is a body that Take will give back as it came.

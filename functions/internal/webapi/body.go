@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/charset"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/mimetype"
 	"github.com/ledgestore/ledge/functions/internal/streams"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
@@ -155,7 +156,7 @@ func DefineBody[T any](s *Scope, c *js.Class[T], of func(*T) *Body, contentType 
 	})
 	c.Method("blob", func(this *T, _ js.Call) goja.Value {
 		return s.consume(of(this), func(data []byte) goja.Value {
-			return s.blobs().Wrap(&blob{data: data, mediaType: normalType(contentType(this))})
+			return s.blobs().Wrap(&blob{data: data, mediaType: mimetype.Normal(contentType(this))})
 		})
 	})
 }

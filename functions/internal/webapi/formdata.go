@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/formdata"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/mimetype"
 )
 
 type formData struct{ entries []formEntry }
@@ -103,7 +104,7 @@ func (s *Scope) encodeFormData(f *formData) (body []byte, contentType string) {
 // parseFormData is formData(), once the body has been read.
 func (s *Scope) parseFormData(body []byte, contentType string) goja.Value {
 	var entries []formEntry
-	switch formdata.Essence(contentType) {
+	switch mimetype.Essence(contentType) {
 	case "multipart/form-data":
 		entries = s.multipartEntries(body, contentType)
 	case "application/x-www-form-urlencoded":
@@ -115,7 +116,7 @@ func (s *Scope) parseFormData(body []byte, contentType string) goja.Value {
 }
 
 func (s *Scope) multipartEntries(body []byte, contentType string) []formEntry {
-	boundary, _ := formdata.Parameter(contentType, "boundary")
+	boundary, _ := mimetype.Parameter(contentType, "boundary")
 	parts, err := formdata.Parse(body, boundary)
 	s.Must(err)
 	entries := make([]formEntry, len(parts))

@@ -65,7 +65,6 @@ func (s *Scope) newResponse(init goja.Value) *response {
 		}
 		r.status = int(status)
 	}
-	r.statusText = http.StatusText(r.status)
 	if value := s.Option(init, "statusText"); value != nil {
 		if r.statusText = value.String(); !wire.IsFieldValue(r.statusText) {
 			panic(s.NewTypeError("Invalid statusText"))
@@ -119,7 +118,7 @@ func (s *Scope) redirectResponse(call js.Call) *response {
 	default:
 		panic(s.NewError("RangeError", "%d is not a redirect status: use 301, 302, 303, 307 or 308", status))
 	}
-	r := &response{status: int(status), statusText: http.StatusText(int(status))}
+	r := &response{status: int(status)}
 	r.headers = &headers{fields: web.Header{{Name: "location", Value: target.Href(false)}}, immutable: true}
 	return r
 }

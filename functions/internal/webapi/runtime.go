@@ -36,7 +36,7 @@ func (s *Scope) scheduler() goja.Value {
 
 func (s *Scope) reportError(call js.Call) goja.Value {
 	s.Need(call, 1)
-	s.Events.Report(call.Argument(0))
+	s.Events.Report("reportError", call.Argument(0))
 	return goja.Undefined()
 }
 

@@ -6,8 +6,6 @@
 package webapi
 
 import (
-	"sync"
-
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/events"
@@ -26,12 +24,8 @@ type Scope struct {
 	loop    *loop.Loop
 	streams *streams.API
 
-	handler *goja.Object // the module's default export
-	env     *goja.Object
-
 	// Classes that other APIs make instances of.
 	blobs     func() *js.Class[blob]
-	contexts  func() *js.Class[executionContext]
 	files     func() *js.Class[blob]
 	forms     func() *js.Class[formData]
 	headers   func() *js.Class[headers]
@@ -43,14 +37,13 @@ type Scope struct {
 
 // Install defines the Web APIs in a realm.
 func Install(realm *js.Realm, l *loop.Loop) *Scope {
-	s := &Scope{Realm: realm, loop: l, env: realm.NewObject()}
+	s := &Scope{Realm: realm, loop: l}
 	s.Events = events.Install(realm, l)
 	s.Events.InstallChannels(s.clone)
 	language.Install(realm, s.Events.Report)
 	s.streams = streams.Install(realm, l, s.Events)
 	webcrypto.Install(realm, s.Events)
 	s.blobs = js.Global(realm, "Blob", s.blobClass)
-	s.contexts = sync.OnceValue(s.contextClass)
 	s.files = js.Global(realm, "File", s.fileClass)
 	s.forms = js.Global(realm, "FormData", s.formDataClass)
 	s.headers = js.Global(realm, "Headers", s.headersClass)
@@ -92,6 +85,3 @@ func (s *Scope) Task() *loop.Task {
 	s.Must(err)
 	return t
 }
-
-// SetEnv sets the second argument of the handlers that are dispatched next.
-func (s *Scope) SetEnv(env *goja.Object) { s.env = env }

@@ -65,7 +65,7 @@ func (s *Scope) queueMicrotask(call js.Call) goja.Value {
 	callback := s.callback(call)
 	s.Await(goja.Undefined(), func(bool, goja.Value) {
 		if thrown := s.Try(func() { s.Invoke(callback, nil) }); thrown != nil {
-			s.report("queueMicrotask", thrown.Value())
+			s.Events.Report("queueMicrotask", thrown.Value())
 		}
 	})
 	return goja.Undefined()

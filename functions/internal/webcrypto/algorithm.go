@@ -12,6 +12,7 @@ type algorithm struct {
 	name         string
 	usages       []string // of a secret or a private key
 	publicUsages []string // nil if keys are secret
+	octetCurve   string   // the "crv" of its JSON Web Keys, if they are octet key pairs
 
 	// generate returns a new key's material, and length the bits to derive for one.
 	generate func(p dictionary) any

@@ -22,7 +22,7 @@ func curveAlgorithms() []*algorithm {
 		}),
 		withNISTKeys(&algorithm{name: "ECDH", usages: []string{"deriveKey", "deriveBits"}, publicUsages: []string{}, derive: agree}),
 		ed25519Algorithm(),
-		x25519Algorithm(),
+		nodeEd25519Algorithm(), x25519Algorithm(),
 	}
 }
 

@@ -33,6 +33,19 @@ func ed25519Algorithm() *algorithm {
 	})
 }
 
+// nodeEd25519Algorithm is Ed25519 by the name that Cloudflare first gave it.
+func nodeEd25519Algorithm() *algorithm {
+	alg := ed25519Algorithm()
+	alg.name = "NODE-ED25519"
+	alg.adopt = func(p dictionary, k *key) {
+		if k.curve = p.required("namedCurve").String(); k.curve != alg.name {
+			panic(p.fail(notSupported, "the namedCurve of %[1]s must be %[1]s", alg.name))
+		}
+		materialAs[ed25519.PublicKey](p, k)
+	}
+	return alg
+}
+
 func x25519Algorithm() *algorithm {
 	return withOctetKeys(&algorithm{
 		name: "X25519", usages: []string{"deriveKey", "deriveBits"}, publicUsages: []string{}, derive: agree,
@@ -52,9 +65,10 @@ func x25519Algorithm() *algorithm {
 
 // withOctetKeys lets an algorithm import the octet key pairs of RFC 8037.
 func withOctetKeys(alg *algorithm, parsePrivate func(d []byte) (privateKey, error)) *algorithm {
+	alg.octetCurve = alg.name
 	alg.parseJWK = func(p, jwk dictionary) any {
 		jwk.expect("kty", "OKP")
-		jwk.expect("crv", alg.name)
+		jwk.expect("crv", alg.octetCurve)
 		return withPrivate(jwk, alg.parse(p, jwk.decode("x", maxCoordinateBytes)), parsePrivate)
 	}
 	return alg

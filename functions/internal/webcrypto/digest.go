@@ -7,10 +7,12 @@ import (
 	_ "crypto/sha256"
 	_ "crypto/sha512"
 	"hash"
+	"hash/crc32"
 	"math/big"
 	"strings"
 
 	"github.com/dop251/goja"
+	"github.com/minio/crc64nvme"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
 )
@@ -39,11 +41,24 @@ func (a *api) sum(h hash.Hash, data []byte) []byte {
 	return h.Sum(nil)
 }
 
+// streamHash also knows the checksums that only a DigestStream takes.
+func (a *api) streamHash(identifier goja.Value) hash.Hash {
+	switch name, _ := a.named(identifier); strings.ToLower(name) {
+	case "crc32":
+		return crc32.NewIEEE()
+	case "crc32c":
+		return crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	case "crc64nvme":
+		return crc64nvme.New()
+	}
+	return a.hashOf(identifier).New()
+}
+
 // digestStreamClass is a WritableStream that keeps only the hash of its input.
 func (a *api) digestStreamClass() *goja.Object {
 	writable := a.Get("WritableStream").ToObject(a.Runtime)
 	class := a.ToValue(func(call goja.ConstructorCall) *goja.Object {
-		stream := a.newDigestStream(writable, a.hashOf(call.Argument(0)).New())
+		stream := a.newDigestStream(writable, a.streamHash(call.Argument(0)))
 		js.Check(stream.SetPrototype(call.This.Prototype()))
 		return stream
 	}).ToObject(a.Runtime)

@@ -95,7 +95,7 @@ func (a *api) writeJWK(k *key) goja.Value {
 		encode("y", point[len(point)/2:])
 	default:
 		set("kty", "OKP")
-		set("crv", k.alg.name)
+		set("crv", k.alg.octetCurve)
 		encode("x", a.rawBytes(public))
 	}
 	switch private := k.material.(type) {

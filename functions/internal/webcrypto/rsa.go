@@ -45,15 +45,14 @@ func verifyPKCS1(p dictionary, k *key, signature, data []byte) bool {
 }
 
 func pssOptions(p dictionary) *rsa.PSSOptions {
-	length := p.number("saltLength")
-	if length == rsa.PSSSaltLengthAuto { // Go would accept a salt of any length
-		panic(p.fail(notSupported, "RSA-PSS with a saltLength of 0 is not supported"))
-	}
-	return &rsa.PSSOptions{SaltLength: length}
+	return &rsa.PSSOptions{SaltLength: p.number("saltLength")}
 }
 
 func signPSS(p dictionary, k *key, data []byte) []byte {
 	private, options := k.material.(*rsa.PrivateKey), pssOptions(p)
+	if options.SaltLength == 0 {
+		return signSaltless(p, k, data)
+	}
 	if options.SaltLength > private.Size() { // Go would allocate the salt before it looked
 		panic(p.fail(operationError, "a saltLength of %d is too long for the key", options.SaltLength))
 	}
@@ -63,7 +62,11 @@ func signPSS(p dictionary, k *key, data []byte) []byte {
 }
 
 func verifyPSS(p dictionary, k *key, signature, data []byte) bool {
-	return rsa.VerifyPSS(k.material.(*rsa.PublicKey), k.hash, p.sum(k.hash.New(), data), signature, pssOptions(p)) == nil
+	options := pssOptions(p)
+	if options.SaltLength == 0 {
+		return verifySaltless(p, k, signature, data)
+	}
+	return rsa.VerifyPSS(k.material.(*rsa.PublicKey), k.hash, p.sum(k.hash.New(), data), signature, options) == nil
 }
 
 func encryptOAEP(p dictionary, k *key, data []byte) []byte {
