@@ -53,7 +53,7 @@ func (n *loader) algorithm(name string) func() hash.Hash {
 	}
 	algorithm := hashes()[plain]
 	if algorithm == nil {
-		thrown := n.NewError("Error", "Digest method not supported: %.60s", name)
+		thrown := n.NewTypeError("Digest method not supported: %.60s", name)
 		js.Check(thrown.Set("code", "ERR_CRYPTO_INVALID_DIGEST"))
 		panic(thrown)
 	}

@@ -120,7 +120,9 @@ export const methods = {
     if (pattern.length === 0 && target.length > 0) throw wrongValue("value", value);
 
     target.set(part(pattern, 0, target.length));
-    for (let filled = pattern.length; filled < target.length; filled *= 2) target.copyWithin(filled, 0, filled);
+    for (let filled = pattern.length; filled < target.length; filled *= 2) {
+      target.copyWithin(filled, 0, Math.min(filled, target.length - filled)); // goja would copy past the end of a view
+    }
     return this;
   },
 };

@@ -70,7 +70,7 @@ function copyBytesFrom(array: Uint8Array, offset = 0, length = maxLength): Buffe
 
 // The statics are enumerable, as safe-buffer and its kin expect.
 export const Buffer = Object.assign(
-  function Buffer(value: unknown, encodingOrOffset?: unknown, length?: unknown): Buffer {
+  function (value: unknown, encodingOrOffset?: unknown, length?: unknown): Buffer {
     if (typeof value !== "number") return from(value, encodingOrOffset, length);
     if (typeof encodingOrOffset === "string") throw wrongType("string", "of type string", value);
     return alloc(value);
@@ -96,7 +96,7 @@ export const Buffer = Object.assign(
   },
 );
 
-Object.setPrototypeOf(Buffer, Uint8Array);
+Object.defineProperty(Object.setPrototypeOf(Buffer, Uint8Array), "name", { value: "Buffer" });
 Object.assign(Instance.prototype, methods, numberMethods, { constructor: Buffer });
 // Spares subarray and its kin the way through Buffer.from.
 Object.defineProperty(Buffer, Symbol.species, { value: Instance, configurable: true });

@@ -19,7 +19,7 @@ const captures = Symbol("captureRejections");
 const warned = new WeakSet<object>();
 
 export const EventEmitter = Object.assign(
-  function EventEmitter(this: Emitter, options?: { captureRejections?: boolean }) {
+  function (this: Emitter, options?: { captureRejections?: boolean }) {
     if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) reset(this);
     this._maxListeners ??= undefined;
     if (options?.captureRejections || defaults().captureRejections) this[captures] = true;
@@ -31,6 +31,8 @@ export const EventEmitter = Object.assign(
     errorMonitor: Symbol("events.errorMonitor"),
   },
 );
+
+Object.defineProperty(EventEmitter, "name", { value: "EventEmitter" });
 
 const defaults = (): { captureRejections: boolean } => EventEmitter;
 

@@ -42,7 +42,9 @@ function elements(p: Printer, array: unknown[], indexes: string[]): string[] {
   let next = 0;
   const room = () => items.length < p.options.maxArrayLength;
   const skipTo = (index: number) => {
-    if (index > next && room()) [items[items.length], next] = [p.style(`<${plural(index - next, "empty item")}>`, "undefined"), index];
+    if (index === next || !room()) return;
+    items.push(p.style(`<${plural(index - next, "empty item")}>`, "undefined"));
+    next = index;
   };
   for (const index of indexes) {
     skipTo(+index);
@@ -87,15 +89,15 @@ export function shapeOf(p: Printer, value: any): Shape {
     return { label: labelOf(value, "TypedArray", `(${value.length})`), keys: [], items, isList: true };
   }
   const keys = p.options.showHidden ? Reflect.ownKeys(value) : enumerableKeys(value);
-  if (Array.isArray(value) || types.isArgumentsObject(value)) {
-    const label = Array.isArray(value) ? labelOf(value, "Array", `(${value.length})`) : "[Arguments] ";
+  if (Array.isArray(value)) {
+    const label = labelOf(value, "Array", `(${value.length})`);
     const items = () => elements(p, value, keys.filter(isIndex) as string[]);
     return { label: label === `Array(${value.length}) ` ? "" : label, keys: keys.filter((key) => !isIndex(key)), items, isList: true };
   }
   const label = labelOf(value), holding = (items: () => string[], size = "") => ({ label: labelOf(value, "Object", size), keys, items });
   const alone = (text: string, style: string) => ({ label: "", alone: p.style(text, style), keys });
 
-  if (label === "Object ") return { label: "", keys };
+  if (label === "Object ") return { label: types.isArgumentsObject(value) ? "[Arguments] " : "", keys };
   if (typeof value === "function") return alone(describeFunction(value), "special");
   if (isError(value)) return errorShape(p, value, keys);
   if (types.isRegExp(value)) return alone(RegExp.prototype.toString.call(value), "regexp");

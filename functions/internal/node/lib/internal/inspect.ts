@@ -131,7 +131,7 @@ export class Printer {
       lines = [...inColumns(entries.slice(0, count), room, levels * 4, numeric), ...entries.slice(count)];
     }
     if (lines.length === entries.length && this.#lastLevel - this.#path.length < levels) {
-      const line = `${label}${open} ${entries.join(", ")} ${close}`, slack = 8;
+      const line = `${label}${open} ${entries.join(", ")} ${close}`, slack = 9;
       if (!line.includes("\n") && stripEscapes(line).length + slack <= room) return line;
     }
     const newline = this.indented("\n");
