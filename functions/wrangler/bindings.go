@@ -22,6 +22,22 @@ func bindings(config table, script string) []settings.Binding {
 		list = append(list, settings.Binding{Name: name, Kind: settings.R2, Bucket: cmp.Or(t.text("bucket_name"), implied(script, name))})
 		t.finish("preview_bucket_name", "remote", "experimental_remote")
 	}
+	for _, t := range config.tables("services") {
+		list = append(list, settings.Binding{Name: t.required("binding"), Kind: settings.Service, Service: t.required("service")})
+		if string(t.fields["entrypoint"]) == `"default"` {
+			delete(t.fields, "entrypoint")
+		}
+		t.finish("remote", "experimental_remote")
+	}
+	if t := config.table("version_metadata"); len(t.fields) > 0 {
+		list = append(list, settings.Binding{Name: t.required("binding"), Kind: settings.Version})
+		t.finish()
+	}
+	secrets := config.table("secrets")
+	for _, name := range take[[]string](secrets, "required", "a list of strings") {
+		list = append(list, settings.Binding{Name: name, Kind: settings.Inherit})
+	}
+	secrets.finish()
 	return list
 }
 

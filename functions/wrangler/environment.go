@@ -37,7 +37,7 @@ func environment(top table, name string) (config table, script string, err error
 // and bindings are not, so that staging cannot reach production's data by omission.
 func inherited(key string) bool {
 	return slices.Contains([]string{
-		"main", "compatibility_date", "compatibility_flags", "limits", "workers_dev",
+		"main", "compatibility_date", "compatibility_flags", "limits", "workers_dev", "keep_vars",
 		"alias", "tsconfig", "jsx_factory", "jsx_fragment", "rules", "build", "no_bundle", "find_additional_modules", "node_compat",
 		"route", "routes", "triggers", "assets", "site", "migrations", "exports", "wasm_modules", "text_blobs", "data_blobs",
 	}, key)

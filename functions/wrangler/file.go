@@ -49,7 +49,7 @@ func locate(path string) (string, error) {
 
 // readJSON returns a config file of any format as plain JSON.
 func readJSON(file string) ([]byte, error) {
-	text, err := readText(file)
+	text, err := readText(file, maxFileBytes)
 	switch {
 	case err != nil:
 		return nil, err
@@ -63,7 +63,7 @@ func readJSON(file string) ([]byte, error) {
 	return hujson.Standardize(append(text, '\n')) // which ends a comment on the last line
 }
 
-func readText(file string) ([]byte, error) {
+func readText(file string, limit int) ([]byte, error) {
 	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
@@ -72,12 +72,12 @@ func readText(file string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(text) > maxFileBytes:
-		return nil, fmt.Errorf("the file is larger than %d KiB", maxFileBytes>>10)
+	case len(text) > limit:
+		return nil, fmt.Errorf("the file is larger than %d KiB", limit>>10)
 	case !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0:
 		return nil, errors.New("the file is not UTF-8 text: save it as UTF-8")
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/functions/internal/bundle"
+	"github.com/ledgestore/ledge/functions/internal/cron"
 	"github.com/ledgestore/ledge/functions/internal/settings"
 )
 
@@ -24,6 +25,12 @@ type Project struct {
 	File     string // the config that was read
 	Name     string
 	Settings settings.Settings
+	KeepVars bool    // those of the last version stay, where Settings does not name them
+	Assets   *Assets // nil if there are none
+
+	// Each of these is nil if the config leaves it as it is.
+	Crons, Routes, Domains []string
+	OwnHost                *bool
 
 	main  string
 	build bundle.Options
@@ -43,8 +50,13 @@ func Load(path string, opts Options) (*Project, error) {
 	return p, nil
 }
 
-// Build bundles the project's main module with its imports.
-func (p *Project) Build() (bundle.Bundle, error) { return bundle.Build(p.main, p.build) }
+// Build bundles the project's main module with its imports. One that has only assets gives no code.
+func (p *Project) Build() (bundle.Bundle, error) {
+	if p.main == "" {
+		return bundle.Bundle{}, nil
+	}
+	return bundle.Build(p.main, p.build)
+}
 
 func (p *Project) load(opts Options) error {
 	data, err := readJSON(p.File)
@@ -62,19 +74,21 @@ func (p *Project) load(opts Options) error {
 	if p.Name = cmp.Or(opts.Name, name); p.Name == "" {
 		config.faults.add(`"name" is missing: add it, or give --name`)
 	}
+	p.readSettings(config)
+	p.readAssets(config)
+	p.readTriggers(config)
 	if err := p.readBuild(config); err != nil {
 		return err
 	}
-	p.readSettings(config)
 
 	// These concern only Cloudflare's account and network, or wrangler itself.
 	config.finish("$schema", "account_id", "compliance_region", "usage_model", "preview_urls", "placement",
-		"observability", "logpush", "upload_source_maps", "send_metrics", "dev", "keep_vars",
+		"observability", "logpush", "upload_source_maps", "send_metrics", "dev", "find_additional_modules",
 		"minify", "keep_names", "no_bundle", "base_dir", "preserve_file_names")
 	if len(*config.faults) > 0 {
 		return errors.New(config.faults.summary())
 	}
-	return p.Settings.Check()
+	return cmp.Or(p.Settings.Check(), cron.Check(p.Crons))
 }
 
 func (p *Project) readSettings(config table) {
@@ -86,19 +100,23 @@ func (p *Project) readSettings(config table) {
 	limits := config.table("limits")
 	p.Settings.CPUMillis = take[int](limits, "cpu_ms", "a whole number")
 	limits.finish()
-
-	if public := take[*bool](config, "workers_dev", "true or false"); public != nil && !*public {
-		config.faults.add(`"workers_dev" cannot be false: every script answers on a host of its own`)
-	}
+	p.KeepVars = take[bool](config, "keep_vars", "true or false")
 }
 
 func (p *Project) readBuild(config table) error {
-	p.main = beside(p.File, config.required("main"))
+	if _, ok := config.fields["main"]; ok || p.Assets == nil {
+		p.main = beside(p.File, config.required("main"))
+	}
 	p.build = bundle.Options{
 		Define:      take[map[string]string](config, "define", "an object of strings"),
 		Alias:       take[map[string]string](config, "alias", "an object of strings"),
 		JSXFactory:  config.text("jsx_factory"),
 		JSXFragment: config.text("jsx_fragment"),
+		Rules:       take[[]bundle.Rule](config, "rules", "a list of rules"),
+		Globals:     map[string]bundle.Global{},
+
+		CompatibilityDate:  p.Settings.CompatibilityDate,
+		CompatibilityFlags: p.Settings.CompatibilityFlags,
 	}
 	// The bundler works from the module's folder, and these are relative to the config's.
 	file, err := filepath.Abs(p.File)
@@ -108,6 +126,12 @@ func (p *Project) readBuild(config table) error {
 	for name, target := range p.build.Alias {
 		if strings.HasPrefix(target, ".") {
 			p.build.Alias[name] = beside(file, target)
+		}
+	}
+	for key, global := range map[string]bundle.Global{"wasm_modules": {Kind: bundle.Wasm}, "text_blobs": {Kind: bundle.Text}, "data_blobs": {Kind: bundle.Data}} {
+		for name, path := range take[map[string]string](config, key, "an object of strings") {
+			global.Path = beside(file, path)
+			p.build.Globals[name] = global
 		}
 	}
 	return err

@@ -116,8 +116,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"wrangler.json", "{\n\"name\" 1}", "line 2, column 8"},
 		{"wrangler.json", "[]", "one object"},
 		{"wrangler.json", "null", `"name" is missing: add it, or give --name; "main" is missing`},
-		{"wrangler.json", with(`"ai": {"binding": "AI"}, "services": [{"binding": "A"}, {"binding": "B"}]`),
-			`"ai" (binding AI) is not supported; "services" (binding A, B) is not supported`},
+		{"wrangler.json", with(`"ai": {"binding": "AI"}, "vectorize": [{"binding": "A"}, {"binding": "B"}]`),
+			`"ai" (binding AI) is not supported; "vectorize" (binding A, B) is not supported`},
 		{"wrangler.json", with(`"kv_namespace": [{}]`), `"kv_namespace" is not supported`},
 		{"wrangler.json", with(`"kv_namespaces": {"binding": "KV"}`), `"kv_namespaces" must be a list of objects`},
 		{"wrangler.json", with(`"kv_namespaces": [{"id": "x"}]`), `"kv_namespaces[0].binding" is missing`},
@@ -127,7 +127,11 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"wrangler.json", with(`"limits": {"cpu_ms": "50"}`), `"limits.cpu_ms" must be a whole number, not "50"`},
 		{"wrangler.json", with(`"limits": {"cpu_ms": 300001}`), "from 1 to 300000 ms"},
 		{"wrangler.json", with(`"compatibility_date": "1/7/2026"`), `"1/7/2026" is not a date`},
-		{"wrangler.json", with(`"workers_dev": false`), `"workers_dev" cannot be false`},
+		{"wrangler.json", with(`"services": [{"binding": "A", "service": "b", "entrypoint": "Admin"}]`), `"services[0].entrypoint" is not supported`},
+		{"wrangler.json", with(`"services": [{"binding": "A", "service": "B"}]`), `binding "A": the name "B" must be`},
+		{"wrangler.json", with(`"triggers": {"crons": ["* * * * 0"]}`), "1 is Sunday"},
+		{"wrangler.json", with(`"routes": [7]`), `"routes[0].pattern" must be a string`},
+		{"wrangler.json", with(`"assets": {"html_handling": "auto"}`), `"assets.directory" is missing; "assets": html_handling must be one of`},
 	} {
 		if got := load(folder(t, c.file, c.text), wrangler.Options{}); !strings.Contains(got, c.want) {
 			t.Errorf("%.80s:\n got %s\nwant %s", c.text, got, c.want)

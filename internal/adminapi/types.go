@@ -56,15 +56,25 @@ type Attachment struct {
 type Deployment struct {
 	Bundle functions.Bundle `json:"bundle"`
 	functions.DeployOptions
+	functions.Note
+	Keep   []functions.BindingKind `json:"keep_bindings,omitempty"` // beside secrets, which always stay
+	Assets *functions.DraftAssets  `json:"assets,omitempty"`
+
+	// Standby stores the version and changes nothing else.
+	Standby bool `json:"standby,omitempty"`
+
+	Crons   []string `json:"crons,omitzero"` // nil leaves them as they are
+	Routing Routing  `json:"routing,omitzero"`
 
 	// Bucket, if set, gets the script attached. Other attachments stay.
 	Bucket    string `json:"bucket,omitempty"`
 	Anonymous bool   `json:"anonymous,omitempty"`
 }
 
-// Script is a deployed script.
+// Script is a deployed script. The answer to a deploy has the version that it made, live or not.
 type Script struct {
 	functions.Script
+	Routing
 	URL     string   `json:"url"`
 	Buckets []string `json:"buckets"`           // that it is attached to
 	Created []string `json:"created,omitempty"` // the bindings whose bucket or namespace this deploy made

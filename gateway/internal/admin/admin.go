@@ -74,8 +74,16 @@ func New(config Config) *API {
 		{http.MethodPut, "/domains/*", rootOnly, a.assignDomain},
 		{http.MethodDelete, "/domains/*", rootOnly, a.removeDomain},
 		{http.MethodGet, "/scripts", rootOnly, a.listScripts},
+		{http.MethodGet, "/scripts/*", rootOnly, a.getScript},
 		{http.MethodPut, "/scripts/*", rootOnly, a.deploy},
 		{http.MethodDelete, "/scripts/*", rootOnly, a.deleteScript},
+		{http.MethodGet, "/scripts/*/versions", rootOnly, a.listVersions},
+		{http.MethodGet, "/scripts/*/deployments", rootOnly, a.listDeployments},
+		{http.MethodPost, "/scripts/*/deployments", rootOnly, a.activate},
+		{http.MethodPatch, "/scripts/*/secrets", rootOnly, a.setSecrets},
+		{http.MethodPut, "/scripts/*/crons", rootOnly, a.setCrons},
+		{http.MethodPost, "/scripts/*/assets", rootOnly, a.beginAssets},
+		{http.MethodPost, "/scripts/*/assets/*", rootOnly, a.putAssets},
 		{http.MethodGet, "/status", rootOnly, a.status},
 		{http.MethodGet, "/drives", rootOnly, a.listDrives},
 		{http.MethodPost, "/drives", rootOnly, a.addDrive},
@@ -84,6 +92,7 @@ func New(config Config) *API {
 		{http.MethodPost, "/heal", rootOnly, a.heal},
 		{http.MethodGet, "/job", rootOnly, a.job},
 	}
+	a.routes = append(a.routes, a.routingRoutes()...)
 	return a
 }
 

@@ -3,9 +3,7 @@ package admin
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -13,9 +11,6 @@ import (
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
-
-// maxDeployBytes fits the largest bundle, though JSON may spell a byte with six.
-const maxDeployBytes = 6*functions.MaxBundleBytes + maxBodyBytes
 
 func (a *API) listScripts(ctx context.Context, _ call) (any, error) {
 	scripts, err := a.Scripts.List(ctx)
@@ -25,50 +20,15 @@ func (a *API) listScripts(ctx context.Context, _ call) (any, error) {
 	return a.describeScripts(ctx, scripts...)
 }
 
-// deploy checks every name first, so that a misspelt one changes nothing.
-func (a *API) deploy(ctx context.Context, c call) (any, error) {
-	var d adminapi.Deployment
-	if err := c.decode(&d, maxDeployBytes); err != nil {
-		return nil, err
-	}
-	if err := a.checkAttachment(ctx, d); err != nil {
-		return nil, err
-	}
-	if err := a.resolveBindings(ctx, d.DeployOptions, c.caller.User); err != nil {
-		return nil, err
-	}
+func (a *API) getScript(ctx context.Context, c call) (any, error) { return a.script(ctx, c.names[0]) }
 
-	var created []string
-	script, err := a.Scripts.Publish(ctx, c.names[0], functions.Draft{Code: d.Bundle, Settings: d.DeployOptions, Prepare: func() (err error) {
-		created, err = a.provision(ctx, d.Bindings, c.caller.User)
-		return err
-	}})
-	if errors.Is(err, functions.ErrInvalid) {
-		return nil, refuse(http.StatusBadRequest, "%v", err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	a.Log.Info("script deployed", "script", script.Name, "version", script.Version)
-
-	if d.Bucket != "" {
-		if _, err := a.attachTo(ctx, d.Bucket, adminapi.Attachment{Script: script.Name, Anonymous: d.Anonymous}); err != nil {
-			return nil, fmt.Errorf("%s was deployed, but not attached: %w", script.Name, err)
-		}
-	}
-	described, err := a.script(ctx, script.Name)
-	described.Created = created
-	return described, err
-}
-
-// checkAttachment requires a bucket that exists, or that the deploy will create.
-func (a *API) checkAttachment(ctx context.Context, d adminapi.Deployment) (err error) {
-	bound := slices.ContainsFunc(d.Bindings, func(b functions.Binding) bool { return b.Bucket == d.Bucket })
+// scriptError gives its status to an error of the functions package.
+func scriptError(err error) error {
 	switch {
-	case d.Bucket == "" && d.Anonymous:
-		err = refuse(http.StatusBadRequest, "anonymous applies only to a script attached to a bucket")
-	case d.Bucket != "" && !bound:
-		_, err = a.bucket(ctx, d.Bucket)
+	case errors.Is(err, functions.ErrInvalid):
+		return refuse(http.StatusBadRequest, "%v", err)
+	case errors.Is(err, invoke.ErrNoScript), errors.Is(err, functions.ErrNoVersion), errors.Is(err, functions.ErrNoSecret):
+		return refuse(http.StatusNotFound, "%v", err)
 	}
 	return err
 }
@@ -114,8 +74,12 @@ func (a *API) deleteScript(ctx context.Context, c call) (any, error) {
 	if len(script.Buckets) > 0 {
 		return nil, refuse(http.StatusConflict, "%s is attached to bucket %s: detach it first", script.Name, strings.Join(script.Buckets, ", "))
 	}
-	if err := a.Scripts.Delete(ctx, script.Name); err != nil {
+	// Routes go first: were they left behind, a later script of the name would get their requests.
+	if err := a.Routes.Forget(ctx, script.Name); err != nil {
 		return nil, err
+	}
+	if err := a.Scripts.Delete(ctx, script.Name); err != nil {
+		return nil, scriptError(err)
 	}
 	a.Log.Info("script deleted", "script", script.Name)
 	return script, nil
@@ -150,6 +114,9 @@ func (a *API) describeScripts(ctx context.Context, scripts ...functions.Script) 
 	list := make([]adminapi.Script, len(scripts))
 	for i, s := range scripts {
 		list[i] = adminapi.Script{Script: s, URL: a.Public.ScriptURL(s.Name), Buckets: append([]string{}, attached[s.Name]...)}
+		if list[i].Routing, err = a.Routes.Of(ctx, s.Name); err != nil {
+			return nil, err
+		}
 	}
 	return list, nil
 }

@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,6 +25,7 @@ does not compile or start, the old version keeps serving.
 
 PATH is a module, or a folder with wrangler.toml, wrangler.json or wrangler.jsonc,
 or such a file. The buckets and KV namespaces that it binds are created if missing.
+Secrets are carried over from the last version.
 
 A script has a host of its own, NAME.fn.DOMAIN, which anyone may call. Attached to
 a bucket, it also sees every read, write, delete and listing of that bucket.`,
@@ -47,20 +46,16 @@ a bucket, it also sees every read, write, delete and listing of that bucket.`,
 			return nil
 		},
 		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
-			build := buildModule
-			if wrangler.IsProject(args[0]) {
-				build = buildProject
-			}
-			name, err := build(args[0], choice, &d)
-			if err != nil {
-				return err
-			}
 			d.Bucket = bucketName(d.Bucket)
-			script, err := client.Deploy(ctx, name, d)
+			script, err := a.deployPath(ctx, client, args[0], choice, d)
 			if err != nil {
 				return err
 			}
-			return a.report(script, func(w io.Writer) { describeDeploy(w, script) })
+			describe := describeDeploy
+			if d.Standby {
+				describe = describeUpload
+			}
+			return a.report(script, func(w io.Writer) { describe(w, script) })
 		}),
 	}
 	flags := command.Flags()
@@ -69,60 +64,45 @@ a bucket, it also sees every read, write, delete and listing of that bucket.`,
 	flags.StringVar(&d.Bucket, "bucket", "", "also attach the script to this `bucket`, in place of any other")
 	flags.BoolVar(&d.Anonymous, "anonymous", false, anonymousHelp)
 	flags.IntVar(&d.CPUMillis, "cpu-ms", 0, "the CPU time that a request may use, in `milliseconds` (default: the config's, or 1000)")
+	flags.StringVarP(&d.Message, "message", "m", "", "`text` to describe the version")
+	flags.StringVar(&d.Tag, "tag", "", "a short `label` for the version")
+	flags.BoolVar(&d.Standby, "upload-only", false, "store a new version of a script, and leave the live one be")
 	return command
 }
 
-// buildModule fills in d from a lone module, and returns the script's name.
-func buildModule(path string, choice wrangler.Options, d *adminapi.Deployment) (name string, err error) {
-	if name = cmp.Or(choice.Name, scriptName(path)); name == "" {
-		return "", misuseError("the file's name makes no script name: give one with --name")
+// deployPath deploys a module or a project, with the choices that flags have made in d.
+func (a *app) deployPath(ctx context.Context, client *adminapi.Client, path string, choice wrangler.Options, d adminapi.Deployment) (_ adminapi.Script, err error) {
+	if wrangler.IsProject(path) {
+		return a.deployProject(ctx, client, path, choice, d)
 	}
-	d.Bundle, err = functions.Build(path)
-	return name, err
+	name := cmp.Or(choice.Name, scriptName(path))
+	if name == "" {
+		return adminapi.Script{}, misuseError("the file's name makes no script name: give one with --name")
+	}
+	if d.Bundle, err = functions.Build(path); err != nil {
+		return adminapi.Script{}, err
+	}
+	return client.Deploy(ctx, name, d)
 }
 
-// buildProject is buildModule for a wrangler config, which flags override.
-func buildProject(path string, choice wrangler.Options, d *adminapi.Deployment) (name string, err error) {
-	project, err := wrangler.Load(path, choice)
+func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path string, choice wrangler.Options, d adminapi.Deployment) (adminapi.Script, error) {
+	p, err := wrangler.Load(path, choice)
 	if err != nil {
-		return "", err
+		return adminapi.Script{}, err
 	}
-	project.Settings.CPUMillis = cmp.Or(d.CPUMillis, project.Settings.CPUMillis)
-	d.DeployOptions = project.Settings
-	d.Bundle, err = project.Build()
-	return project.Name, err
-}
-
-// describeBinding leaves out the values of vars, which end up in build logs.
-func describeBinding(b functions.Binding) string {
-	switch b.Kind {
-	case functions.KVBinding:
-		return "KV namespace " + b.Namespace
-	case functions.R2Binding:
-		return "bucket " + b.Bucket
-	case functions.TextBinding, functions.JSONBinding:
-		return "var"
+	p.Settings.CPUMillis = cmp.Or(d.CPUMillis, p.Settings.CPUMillis)
+	d.DeployOptions, d.Crons = p.Settings, p.Crons
+	d.Routing = adminapi.Routing{Routes: p.Routes, Domains: p.Domains, OwnHost: p.OwnHost}
+	if p.KeepVars {
+		d.Keep = []functions.BindingKind{functions.TextBinding, functions.JSONBinding}
 	}
-	return string(b.Kind)
-}
-
-func describeDeploy(w io.Writer, s adminapi.Script) {
-	fmt.Fprintf(w, "Deployed %s (%s, version %s).\n", s.Name, size(int64(s.Size)), s.Version)
-	for _, b := range s.Bindings {
-		created := ""
-		if slices.Contains(s.Created, b.Name) {
-			created = " (created)"
-		}
-		fmt.Fprintf(w, "  env.%s\t%s%s\n", cell(b.Name), describeBinding(b), created)
+	if d.Bundle, err = p.Build(); err == nil && p.Assets != nil {
+		d.Assets, err = a.uploadAssets(ctx, client, p.Name, p.Assets)
 	}
-	if len(s.CompatibilityFlags) > 0 {
-		fmt.Fprintf(w, "These compatibility flags have no effect: %s.\n", strings.Join(s.CompatibilityFlags, ", "))
+	if err != nil {
+		return adminapi.Script{}, err
 	}
-	if len(s.Buckets) > 0 {
-		fmt.Fprintf(w, "It is attached to %s.\n", strings.Join(s.Buckets, ", "))
-	} else {
-		fmt.Fprintln(w, s.URL)
-	}
+	return client.Deploy(ctx, p.Name, d)
 }
 
 // scriptName makes a host label from a file's name: My_Api.v2.ts is my-api-v2.

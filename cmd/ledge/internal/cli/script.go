@@ -17,7 +17,7 @@ import (
 const anonymousHelp = "send the script unsigned requests that would be refused, making it the gatekeeper"
 
 func (a *app) script() *cobra.Command {
-	return group("script", "List, attach, detach and delete scripts",
+	return group("script", "Manage scripts: versions, secrets, cron triggers, buckets and logs",
 		&cobra.Command{
 			Use:     "list",
 			Aliases: []string{"ls"},
@@ -27,6 +27,13 @@ func (a *app) script() *cobra.Command {
 		},
 		a.attach(),
 		a.detach(),
+		a.versions(),
+		a.deployments(),
+		a.rollback(),
+		a.activate(),
+		a.secret(),
+		a.cron(),
+		a.tail(),
 		&cobra.Command{
 			Use:     "delete SCRIPT",
 			Aliases: []string{"rm"},
@@ -46,6 +53,9 @@ func (a *app) listScripts(ctx context.Context, client *adminapi.Client, _ []stri
 	return a.report(scripts, func(w io.Writer) {
 		fmt.Fprintln(w, "SCRIPT\tDEPLOYED\tSIZE\tCPU\tBUCKETS\tURL")
 		for _, s := range scripts {
+			if !hasOwnHost(s) {
+				s.URL = "-"
+			}
 			fmt.Fprintf(w, "%s\t%s\t%s\t%d ms\t%s\t%s\n", s.Name, s.Deployed.Format(time.RFC3339),
 				size(int64(s.Size)), s.CPUMillis, cmp.Or(strings.Join(s.Buckets, ","), "-"), s.URL)
 		}

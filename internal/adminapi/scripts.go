@@ -1,0 +1,76 @@
+package adminapi
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"github.com/ledgestore/ledge/functions"
+)
+
+// MaxAssetBatch bounds the files of one call of PutAssets. Their content may
+// come to functions.MaxAssetBytes.
+const MaxAssetBatch = 1000
+
+// Activation makes a kept version of a script live.
+type Activation struct {
+	Version string `json:"version,omitempty"` // its id or number; empty to roll back one step
+	Message string `json:"message,omitempty"`
+}
+
+// Activated is the outcome of an Activation.
+type Activated struct {
+	functions.Deployment
+	Number         int      `json:"number"`                    // of the version
+	ChangedSecrets []string `json:"changed_secrets,omitempty"` // in which it differs from the one that it replaced
+}
+
+// AssetFile is one file of an upload of static assets.
+type AssetFile struct {
+	Hash    string `json:"hash"`
+	Type    string `json:"type,omitempty"`
+	Content []byte `json:"content"`
+}
+
+func scriptPath(name, rest string) string { return "/scripts/" + url.PathEscape(name) + rest }
+
+// Script describes one script.
+func (c *Client) Script(ctx context.Context, name string) (Script, error) {
+	return call[Script](ctx, c, http.MethodGet, scriptPath(name, ""), nil)
+}
+
+// Versions returns the versions that a script keeps, newest first.
+func (c *Client) Versions(ctx context.Context, name string) ([]functions.Release, error) {
+	return call[[]functions.Release](ctx, c, http.MethodGet, scriptPath(name, "/versions"), nil)
+}
+
+// Deployments returns when a script's versions went live, newest first.
+func (c *Client) Deployments(ctx context.Context, name string) ([]functions.Deployment, error) {
+	return call[[]functions.Deployment](ctx, c, http.MethodGet, scriptPath(name, "/deployments"), nil)
+}
+
+// Activate makes a kept version live.
+func (c *Client) Activate(ctx context.Context, name string, a Activation) (Activated, error) {
+	return call[Activated](ctx, c, http.MethodPost, scriptPath(name, "/deployments"), a)
+}
+
+// SetSecrets deploys a version in which each secret has the value given, or is gone if that is nil.
+func (c *Client) SetSecrets(ctx context.Context, name string, changes map[string]*string) (functions.Release, error) {
+	return call[functions.Release](ctx, c, http.MethodPatch, scriptPath(name, "/secrets"), changes)
+}
+
+// SetCrons replaces a script's cron triggers.
+func (c *Client) SetCrons(ctx context.Context, name string, crons []string) (Script, error) {
+	return call[Script](ctx, c, http.MethodPut, scriptPath(name, "/crons"), crons)
+}
+
+// BeginAssets starts an upload of static files, for a Deployment to name.
+func (c *Client) BeginAssets(ctx context.Context, name string, files functions.AssetManifest) (functions.AssetUpload, error) {
+	return call[functions.AssetUpload](ctx, c, http.MethodPost, scriptPath(name, "/assets"), files)
+}
+
+// PutAssets stores some of the files that an upload lacks.
+func (c *Client) PutAssets(ctx context.Context, name, upload string, files []AssetFile) error {
+	_, err := call[struct{}](ctx, c, http.MethodPost, scriptPath(name, "/assets/"+url.PathEscape(upload)), files)
+	return err
+}
