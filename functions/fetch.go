@@ -26,15 +26,11 @@ func (w world) Coder() coding.Coder {
 }
 
 func (w world) Fetcher(name string, call *invoke.Call, cf []byte) host.Fetcher {
-	depth := max(call.Depth, hopsOf(call.Request.Header)) + 1
-	if name == "" {
-		return w.network(depth)
-	}
 	for _, b := range w.script.Bindings {
 		switch {
 		case b.Name != name:
 		case b.Kind == settings.Service:
-			return w.service(invoke.Call{Script: b.Service, Depth: depth, CF: cf})
+			return w.service(invoke.Call{Script: b.Service, Depth: depthOf(call) + 1, CF: cf})
 		case b.Kind == settings.Assets:
 			return func(ctx context.Context, r *web.Request) (*web.Response, error) {
 				return w.fetchAsset(ctx, w.script, r)
@@ -44,12 +40,16 @@ func (w world) Fetcher(name string, call *invoke.Call, cf []byte) host.Fetcher {
 	return nil
 }
 
-func (w world) network(depth int) host.Fetcher {
+func (w world) Onward(call *invoke.Call, own bool) host.Fetcher {
+	depth := depthOf(call) + 1
 	return func(ctx context.Context, r *web.Request) (*web.Response, error) {
 		if depth > limits.Hops {
 			return nil, errTooDeep
 		}
 		r.Header.Add("cdn-loop", loopMark+strconv.Itoa(depth))
+		if own {
+			return call.Origin(ctx, r)
+		}
 		return w.reach.client.Fetch(ctx, w.script.Name, r)
 	}
 }
@@ -74,9 +74,10 @@ func (w world) service(call invoke.Call) host.Fetcher {
 	}
 }
 
-// hopsOf returns the greatest depth that a request is marked with.
-func hopsOf(h web.Header) (hops int) {
-	for item := range strings.SplitSeq(h.Get("cdn-loop"), ",") {
+// depthOf returns how many scripts a call has come through, here or over the network.
+func depthOf(call *invoke.Call) int {
+	hops := call.Depth
+	for item := range strings.SplitSeq(call.Request.Header.Get("cdn-loop"), ",") {
 		if text, ours := strings.CutPrefix(strings.TrimSpace(item), loopMark); ours {
 			n, _ := strconv.ParseUint(text, 10, 16) // 0 if malformed
 			hops = max(hops, int(n))

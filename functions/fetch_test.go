@@ -3,6 +3,7 @@ package functions_test
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -69,11 +70,16 @@ func TestFetchServicesAndCaches(t *testing.T) {
 
 func TestFetchStreamsBothWaysAtOnce(t *testing.T) {
 	f, _ := newFetchFixture(t)
-	for _, path := range []string{"/relay/duplex", "/relay/piped/duplex", "/relay/peer/duplex", "/relay/peer/piped/duplex", "/relay/peer/echo"} {
+	behindRoute := func(ctx context.Context, r *web.Request) (*web.Response, error) {
+		r.Path = "/relay/echo"
+		result, err := f.Run(ctx, invoke.Call{Script: "peer", Request: r})
+		return result.Response, err
+	}
+	for _, path := range []string{"/relay/duplex", "/relay/piped/duplex", "/relay/peer/duplex", "/relay/peer/piped/duplex", "/relay/peer/echo", "/own"} {
 		reader, writer := io.Pipe()
 		upload := &body{reader: io.MultiReader(strings.NewReader("ping"), reader), length: web.UnknownLength}
 		call := put(upload)
-		call.Request.Path = path
+		call.Request.Path, call.Origin = path, behindRoute
 		answer := f.open200(call)
 		f.equal(string(f.readAll(io.LimitReader(answer.Body, 4))), "ping") // before the rest has been written
 

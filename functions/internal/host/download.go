@@ -16,7 +16,7 @@ type download struct {
 	ctx     context.Context
 	stop    context.CancelCauseFunc
 	fetcher Fetcher
-	direct  bool // to the call's Origin, which wants bodies unwrapped and is done with them when it answers
+	direct  bool // to the script's bucket, which wants bodies unwrapped and is done with them when it answers
 	request *web.Request
 	upload  *upload
 
@@ -66,6 +66,9 @@ func (d *download) Read(p []byte) (int, error) {
 	}
 	return d.body.Read(p)
 }
+
+// WriteTo keeps the body's own way to a socket, if it has one.
+func (d *download) WriteTo(w io.Writer) (int64, error) { return io.Copy(w, d.body) }
 
 // keep lets the download outlive its exchange, with any that it is sending on.
 func (d *download) keep() {

@@ -119,14 +119,22 @@ func (x *Exchange) route(m *wire.Subrequest) (d *download, err error) {
 		Method: m.Method, Header: m.Header, Client: incoming.Client,
 		Scheme: target.Scheme(), Host: target.Host(), Path: target.Pathname(), Query: target.Query(),
 	}
-	if m.Binding == "" && x.call.Origin != nil && sameHost(target, incoming) {
-		d.fetcher, d.direct = x.call.Origin, true
+	own := m.Binding == "" && x.call.Origin != nil && sameHost(target, incoming)
+	if own {
 		d.request.Scheme, d.request.Host = incoming.Scheme, incoming.Host
 		if m.URL == incoming.URL() {
 			d.request.Path, d.request.Query = incoming.Path, incoming.Query // spelled exactly as the client did
 		}
-	} else if d.fetcher = x.world.Fetcher(m.Binding, &x.call, m.CF); d.fetcher == nil {
-		return nil, fmt.Errorf("this request has no binding %.70q", m.Binding)
+	}
+	switch {
+	case own && x.call.Bucket != nil:
+		d.fetcher, d.direct = x.call.Origin, true
+	case m.Binding == "":
+		d.fetcher = x.world.Onward(&x.call, own)
+	default:
+		if d.fetcher = x.world.Fetcher(m.Binding, &x.call, m.CF); d.fetcher == nil {
+			return nil, fmt.Errorf("this request has no binding %.70q", m.Binding)
+		}
 	}
 	return d, nil
 }

@@ -10,8 +10,12 @@ import (
 
 // Network is the part of a World that a script's fetches reach.
 type Network interface {
+	// Onward returns where the global fetch leads: to the network, or for the
+	// call's own host to its Origin.
+	Onward(call *invoke.Call, own bool) Fetcher
+
 	// Fetcher returns where a binding leads during a call, or nil for nowhere.
-	// The name "" is the global fetch. cf is the request.cf that a script would see.
+	// cf is the request.cf that a script would see.
 	Fetcher(binding string, call *invoke.Call, cf []byte) Fetcher
 
 	// Coder applies and removes the script's Content-Encoding.

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"slices"
 	"strings"
@@ -151,6 +153,35 @@ func TestARedirectIsReturnedAndItsTargetCheckedAfresh(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	n.expectDials(t, "11.0.0.1:80")
+}
+
+func TestHTTPSChecksTheCertificateAndKeepsThePath(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Seen", r.Proto+" "+r.RequestURI)
+	}))
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	n := &fakeNet{answers: []string{"11.0.0.1", "11.0.0.1"}, serve: func(conn net.Conn) {
+		defer conn.Close()
+		if far, err := net.Dial("tcp", server.Listener.Addr().String()); err == nil {
+			go func() { _, _ = io.Copy(far, conn); far.Close() }()
+			_, _ = io.Copy(conn, far)
+		}
+	}}
+	c := NewClient(n.dialer(""))
+	defer c.Close()
+	c.transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+
+	request := &web.Request{Method: "GET", Scheme: "https", Host: "wrong.test", Path: "/a%2fb|c"}
+	if _, err := c.Fetch(t.Context(), "s", request); err == nil || !strings.Contains(err.Error(), "not wrong.test") {
+		t.Errorf("another name's certificate: got %v", err)
+	}
+	request.Host = "example.com" // the name in httptest's certificate
+	r, err := c.Fetch(t.Context(), "s", request)
+	if err != nil || r.Header.Get("seen") != "HTTP/2.0 /a%2fb|c" || r.Close() != nil {
+		t.Errorf("got %+v, %v", r, err)
+	}
 }
 
 // slowBody takes longer over each byte than an origin may.
