@@ -37,9 +37,10 @@ type Config struct {
 	TrustedProxies []string // addresses and CIDR blocks whose X-Forwarded-* headers are believed
 	CountryHeader  string   // in which they give the client's country
 
-	Colo     string   // request.cf.colo
-	GeoIP    []string // MaxMind databases, for the rest of request.cf
-	AllowNet []string // private addresses and CIDR blocks that scripts may fetch from
+	Colo         string   // request.cf.colo
+	GeoIP        []string // MaxMind databases, for the rest of request.cf
+	AllowNet     []string // private addresses and CIDR blocks that scripts may fetch from
+	ScriptMemory int64    // bytes for all runners together; zero for the default
 
 	AccessKey string // the root key; with neither half, the store's own is kept or made
 	SecretKey string
@@ -107,7 +108,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		KV: stack.kv, Namespaces: stack.namespaces, Domains: stack.domains, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
 	})
 	withCloudflare := cloudflare.New(cloudflare.Config{
-		Keys: stack.keys, KV: stack.kv, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
+		Keys: stack.keys, KV: stack.kv, Pipeline: stack.pipeline, Scripts: stack.scripts, Deployer: api, Routes: stack.routes,
+		Secrets: stack.secrets, Public: ports.public.Address, Log: config.Log,
 	}, api)
 	s.edges = []*edge.Server{
 		ports.serve(ports.public, newRouter(ports.public.Domain, stack, config.Log), config.Log),

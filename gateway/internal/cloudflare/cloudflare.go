@@ -1,5 +1,5 @@
 // Package cloudflare serves the part of Cloudflare's API that wrangler and its
-// SDKs use for KV and R2. Each product keeps its table of routes beside its handlers.
+// SDKs use for Workers, KV and R2. Each product keeps its table of routes beside its handlers.
 package cloudflare
 
 import (
@@ -11,12 +11,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -25,6 +28,10 @@ type Config struct {
 	Keys     *access.Keys
 	KV       *kvgate.Gate
 	Pipeline *pipeline.Pipeline
+	Scripts  *functions.Service
+	Deployer Deployer
+	Routes   *routes.Table
+	Secrets  *secret.Box   // signs the tokens of asset uploads
 	Public   hosts.Address // of the port that has objects, sites and scripts
 	Log      *slog.Logger
 }
@@ -32,8 +39,11 @@ type Config struct {
 // API is an edge.Handler for the paths under adminapi.CloudflarePrefix.
 type API struct {
 	Config
-	edge.Handler // for all other paths
-	routes       []route
+	edge.Handler         // for all other paths
+	routes       []route // for any key, with that key's rights
+	rootRoutes   []route
+	tokenRoutes  []route // which carry a token of their own in place of a key
+	tails        tailSessions
 }
 
 // New returns the API, in front of the handler of the rest of its port.
@@ -43,6 +53,11 @@ func New(config Config, rest edge.Handler) *API {
 		a.valueRoutes(), a.bulkRoutes(), a.namespaceRoutes(),
 		a.objectRoutes(), a.bucketRoutes(), a.publicRoutes(), a.metricsRoutes(), accountRoutes(),
 	)
+	a.rootRoutes = slices.Concat(a.scriptRoutes(), a.versionRoutes(), a.secretRoutes(), a.addressRoutes(), a.assetRoutes(), a.tailRoutes())
+	a.tokenRoutes = []route{
+		{http.MethodPost, workersPath + "/assets/upload", a.uploadAssets},
+		{http.MethodGet, tailSocketPath, a.connectTail},
+	}
 	return a
 }
 
@@ -52,13 +67,17 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 	if !ok {
 		return a.Handler.Begin(ctx, r)
 	}
-	caller, err := a.authenticate(ctx, r)
-	if err != nil {
-		return nil, a.fail(r, err)
-	}
-	route, names, refusal := a.find(r.Method, path)
-	if refusal != nil {
-		return nil, refusal
+	var caller access.Caller
+	route, names, _ := find(a.tokenRoutes, r.Method, path)
+	if route.serve == nil {
+		var err error
+		var refusal *web.Response
+		if caller, err = a.authenticate(ctx, r); err != nil {
+			return nil, a.fail(r, err)
+		}
+		if route, names, refusal = a.findFor(caller, r.Method, path); refusal != nil {
+			return nil, refusal
+		}
 	}
 	query, err := url.ParseQuery(strings.ReplaceAll(r.Query, ";", "%3B")) // only & separates
 	if err != nil {

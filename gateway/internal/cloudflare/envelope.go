@@ -37,14 +37,14 @@ const (
 
 // numbered returns the page of all that the query asks for. Past the end it is
 // empty, which is how wrangler knows to stop.
-func numbered[T any](c call, all []T) (any, error) {
+func numbered[T any](c call, all []T) (page, error) {
 	number, err := c.number("page", 1, 1, maxPage)
 	if err != nil {
-		return nil, err
+		return page{}, err
 	}
 	size, err := c.number("per_page", defaultPerPage, 1, maxPerPage)
 	if err != nil {
-		return nil, err
+		return page{}, err
 	}
 	items := append([]T{}, all[min((number-1)*size, len(all)):min(number*size, len(all))]...)
 	return page{items, pageNumbers{

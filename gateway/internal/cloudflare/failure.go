@@ -7,7 +7,11 @@ import (
 	"net/http"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/gateway/internal/routes"
+	"github.com/ledgestore/ledge/gateway/internal/websocket"
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/kvjson"
@@ -24,6 +28,7 @@ const (
 	codeInternal       = 10001
 	codeMalformed      = 10012
 	codeObjectName     = 10020
+	codeInvalidScript  = 10021
 	codeParameter      = 10029
 	codePrecondition   = 10031
 	codeExpiration     = 10033
@@ -84,6 +89,16 @@ func meanings() []meaning {
 		{blobstore.ErrKeyTooLong, codeObjectName, 0},
 		{pipeline.ErrPrecondition, codePrecondition, 0},
 
+		{invoke.ErrNoScript, 10007, http.StatusNotFound},
+		{invoke.ErrBusy, codeInternal, http.StatusServiceUnavailable},
+		{functions.ErrInvalid, codeInvalidScript, http.StatusBadRequest},
+		{functions.ErrNoSecret, 10056, http.StatusNotFound},
+		{functions.ErrNoVersion, 100146, http.StatusNotFound},
+		{functions.ErrTooManyTails, codeParameter, http.StatusTooManyRequests},
+		{routes.ErrInvalid, 10022, http.StatusBadRequest},
+		{routes.ErrConflict, 10020, http.StatusConflict},
+		{websocket.ErrHandshake, codeMalformed, http.StatusBadRequest},
+
 		{io.ErrUnexpectedEOF, codeMalformed, http.StatusBadRequest},
 	}
 }
@@ -91,6 +106,9 @@ func meanings() []meaning {
 func failureOf(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return &failure{status: f.status, Code: f.Code, Message: err.Error()}
+	}
+	if refusal, ok := errors.AsType[*adminapi.Error](err); ok { // a Deployer's
+		return &failure{status: refusal.Status, Code: codeInvalidScript, Message: err.Error()}
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return refuse(http.StatusRequestEntityTooLarge, codeTooLarge, "%v: %d bytes is the limit", err, tooLarge.Limit)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"mime"
+	"mime/multipart"
 	"net/http"
 	"slices"
 	"strconv"
@@ -26,8 +28,10 @@ func (c call) body(limit int64) (io.Reader, error) {
 
 // decode reads a JSON body, whatever its Content-Type says. As on Cloudflare,
 // unknown fields are ignored.
-func (c call) decode(v any) error {
-	body, err := c.body(maxSettingsBytes)
+func (c call) decode(v any) error { return c.decodeUpTo(maxSettingsBytes, v) }
+
+func (c call) decodeUpTo(limit int64, v any) error {
+	body, err := c.body(limit)
 	if err != nil {
 		return err
 	}
@@ -64,4 +68,25 @@ func (c call) choice(name string, options ...string) (string, error) {
 		return "", refuse(http.StatusBadRequest, codeParameter, "%s must be %s, not %.40q", name, strings.Join(options, " or "), text)
 	}
 	return text, nil
+}
+
+// form returns the parts of a multipart body of at most limit bytes.
+func (c call) form(limit int64) (*multipart.Reader, error) {
+	kind, parameters, _ := mime.ParseMediaType(c.Header.Get("content-type"))
+	if kind != "multipart/form-data" {
+		return nil, refuse(http.StatusUnsupportedMediaType, codeMalformed, "the request body must be multipart/form-data")
+	}
+	body, err := c.body(limit)
+	if err != nil {
+		return nil, err
+	}
+	return multipart.NewReader(body, parameters["boundary"]), nil
+}
+
+// malformed blames the client for an error in reading its form.
+func malformed(err error) error {
+	if err != nil && failureOf(err).status >= http.StatusInternalServerError {
+		return refuse(http.StatusBadRequest, codeMalformed, "read the form: %.200v", err)
+	}
+	return err
 }

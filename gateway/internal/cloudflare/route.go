@@ -35,10 +35,9 @@ type call struct {
 	query  url.Values
 }
 
-// find returns the route of a request, or a refusal.
-func (a *API) find(method, path string) (route, []string, *web.Response) {
-	var allowed []string
-	for _, r := range a.routes {
+// find returns the route of a request, or else the methods that its path takes.
+func find(routes []route, method, path string) (_ route, names, allowed []string) {
+	for _, r := range routes {
 		names, ok := match(r.path, path)
 		if ok && r.method == method {
 			return r, names, nil
@@ -46,6 +45,21 @@ func (a *API) find(method, path string) (route, []string, *web.Response) {
 		if ok {
 			allowed = append(allowed, r.method)
 		}
+	}
+	return route{}, nil, allowed
+}
+
+// findFor returns the route of a caller's request, or a refusal.
+func (a *API) findFor(caller access.Caller, method, path string) (route, []string, *web.Response) {
+	found, names, allowed := find(a.routes, method, path)
+	if found.serve == nil && allowed == nil {
+		found, names, allowed = find(a.rootRoutes, method, path)
+		if found.serve != nil && !caller.Root {
+			return route{}, nil, refuse(http.StatusForbidden, codeAuthentication, "only the root key may manage scripts").response()
+		}
+	}
+	if found.serve != nil {
+		return found, names, nil
 	}
 	if allowed == nil {
 		return route{}, nil, refuse(http.StatusNotFound, codeNoRoute, "ledge does not serve this part of Cloudflare's API").response()

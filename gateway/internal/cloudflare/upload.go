@@ -27,22 +27,19 @@ type upload struct {
 // upload reads a bare value, which streams, or a form with a value and metadata.
 // A form's value is held in memory, since clients send the metadata after it.
 func (c call) upload() (u upload, err error) {
-	kind, parameters, _ := mime.ParseMediaType(c.Header.Get("content-type"))
+	kind, _, _ := mime.ParseMediaType(c.Header.Get("content-type"))
 	if c.Body == nil {
 		return upload{value: http.NoBody}, nil
 	}
 	if kind != "multipart/form-data" {
 		return upload{value: c.Body, size: c.Length}, nil
 	}
-	body, err := c.body(maxFormBytes)
+	form, err := c.form(maxFormBytes)
 	if err != nil {
 		return u, err
 	}
-	u, err = readForm(multipart.NewReader(body, parameters["boundary"]))
-	if err != nil && failureOf(err).status >= http.StatusInternalServerError {
-		err = refuse(http.StatusBadRequest, codeMalformed, "read the form: %.200v", err)
-	}
-	return u, err
+	u, err = readForm(form)
+	return u, malformed(err)
 }
 
 func readForm(form *multipart.Reader) (u upload, _ error) {

@@ -21,6 +21,8 @@ type index struct {
 	byHost   map[string][]entry // the most specific first
 	bySuffix map[string][]entry // the same, for hosts that start with *
 	hidden   map[string]bool    // the scripts whose own host is off
+
+	patternsOf, domainsOf map[string][]string // by script, in order
 }
 
 type entry struct {
@@ -33,6 +35,7 @@ func newIndex(changes uint64) *index {
 	return &index{
 		changes: changes,
 		routes:  map[string]entry{}, byHost: map[string][]entry{}, bySuffix: map[string][]entry{}, hidden: map[string]bool{},
+		patternsOf: map[string][]string{}, domainsOf: map[string][]string{},
 	}
 }
 
@@ -49,6 +52,7 @@ func (x *index) add(record kvstore.Entry) (err error) {
 		return fmt.Errorf("decode route %q: %w", e.Pattern, err)
 	}
 	x.routes[e.Pattern] = e
+	x.patternsOf[e.Script] = append(x.patternsOf[e.Script], e.Pattern)
 
 	lists := x.byHost
 	if e.pattern.anyHost {

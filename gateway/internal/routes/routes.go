@@ -46,7 +46,7 @@ type Table struct {
 	meta    *kvstore.Store
 	domains *domains.Table
 	public  hosts.Address
-	stop    func()
+	stops   []func()
 
 	changes atomic.Uint64
 	loading sync.Mutex
@@ -56,13 +56,17 @@ type Table struct {
 // Open returns the routes that meta holds, for the port at public.
 func Open(meta *kvstore.Store, custom *domains.Table, public hosts.Address) *Table {
 	t := &Table{meta: meta, domains: custom, public: public}
-	t.stop = meta.Watch(keyspace.Route, func(string) { t.changes.Add(1) })
+	for _, prefix := range []string{keyspace.Route, keyspace.Domain} {
+		t.stops = append(t.stops, meta.Watch(prefix, func(string) { t.changes.Add(1) }))
+	}
 	return t
 }
 
 // Close stops following changes.
 func (t *Table) Close() error {
-	t.stop()
+	for _, stop := range t.stops {
+		stop()
+	}
 	return nil
 }
 
@@ -80,6 +84,13 @@ func (t *Table) current(ctx context.Context) (*index, error) {
 	x := newIndex(changes)
 	if err := t.meta.Each(ctx, keyspace.Route, x.add); err != nil {
 		return nil, fmt.Errorf("read the routes: %w", err)
+	}
+	custom, err := t.domains.List(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the custom domains: %w", err)
+	}
+	for _, d := range custom {
+		x.domainsOf[d.Script] = append(x.domainsOf[d.Script], d.Host)
 	}
 	t.loaded.Store(x)
 	return x, nil

@@ -19,20 +19,7 @@ func (t *Table) Of(ctx context.Context, script string) (adminapi.Routing, error)
 	if err != nil {
 		return adminapi.Routing{}, err
 	}
-	routing := adminapi.Routing{Routes: []string{}, Domains: []string{}, OwnHost: new(!x.hidden[script])}
-	for text, e := range x.routes {
-		if e.Script == script {
-			routing.Routes = append(routing.Routes, text)
-		}
-	}
-	slices.Sort(routing.Routes)
-	all, err := t.domains.List(ctx)
-	for _, d := range all {
-		if d.Script == script {
-			routing.Domains = append(routing.Domains, d.Host)
-		}
-	}
-	return routing, err
+	return adminapi.Routing{Routes: slices.Clone(x.patternsOf[script]), Domains: slices.Clone(x.domainsOf[script]), OwnHost: new(!x.hidden[script])}, nil
 }
 
 // Check reports why Set would fail.
@@ -89,14 +76,11 @@ func (t *Table) planRoutes(ctx context.Context, txn *kvstore.Txn, script string,
 	if err != nil {
 		return err
 	}
-	total := len(x.routes) + len(patterns)
-	for text, e := range x.routes {
-		if e.Script == script {
-			txn.IfRevision(patternPrefix+text, e.revision)
-			txn.Delete(patternPrefix + text)
-			total--
-		}
+	for _, text := range x.patternsOf[script] {
+		txn.IfRevision(patternPrefix+text, x.routes[text].revision)
+		txn.Delete(patternPrefix + text)
 	}
+	total := len(x.routes) - len(x.patternsOf[script]) + len(patterns)
 	if total > maxRoutes && len(patterns) > 0 {
 		return tooMany()
 	}

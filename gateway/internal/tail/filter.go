@@ -72,7 +72,6 @@ func hasHeader(headers map[string]string, want *adminapi.TailHeader) bool {
 }
 
 func mentions(t *invoke.Trace, text string) bool {
-	has := func(message string) bool { return strings.Contains(message, text) }
-	return slices.ContainsFunc(t.Logs, func(l invoke.TraceLog) bool { return slices.ContainsFunc(l.Message, has) }) ||
-		slices.ContainsFunc(t.Exceptions, func(e invoke.Exception) bool { return has(e.Message) })
+	return slices.ContainsFunc(t.Logs, func(l invoke.TraceLog) bool { return strings.Contains(l.Text(), text) }) ||
+		slices.ContainsFunc(t.Exceptions, func(e invoke.Exception) bool { return strings.Contains(e.Message, text) })
 }

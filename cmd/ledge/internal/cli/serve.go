@@ -18,6 +18,7 @@ import (
 // serveFlags is the command line of serve.
 type serveFlags struct {
 	gateway.Config
+	scriptMemory        string
 	debugListen         string
 	logLevel, logFormat string
 }
@@ -63,6 +64,7 @@ The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
 	flags.StringArrayVar(&f.GeoIP, "geoip", nil, "a MaxMind Country, City or ASN database `file`, for request.cf; repeat for each")
 	flags.StringVar(&f.Colo, "colo", "", "this server's `name` in request.cf.colo (default LOCAL)")
 	flags.StringSliceVar(&f.AllowNet, "allow-net", nil, "let scripts fetch from this private address or CIDR `block`; repeat for each")
+	flags.StringVar(&f.scriptMemory, "script-memory", "2GiB", "the `size` of the memory that all running scripts may have together")
 	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug (every request), info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "the `format` of the log on standard error: text or json")
 	flags.StringVar(&f.debugListen, "debug-listen", "", "serve Go's profiler, without authentication, at this `address`")

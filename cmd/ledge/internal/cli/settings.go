@@ -7,10 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
 	"github.com/ledgestore/ledge/gateway"
 )
+
+// minScriptMemory leaves room for one script at its own limit.
+const minScriptMemory = 256 << 20
 
 // complete fills in what the command line of serve left out, and checks it.
 func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
@@ -31,6 +35,10 @@ func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
 	}
 	if !flags.Changed("parity") {
 		f.Parity = gateway.DefaultParity
+	}
+	memory, err := humanize.ParseBytes(f.scriptMemory)
+	if f.ScriptMemory = int64(memory); err != nil || f.ScriptMemory < minScriptMemory {
+		return misuseError(fmt.Sprintf("--script-memory must be a size such as 4GiB, and at least %s, not %q", size(minScriptMemory), f.scriptMemory))
 	}
 	f.AccessKey, f.SecretKey, f.MasterKey = a.Getenv(accessKeyVar), a.Getenv(secretKeyVar), a.Getenv(masterKeyVar)
 	if (f.AccessKey == "") != (f.SecretKey == "") {

@@ -40,7 +40,7 @@ and exceptions. Stacks name places in your source. With --json, each is one line
 			}
 			defer tail.Close()
 			fmt.Fprintf(a.Stderr, "Listening to %s. Interrupt to stop.\n", cell(args[0]))
-			return a.printTraces(ctx, tail)
+			return eachTrace(ctx, tail, a.printTrace)
 		}),
 	}
 	flags := command.Flags()
@@ -65,23 +65,28 @@ func outcomes(statuses []string) (list []string, _ error) {
 	return list, nil
 }
 
-// printTraces prints a tail until ctx ends, or it fails.
-func (a *app) printTraces(ctx context.Context, tail *adminapi.Tail) error {
+// eachTrace follows a tail until ctx ends, or either it or fn fails.
+func eachTrace(ctx context.Context, tail *adminapi.Tail, fn func(invoke.Trace) error) error {
 	for {
 		trace, err := tail.Next()
-		switch {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return nil
-		case err != nil:
-		case a.json:
-			err = json.NewEncoder(a.Stdout).Encode(trace)
-		default:
-			_, err = io.WriteString(a.Stdout, printable(describeTrace(trace)))
+		}
+		if err == nil {
+			err = fn(trace)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func (a *app) printTrace(trace invoke.Trace) error {
+	if a.json {
+		return json.NewEncoder(a.Stdout).Encode(trace)
+	}
+	_, err := io.WriteString(a.Stdout, printable(describeTrace(trace)))
+	return err
 }
 
 // describeTrace indents all that the script wrote, so that none of it can pass for an event.
@@ -99,7 +104,7 @@ func describeTrace(t invoke.Trace) string {
 		fmt.Fprintf(&text, "  %s\n", strings.ReplaceAll(strings.TrimRight(lines, "\n"), "\n", "\n  "))
 	}
 	for _, l := range t.Logs {
-		add(l.Level + ": " + strings.Join(l.Message, " "))
+		add(l.Level + ": " + l.Text())
 	}
 	for _, e := range t.Exceptions {
 		add(e.Name + ": " + e.Message + "\n" + e.Stack)
