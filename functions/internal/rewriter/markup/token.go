@@ -104,8 +104,9 @@ func (t *Token) Attributes() []Attribute {
 		if rest = bytes.TrimLeft(rest, space+"/"); len(rest) == 0 {
 			break
 		}
-		a := firstAttribute(rest)
-		t.attributes, rest = append(t.attributes, a), rest[len(a.Raw):]
+		var a Attribute
+		a, rest = cutAttribute(rest)
+		t.attributes = append(t.attributes, a)
 	}
 	return t.attributes
 }
@@ -118,18 +119,18 @@ func (t *Token) Err() error {
 	return nil
 }
 
-func firstAttribute(text []byte) Attribute {
+func cutAttribute(text []byte) (a Attribute, rest []byte) {
 	name := text[:1+until(text[1:], space+"/=")] // even "=" may begin a name
 	rest, assigned := bytes.CutPrefix(bytes.TrimLeft(text[len(name):], space), []byte("="))
 	if rest = bytes.TrimLeft(rest, space); !assigned || len(rest) == 0 {
-		return Attribute{Raw: name, Name: name}
+		return Attribute{Raw: name, Name: name}, rest
 	}
 	value, rest, quoted := cutQuoted(rest)
 	if !quoted {
 		n := until(rest, space)
 		value, rest = rest[:n], rest[n:]
 	}
-	return Attribute{Raw: text[:len(text)-len(rest)], Name: name, Value: value}
+	return Attribute{Raw: text[:len(text)-len(rest)], Name: name, Value: value}, rest
 }
 
 // until counts the bytes before the first of stops, or all of them.

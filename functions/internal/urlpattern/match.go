@@ -1,0 +1,78 @@
+package urlpattern
+
+import (
+	"github.com/dop251/goja"
+	"github.com/nlnwa/whatwg-url/url"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
+)
+
+// match is a URL that fits a pattern.
+type match struct {
+	inputs []any
+	values [components]string
+	groups [components][]goja.Value
+}
+
+// match returns nil for a URL that does not fit, or that is not valid.
+func (a api) match(p *pattern, call js.Call) *match {
+	m, ok := a.subject(call.Argument(0), a.optional(call.Argument(1)))
+	for c := 0; ok && c < components; c++ {
+		m.groups[c], ok = p[c].match(m.values[c])
+	}
+	if !ok {
+		return nil
+	}
+	return m
+}
+
+func (a api) subject(input goja.Value, base *string) (m *match, valid bool) {
+	if a.isInit(input, base) {
+		f, given := a.fields(input), a.NewObject()
+		for c, text := range f.of {
+			if text != nil {
+				a.put(given, componentName(c), *text)
+			}
+		}
+		if f.baseURL != nil {
+			a.put(given, "baseURL", *f.baseURL)
+		}
+		values, err := f.asURL()
+		return &match{inputs: []any{given}, values: values}, err == nil
+	}
+	text, parse := input.String(), url.Parse
+	m = &match{inputs: []any{text}}
+	if base != nil {
+		baseURL, err := url.Parse(*base)
+		if err != nil {
+			return nil, false
+		}
+		m.inputs, parse = append(m.inputs, *base), baseURL.Parse
+	}
+	u, err := parse(text)
+	if err != nil {
+		return nil, false
+	}
+	m.values = split(u)
+	return m, true
+}
+
+func (a api) result(p *pattern, m *match) goja.Value {
+	result := a.NewObject()
+	a.put(result, "inputs", a.NewArray(m.inputs...))
+	for c := range p {
+		groups, entry := a.NewObject(), a.NewObject()
+		for i, name := range p[c].names {
+			a.put(groups, name, m.groups[c][i])
+		}
+		a.put(entry, "input", m.values[c])
+		a.put(entry, "groups", groups)
+		a.put(result, componentName(c), entry)
+	}
+	return result
+}
+
+// put defines a property, even one named __proto__.
+func (a api) put(object *goja.Object, name string, value any) {
+	js.Check(object.DefineDataProperty(name, a.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+}
