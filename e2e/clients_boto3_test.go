@@ -13,6 +13,6 @@ func TestClientBoto3(t *testing.T) {
 	withClient(t, `export AWS_MAX_ATTEMPTS=1`, func(_ *testing.T, term *terminal) {
 		term.run(`python3 '` + script + `'`)
 		term.expectBucket("tree")
-		term.expectFolder("back")
+		term.expectTreeBack()
 	})
 }

@@ -22,5 +22,5 @@ func TestClientRestic(t *testing.T) {
 	term.server.Start()
 	term.expectOutput(`restic check --read-data`, "1 / 1 snapshots", "no errors were found")
 	term.run(`restic restore latest --target back`)
-	term.expectFolder("back")
+	term.expectTreeBack()
 }

@@ -30,7 +30,7 @@ func testRclone(term *terminal) {
 
 	term.run(`rclone sync ledge:tree ledge:copy && rclone sync ledge:copy back`)
 	term.expectBucket("copy")
-	term.expectFolder("back")
+	term.expectTreeBack()
 	term.expectOutput(`curl -sS "$(rclone link --expire 1h ledge:tree/a+b)" | cmp - tree/a+b && echo same`, "same")
 
 	// A purge must find the old versions and the delete markers too.
@@ -54,7 +54,7 @@ func TestClientS5cmd(t *testing.T) {
 
 		term.run(`s5 mb s3://copy && s5 cp 's3://tree/*' s3://copy/ && s5 cp --part-size 5 's3://copy/*' back/`)
 		term.expectBucket("copy")
-		term.expectFolder("back")
+		term.expectTreeBack()
 
 		term.run(`s5 bucket-version --set Enabled s3://copy && echo newer | s5 pipe s3://copy/a0`)
 		term.run(`s5 cat --version-id null s3://copy/a0 | cmp - tree/a0`)
@@ -73,7 +73,7 @@ func TestClientMc(t *testing.T) {
 		term.run(`mc mirror --overwrite --remove tree ledge/tree && mc cp --checksum CRC32C tree/large ledge/tree/large`)
 		term.expectBucket("tree")
 		term.run(`mc mirror ledge/tree back`)
-		term.expectFolder("back")
+		term.expectTreeBack()
 
 		term.run(`mc version enable ledge/tree && mc rm ledge/tree/a0 && mc undo ledge/tree/a0`)
 		term.expectBucket("tree")
@@ -112,7 +112,7 @@ END`
 		term.edit()
 		term.run(`s3cmd sync --delete-removed tree/ s3://tree/ && mkdir back && s3cmd sync s3://tree/ back/`)
 		term.expectBucket("tree")
-		term.expectFolder("back")
+		term.expectTreeBack()
 
 		signed := strings.TrimSpace(term.run(`s3cmd signurl 's3://tree/a b+c/deep/a0' +600`)) // SigV2
 		term.server.Expect(strings.Replace(signed, "http:", term.server.URL.Scheme+":", 1), http.StatusOK, string(term.files["a b+c/deep/a0"]))

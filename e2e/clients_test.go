@@ -78,11 +78,11 @@ func (term *terminal) expectOutput(script string, texts ...string) {
 	}
 }
 
-// expectFolder checks that a folder is a copy of the tree.
-func (term *terminal) expectFolder(name string) {
+// expectTreeBack checks that the folder "back" is a copy of the tree.
+func (term *terminal) expectTreeBack() {
 	term.t.Helper()
-	if !maps.EqualFunc(term.files, readTree(term.t, filepath.Join(term.dir, name)), bytes.Equal) {
-		term.t.Errorf("%s differs from the tree:\n%s", name, term.run("diff -rq tree "+name+" | head"))
+	if !maps.EqualFunc(term.files, readTree(term.t, filepath.Join(term.dir, "back")), bytes.Equal) {
+		term.t.Errorf("what came back differs from the tree:\n%s", term.run("diff -rq tree back | head"))
 	}
 }
 

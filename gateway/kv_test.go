@@ -149,7 +149,10 @@ func TestKVConditionsOverHTTP(t *testing.T) {
 	r := startWithNotes(t)
 	send := func(status int, method, body string, headers ...string) (etag string) {
 		t.Helper()
-		response := must(http.DefaultTransport.RoundTrip(r.api(method, notesPath+"/values/k", body, append(headers, "Connection", "close")...)))
+		response, err := http.DefaultTransport.RoundTrip(r.api(method, notesPath+"/values/k", body, append(headers, "Connection", "close")...))
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		if response.StatusCode != status {
 			t.Errorf("%s with %q: got %d, want %d", method, headers, response.StatusCode, status)

@@ -66,7 +66,7 @@ const (
 	PutObjectRetention         Action = "s3:PutObjectRetention"
 	GetObjectLegalHold         Action = "s3:GetObjectLegalHold"
 	PutObjectLegalHold         Action = "s3:PutObjectLegalHold"
-	BypassGovernanceRetention  Action = "s3:BypassGovernanceRetention"
+	BypassGovernanceRetention  Action = "s3:BypassGovernanceRetention" //nolint:gosec // Not a password.
 	GetObject                  Action = "s3:GetObject"
 	PutObject                  Action = "s3:PutObject"
 	DeleteObject               Action = "s3:DeleteObject"

@@ -71,11 +71,10 @@ func (f *fixture) put(key, name string, attributes ...blobstore.Attributes) *blo
 	return o
 }
 
-func (f *fixture) remove(key, version string) string {
+func (f *fixture) remove(key, version string) {
 	f.t.Helper()
-	deleted, err := f.Blobs.DeleteVersion(f.t.Context(), f.bucket(), key, blobstore.DeleteOptions{Version: version})
+	_, err := f.Blobs.DeleteVersion(f.t.Context(), f.bucket(), key, blobstore.DeleteOptions{Version: version})
 	f.must(err)
-	return deleted.Version
 }
 
 // sweeper has tiny pages, so that every test crosses their edges.

@@ -14,7 +14,7 @@ const (
 	lockModeHeader  = "x-amz-object-lock-mode"
 	lockUntilHeader = "x-amz-object-lock-retain-until-date"
 	legalHoldHeader = "x-amz-object-lock-legal-hold"
-	bypassHeader    = "x-amz-bypass-governance-retention"
+	bypassHeader    = "x-amz-bypass-governance-retention" //nolint:gosec // Not a password.
 )
 
 func retentionOf(h web.Header) (blobstore.Retention, error) {

@@ -52,7 +52,7 @@ func parsePrincipal(text string) (string, error) {
 func parseAction(text string) (glob, error) {
 	action := strings.ToLower(text)
 	if action != "*" && !strings.HasPrefix(action, "s3:") {
-		return "", fmt.Errorf("the action %.64q must start with s3:", text)
+		return "", fmt.Errorf("the action %.64q must start with %q", text, "s3:")
 	}
 	return newGlob(action), nil
 }

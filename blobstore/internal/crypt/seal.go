@@ -44,7 +44,7 @@ func (s *Sealer) sealNext() {
 		n, s.err = s.from.Read(s.plain[len(s.plain):cap(s.plain)])
 		s.plain = s.plain[:len(s.plain)+n]
 	}
-	if s.err != nil && s.err != io.EOF || len(s.plain) == 0 {
+	if s.err != nil && s.err != io.EOF || len(s.plain) == 0 { //nolint:errorlint // A wrapped EOF is a body that was cut short.
 		return
 	}
 	size := min(len(s.plain), chunkBytes)

@@ -50,7 +50,7 @@ func (f *file) finish() error {
 	f.source.left = maxFieldBytes
 	for {
 		switch part, err := f.parts.NextRawPart(); {
-		case err == io.EOF: //nolint:errorlint // A wrapped EOF is a form that was cut short.
+		case err == io.EOF: // a wrapped EOF is a form that was cut short
 			return io.EOF
 		case err != nil:
 			return f.source.explain(err)
