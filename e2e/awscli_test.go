@@ -16,9 +16,15 @@ import (
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
 )
 
-// withAWSCLI runs a test over http and https. Its folder looks like a built
-// checkout, and sh runs commands there after `ledge env`.
-func withAWSCLI(t *testing.T, test func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string)) {
+// awsTest has a folder that looks like a built checkout, and sh runs commands there after `ledge env`.
+type awsTest func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string)
+
+// withAWSCLI runs a test over http and https.
+func withAWSCLI(t *testing.T, test awsTest) {
+	ledgetest.EachScheme(t, func(t *testing.T, s *ledgetest.Server) { withAWSCLIOn(t, s, test) })
+}
+
+func withAWSCLIOn(t *testing.T, s *ledgetest.Server, test awsTest) {
 	version, err := exec.Command("aws", "--version").CombinedOutput()
 	var major, minor int
 	if err == nil {
@@ -29,16 +35,14 @@ func withAWSCLI(t *testing.T, test func(t *testing.T, s *ledgetest.Server, dir s
 		t.Fatalf("these tests need aws-cli 2.13 or later on PATH; `aws --version` gave %q (error: %v)", version, err)
 	}
 
-	ledgetest.EachScheme(t, func(t *testing.T, s *ledgetest.Server) {
-		dir := t.TempDir()
-		must(t, os.CopyFS(filepath.Join(dir, "docs/examples"), os.DirFS("../docs/examples")))
-		must(t, os.Mkdir(filepath.Join(dir, "bin"), 0o755))
-		must(t, os.Symlink(ledgetest.Binary(), filepath.Join(dir, "bin/ledge")))
-		test(t, s, dir, func(commands string) string {
-			t.Helper()
-			const prelude = `export LC_ALL=C.UTF-8 AWS_MAX_ATTEMPTS=1; eval "$(bin/ledge env)"; : "${AWS_ENDPOINT_URL:?}"` + "\n"
-			return s.Shell(dir, prelude+commands)
-		})
+	dir := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(dir, "docs/examples"), os.DirFS("../docs/examples")))
+	must(t, os.Mkdir(filepath.Join(dir, "bin"), 0o755))
+	must(t, os.Symlink(ledgetest.Binary(), filepath.Join(dir, "bin/ledge")))
+	test(t, s, dir, func(commands string) string {
+		t.Helper()
+		const prelude = `export LC_ALL=C.UTF-8 AWS_MAX_ATTEMPTS=1; eval "$(bin/ledge env)"; : "${AWS_ENDPOINT_URL:?}"` + "\n"
+		return s.Shell(dir, prelude+commands)
 	})
 }
 

@@ -5,8 +5,8 @@ interface LedgeBucketEvent {
   readonly bucket: string;
   /** The object's key, decoded. Empty for a listing. */
   readonly key: string;
-  /** The S3 operation, such as "GetObject", "PutObject", "DeleteObject" or "ListObjects". */
-  readonly operation: string;
+  /** What the client's call amounts to: a copy or a multipart upload is a "PutObject" too. */
+  readonly operation: "GetObject" | "PutObject" | "DeleteObject" | "ListObjects";
   /** The user who signed the request, or null if nobody did. */
   readonly caller: string | null;
 }

@@ -24,6 +24,6 @@ export default {
     object.writeHttpMetadata(headers);
     headers.set("etag", object.httpEtag);
     headers.set("cache-control", env.CACHE_CONTROL);
-    return new Response(object.body, { headers });
+    return new Response(object.body, { headers, encodeBody: "manual" }); // one stored compressed goes as it is
   },
 };
