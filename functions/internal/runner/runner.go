@@ -11,11 +11,13 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/binding"
 	"github.com/ledgestore/ledge/functions/internal/guard"
 	"github.com/ledgestore/ledge/functions/internal/handler"
+	"github.com/ledgestore/ledge/functions/internal/intl"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/rewriter"
 	"github.com/ledgestore/ledge/functions/internal/sandbox"
 	"github.com/ledgestore/ledge/functions/internal/uplink"
+	"github.com/ledgestore/ledge/functions/internal/urlpattern"
 	"github.com/ledgestore/ledge/functions/internal/webapi"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
@@ -72,6 +74,8 @@ func (r *runner) prepare() error {
 	r.scope = webapi.Install(r.realm, r.loop)
 	r.handlers = handler.Install(r.scope, r.loop)
 	rewriter.Install(r.scope)
+	urlpattern.Install(r.realm)
+	intl.Install(r.realm)
 	return sandbox.Enter(wire.RunnerOut)
 }
 
