@@ -33,7 +33,7 @@ type fixture struct {
 	log   lockedBuffer
 }
 
-func newFixture(t *testing.T) *fixture {
+func newFixture(t testing.TB) *fixture {
 	f := &fixture{TB: t, stack: storetest.New(t)}
 	f.open(0)
 	t.Cleanup(func() { f.check(f.Close()) })

@@ -9,52 +9,88 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
+const overCPU, overStack, overMemory, overAny = "CPU time limit", "call stack size", "memory limit", "exceeded the"
+
+var runaways = []struct{ code, reason string }{
+	{`while (true);`, overCPU},
+	{`for (;;) try { while (true); } catch {} finally { continue }`, overCPU},
+	{`for (;;) await null`, overCPU},
+	{`await new Promise(() => { const again = () => queueMicrotask(again); again() })`, overCPU},
+	{`for (;;) { await new Promise(r => setTimeout(r)); for (let i = 0; i < 2e4; i++); }`, overCPU},
+	{`new Headers({a: 1}).forEach(() => { for (;;); })`, overCPU},
+	{`throw { toString() { for (;;); } }`, overCPU},
+	{`/^(?=a)(a+)+$/.test("a".repeat(50) + "b")`, overCPU},
+	{`globalThis.x = 7n ** 500000000n`, overAny},
+	{`Array.from(new Uint8Array(1e6), Math.random).sort()`, overAny},
+	{`new Array(1e9).fill(0)`, overAny},
+	{`let o = []; for (let i = 0; i < 40; i++) o = [o, o]; JSON.stringify(o)`, overAny},
+	{`const down = () => down() + 1; down()`, overStack},
+	{`JSON.parse("[".repeat(5e6))`, overStack},
+	{`const o = {}, p = new Proxy(o, {}); Object.setPrototypeOf(o, p); p.x`, overStack},
+	{`const e = new Error(); e.name = e; String(e)`, overStack},
+	{`const a = []; a.push(a); a.flat(Infinity)`, overStack},
+	{`globalThis.x = "x".repeat(2 ** 30)`, overMemory},
+	{`globalThis.x = new ArrayBuffer(2 ** 32)`, overMemory},
+	{`new Uint8Array(2 ** 30).copyWithin(1, 0)`, overMemory},
+	{`globalThis.x = new ArrayBuffer(140 << 20)`, overMemory},
+	{`let s = "x"; for (let i = 0; i < 30; i++) s += s; s.indexOf("y")`, overMemory},
+	{`const a = []; for (;;) a.push(new Uint8Array(1 << 20))`, overMemory},
+	{`await new Promise(() => {})`, "nothing can settle"},
+	{`return "text"`, "did not return a Response"},
+	{`return new Response("", {headers: {a: "x".repeat(1 << 20)}})`, "larger than 128 KiB"},
+	{`for (;;) setTimeout(() => {}, 1e6)`, "at most 10000 timers"},
+}
+
+// serveRunaway deploys a script that runs code for /run, and is well otherwise.
+func (f *fixture) serveRunaway(code string, cpuMillis int) {
+	f.Helper()
+	f.check(f.deploy("test", handler(`if (request.url.endsWith("/run")) {`+code+`} return new Response("well")`), cpuMillis))
+}
+
 func TestRunawaysFailAloneAndTheNextRequestWorks(t *testing.T) {
-	const cpu, stack, memory, either = "CPU time limit", "call stack size", "memory limit", "exceeded the"
 	const ample = 20_000 // ms, so that another limit is met first
 	f := newFixture(t)
 	f.check(f.deploy("bystander", "let n = 0;"+handler(`return new Response(++n)`), 0))
-	for i, c := range []struct {
-		code, reason string
-		cpuMillis    int
-	}{
-		{`while (true);`, cpu, 50},
-		{`for (;;) try { while (true); } catch {} finally { continue }`, cpu, 50},
-		{`for (;;) await null`, cpu, 50},
-		{`await new Promise(() => { const again = () => queueMicrotask(again); again() })`, cpu, 50},
-		{`for (;;) { await new Promise(r => setTimeout(r)); for (let i = 0; i < 2e4; i++); }`, cpu, 50},
-		{`new Headers({a: 1}).forEach(() => { for (;;); })`, cpu, 50},
-		{`throw { toString() { for (;;); } }`, cpu, 50},
-		{`/^(?=a)(a+)+$/.test("a".repeat(50) + "b")`, cpu, 50},
-		{`globalThis.x = 7n ** 500000000n`, either, 50},
-		{`Array.from(new Uint8Array(1e6), Math.random).sort()`, either, 50},
-		{`new Array(1e9).fill(0)`, either, 50},
-		{`let o = []; for (let i = 0; i < 40; i++) o = [o, o]; JSON.stringify(o)`, either, 50},
-		{`const down = () => down() + 1; down()`, stack, ample},
-		{`JSON.parse("[".repeat(5e6))`, stack, ample},
-		{`const o = {}, p = new Proxy(o, {}); Object.setPrototypeOf(o, p); p.x`, stack, ample},
-		{`const e = new Error(); e.name = e; String(e)`, stack, ample},
-		{`const a = []; a.push(a); a.flat(Infinity)`, stack, ample},
-		{`globalThis.x = "x".repeat(2 ** 30)`, memory, ample},
-		{`globalThis.x = new ArrayBuffer(2 ** 32)`, memory, ample},
-		{`new Uint8Array(2 ** 30).copyWithin(1, 0)`, memory, ample},
-		{`globalThis.x = new ArrayBuffer(140 << 20)`, memory, ample},
-		{`let s = "x"; for (let i = 0; i < 30; i++) s += s; s.indexOf("y")`, memory, ample},
-		{`const a = []; for (;;) a.push(new Uint8Array(1 << 20))`, memory, ample},
-		{`await new Promise(() => {})`, "nothing can settle", 50},
-		{`return "text"`, "did not return a Response", 50},
-		{`return new Response("", {headers: {a: "x".repeat(1 << 20)}})`, "larger than 128 KiB", ample},
-		{`for (;;) setTimeout(() => {}, 1e6)`, "at most 10000 timers", ample},
-	} {
-		t.Run(c.code, func(t *testing.T) {
+	runs := 0
+	try := func(code string, cpuMillis int, reason string) {
+		t.Run(fmt.Sprint(cpuMillis, "ms ", code), func(t *testing.T) {
 			f := &fixture{TB: t, Service: f.Service}
-			f.check(f.deploy("test", handler(`if (request.url.endsWith("/run")) {`+c.code+`} return new Response("well")`), c.cpuMillis))
+			f.serveRunaway(code, cpuMillis)
+			runs++
 			var during sync.WaitGroup
-			during.Go(func() { f.answers(get("bystander", "/"), fmt.Sprint(i+1)) })
-			f.refuses(get("test", "/run"), c.reason)
+			during.Go(func() { f.answers(get("bystander", "/"), fmt.Sprint(runs)) })
+			f.refuses(get("test", "/run"), reason)
 			f.answers(get("test", "/"), "well")
 			during.Wait()
 		})
+	}
+	for _, c := range runaways {
+		if c.reason == overCPU || c.reason == overAny {
+			try(c.code, 50, c.reason)
+		} else {
+			try(c.code, 50, "")
+			try(c.code, ample, c.reason)
+		}
+	}
+	// One that heeds an interrupt, and one that does not. BenchmarkRunaways has them all.
+	try(`while (true);`, 0, overCPU)
+	try(`/^(?=a)(a+)+$/.test("a".repeat(50) + "b")`, 0, overCPU)
+}
+
+// BenchmarkRunaways times each runaway to its failure, under a low limit and the default.
+func BenchmarkRunaways(b *testing.B) {
+	service := newFixture(b).Service
+	for _, cpuMillis := range []int{50, 1000} {
+		for _, c := range runaways {
+			b.Run(fmt.Sprintf("%dms/%.30s", cpuMillis, c.code), func(b *testing.B) {
+				f := &fixture{TB: b, Service: service}
+				f.serveRunaway(c.code, cpuMillis)
+				for b.Loop() {
+					f.refuses(get("test", "/run"), "")
+				}
+				f.answers(get("test", "/"), "well")
+			})
+		}
 	}
 }
 

@@ -64,13 +64,20 @@ type TraceResponse struct {
 
 // TraceLog is one call of console.
 type TraceLog struct {
-	Level   string   `json:"level"` // "debug", "log", "info", "warn" or "error"
-	Message []string `json:"message"`
-	Time    int64    `json:"timestamp"`
+	Level   string            `json:"level"`   // "debug", "log", "info", "warn" or "error"
+	Message []json.RawMessage `json:"message"` // its arguments
+	Time    int64             `json:"timestamp"`
 }
 
-// Text returns the arguments as one line.
-func (l TraceLog) Text() string { return strings.Join(l.Message, " ") }
+// Text returns the arguments as one line, with strings unquoted.
+func (l TraceLog) Text() string {
+	words := make([]string, len(l.Message))
+	for i, argument := range l.Message {
+		words[i] = string(argument)
+		_ = json.Unmarshal(argument, &words[i]) // which leaves anything but a string as it is
+	}
+	return strings.Join(words, " ")
+}
 
 // Exception is something that a script threw, or a limit that it passed.
 type Exception struct {

@@ -13,7 +13,8 @@ import (
 
 // receive handles frames until the runner dies, then fails its requests. It
 // never waits for the runner or for I/O, so the two ends cannot deadlock.
-func (r *Runner) receive() {
+func (r *Runner) receive(reap func() (reason string)) {
+	go r.work()
 	var err error
 	for err == nil {
 		var f wire.Frame
@@ -26,7 +27,7 @@ func (r *Runner) receive() {
 	if errors.Is(err, wire.ErrMalformed) {
 		r.Stop("the runner broke the protocol: " + err.Error())
 	}
-	r.Stop(r.process.reap())
+	r.Stop(reap())
 
 	r.mu.Lock()
 	exchanges := slices.Collect(maps.Values(r.exchanges))
@@ -166,31 +167,6 @@ func (x *Exchange) handle(f wire.Frame) error {
 		return violation("unexpected kind %d", f.Kind)
 	}
 	return x.beginCall(f)
-}
-
-func (x *Exchange) fail(f wire.Frame) error {
-	var m wire.Failure
-	if err := wire.Decode(f.Payload, &m); err != nil {
-		return err
-	}
-	failure := failed(m.Reason)
-	failure.passThrough, failure.declined, failure.cause = m.PassThrough, m.Declined, x.lastIOError()
-	if f.Kind == wire.Fail {
-		x.end(failure)
-		return nil
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	switch {
-	case x.ended:
-	case x.answered:
-		return violation("request %d answered twice", x.id)
-	default:
-		x.traceFailure(failure)
-		x.answered = true
-		x.outcome <- outcome{err: failure}
-	}
-	return nil
 }
 
 func violation(format string, args ...any) error {

@@ -78,8 +78,14 @@ func Spawn(log *slog.Logger, grew chan<- struct{}) (*Runner, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start a script runner: %w", err)
 	}
-	r := &Runner{
-		process:   process,
+	r := newRunner(conn, log, grew)
+	r.process = process
+	go r.receive(process.reap)
+	return r, nil
+}
+
+func newRunner(conn *wire.Conn, log *slog.Logger, grew chan<- struct{}) *Runner {
+	return &Runner{
 		conn:      conn,
 		console:   console{log: log},
 		grew:      grew,
@@ -88,9 +94,6 @@ func Spawn(log *slog.Logger, grew chan<- struct{}) (*Runner, error) {
 		gone:      make(chan struct{}),
 		exchanges: map[uint64]*Exchange{},
 	}
-	go r.receive()
-	go r.work()
-	return r, nil
 }
 
 // Load runs a program's top level. A runner that fails to is dead.

@@ -2,6 +2,7 @@ package tail
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -33,12 +34,17 @@ func (h *Hub) Record(call *invoke.Call, version string) *Recorder {
 	}}
 }
 
-// Log notes a call of console.
-func (r *Recorder) Log(level, text string, _ []byte) {
-	if r.fits(len(text)) {
-		line := invoke.TraceLog{Level: level, Message: []string{strings.Clone(text)}, Time: time.Now().UnixMilli()}
-		r.trace.Logs = append(r.trace.Logs, line)
+// Log notes a call of console by its arguments, a JSON array, or else by its text.
+func (r *Recorder) Log(level, text string, arguments []byte) {
+	if !r.fits(max(len(text), len(arguments))) {
+		return
 	}
+	line := invoke.TraceLog{Level: level, Time: time.Now().UnixMilli()}
+	if json.Unmarshal(arguments, &line.Message) != nil || line.Message == nil {
+		quoted, _ := json.Marshal(text) // a string cannot fail
+		line.Message = []json.RawMessage{quoted}
+	}
+	r.trace.Logs = append(r.trace.Logs, line)
 }
 
 // Throw notes an exception, described as "Name: message" and then its frames.

@@ -49,9 +49,6 @@ func (s *Scope) print(level slog.Level, info bool, args []goja.Value) {
 	})
 }
 
-// report logs an exception that has no caller to go to.
-func (s *Scope) report(where string, thrown goja.Value) { s.loop.Report(where, thrown) }
-
 // format joins console's arguments, after filling in any %s, %d, %i, %f, %o or %O.
 func (s *Scope) format(args []goja.Value) string {
 	p := printer{Scope: s}
