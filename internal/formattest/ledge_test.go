@@ -81,9 +81,7 @@ func (s *stack) wantServices() {
 	check(s.t, err)
 	same(s.t, "the user's limits", user.Limits, &spec.Limits)
 
-	script, err := s.scripts.Get(s.t.Context(), "hello")
-	check(s.t, err)
-	same(s.t, "the script's CPU limit", script.CPUMillis, 250)
+	s.wantScript()
 
 	meter := s.meter()
 	report, err := meter.Report(s.t.Context(), usage.Query{Bucket: "site"})

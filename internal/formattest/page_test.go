@@ -106,7 +106,7 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 	for _, key := range s.Keys("") {
 		prefixes = append(prefixes, key[0])
 	}
-	same(t, "the kinds of key", string(slices.Compact(prefixes)), "FGKNUVbcilnoprstuvwx")
+	same(t, "the kinds of key", string(slices.Compact(prefixes)), "AFGKNUVbcilnoprstuvwx")
 
 	wantJSON(t, s)
 	wantVaultRecovered(t, s)
@@ -115,9 +115,7 @@ func wantRecords(t *testing.T, s *readertest.Store) {
 	check(t, err)
 	same(t, "the root key", id+":"+secret, accessKey+":"+secretKey)
 
-	code, err := s.Script("hello")
-	check(t, err)
-	same(t, "the script has its greeting", strings.Contains(code, greeting), true)
+	wantScriptRecovered(t, s)
 
 	bucket, err := s.BucketID("site")
 	check(t, err)

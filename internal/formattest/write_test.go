@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -27,7 +25,6 @@ const (
 	masterKey = "an example master key"
 	accessKey = "EXAMPLEKEY"
 	secretKey = "an example secret"
-	greeting  = "hello from the archive"
 	uploadKey = "open\x00upload"
 )
 
@@ -89,7 +86,7 @@ func openStack(t *testing.T, dir string) *stack {
 	s.blobs, err = blobstore.Open(t.Context(), blobstore.Config{Drives: drives, Meta: s.meta, Secrets: box, Log: log, Now: clock, Manual: true})
 	check(t, err)
 	s.kv = namespace.Open(t.Context(), namespace.Config{Meta: s.meta, Blobs: s.blobs.Values(), Log: log, Now: clock, Manual: true})
-	s.scripts, err = functions.Open(t.Context(), functions.Config{Meta: s.meta, Log: log})
+	s.scripts, err = functions.Open(t.Context(), functions.Config{Meta: s.meta, Secrets: box, Blobs: s.blobs.Values(), Log: log, Now: clock, Manual: true})
 	check(t, err)
 	s.keys = access.NewKeys(s.meta, box)
 	t.Cleanup(func() {
@@ -184,12 +181,7 @@ func (s *stack) addServices(b *blobstore.Bucket) {
 	_, err = s.keys.Create(s.t.Context(), userKey())
 	check(s.t, err)
 
-	source := filepath.Join(s.t.TempDir(), "hello.js")
-	check(s.t, os.WriteFile(source, fmt.Appendf(nil, "export default { fetch: () => new Response(%q) }", greeting), 0o600))
-	code, err := functions.Build(source)
-	check(s.t, err)
-	_, err = s.scripts.Deploy(s.t.Context(), "hello", code, functions.DeployOptions{CPUMillis: 250})
-	check(s.t, err)
+	s.writeScript()
 
 	meter := s.meter()
 	meter.Record(b.Account(), usage.Account{}, counts())

@@ -114,19 +114,3 @@ func (s *Store) parts(uploadID string) (pieces []piece, err error) {
 	}
 	return pieces, nil
 }
-
-// Script returns a script's bundled code.
-func (s *Store) Script(name string) (string, error) {
-	var script struct {
-		Version string
-		Size    int
-	}
-	if err := json.Unmarshal(s.Pairs["F"+name].Value, &script); err != nil {
-		return "", err
-	}
-	var code []byte
-	for _, key := range s.Keys("G" + script.Version) {
-		code = append(code, s.Pairs[key].Value...)
-	}
-	return string(code[:script.Size]), nil
-}
