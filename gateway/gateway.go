@@ -105,7 +105,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	api := admin.New(admin.Config{
 		Blobs: stack.blobs, Drives: stack.drives, Jobs: stack.jobs, Keys: stack.keys, Meter: stack.meter, Scripts: stack.scripts,
-		KV: stack.kv, Namespaces: stack.namespaces, Domains: stack.domains, Pipeline: stack.pipeline, Public: ports.public.Address, Log: config.Log,
+		KV: stack.kv, Namespaces: stack.namespaces, Domains: stack.domains, Routes: stack.routes, Pipeline: stack.pipeline,
+		Public: ports.public.Address, Log: config.Log,
 	})
 	withCloudflare := cloudflare.New(cloudflare.Config{
 		Keys: stack.keys, KV: stack.kv, Pipeline: stack.pipeline, Scripts: stack.scripts, Deployer: api, Routes: stack.routes,
