@@ -17,9 +17,9 @@ import (
 // funcrefs converts references to functions.
 //
 // In wazero one is a bare address, which the garbage collector does not follow.
-// A table keeps alive the instances that import it, so references that move
-// through tables are safe. Any instance that could pass one on in another way
-// is kept for good.
+// A table keeps alive the instances that import it, and a function that was
+// returned keeps its origin. An instance that could pass a reference on in
+// another way, as an argument or in a global, is kept for good.
 type funcrefs struct {
 	signatures []binary.Signature // of every module
 	known      map[binary.Signature]bool
@@ -46,15 +46,9 @@ func (f *funcrefs) learn(sig binary.Signature) {
 }
 
 func (f *funcrefs) pinIfShared(outline *binary.Module, module api.Module) {
-	passes := func(sig binary.Signature) bool { return strings.IndexByte(sig.Params+sig.Results, binary.FuncRef) >= 0 }
+	passes := func(sig binary.Signature) bool { return strings.IndexByte(sig.Params, binary.FuncRef) >= 0 }
 	shares := func(t binary.Type) bool { return t.Kind == binary.Global && t.Value == binary.FuncRef }
-	tables := 0
-	for _, i := range outline.Imports {
-		if i.Kind == binary.Table && i.Value == binary.FuncRef {
-			tables++
-		}
-	}
-	if tables > 1 || slices.ContainsFunc(outline.Signatures, passes) ||
+	if slices.ContainsFunc(outline.Signatures, passes) ||
 		slices.ContainsFunc(outline.Imports, func(i binary.Import) bool { return shares(i.Type) }) ||
 		slices.ContainsFunc(outline.Exports, func(e binary.Export) bool { return shares(e.Type) }) {
 		f.pinned = append(f.pinned, module)
