@@ -2,10 +2,13 @@ package blobstore
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
+	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
@@ -19,6 +22,7 @@ type Lost struct {
 	Version     string // set if it is not the current one
 	Upload      string // set if it is an unfinished upload
 	Namespace   string // in place of Bucket, the title of the namespace if it is a KV value
+	Script      string // in place of Bucket, if it is a static asset; a manifest has no Key
 }
 
 // nameLost finds what refers to the lost blobs. Nothing points from a blob back
@@ -37,6 +41,9 @@ func (s *Store) nameLost(ctx context.Context, lost map[blob.ID]bool, report *Scr
 		if err = s.lostObjects(ctx, buckets[i], lost, add); err == nil {
 			err = s.lostUploads(ctx, buckets[i], lost, add)
 		}
+	}
+	if err == nil {
+		err = s.lostAssets(ctx, lost, add)
 	}
 	if err != nil {
 		return err
@@ -86,6 +93,25 @@ func (s *Store) lostUploads(ctx context.Context, b *Bucket, lost map[blob.ID]boo
 		}
 		if errors.Is(err, ErrNoUpload) {
 			return nil
+		}
+		return err
+	})
+}
+
+// lostAssets reads the records of a layer above, as docs/format.md gives them.
+func (s *Store) lostAssets(ctx context.Context, lost map[blob.ID]bool, add func(Lost)) error {
+	return s.meta.Each(ctx, keyspace.Asset, func(entry kvstore.Entry) error {
+		script, _, namesBlob := strings.Cut(entry.Key[len(keyspace.Asset)+1:], "/")
+		if !namesBlob {
+			return nil
+		}
+		var asset struct {
+			Blob blob.ID
+			Path string
+		}
+		err := json.Unmarshal(entry.Value, &asset)
+		if lost[asset.Blob] {
+			add(Lost{Script: script, Key: asset.Path})
 		}
 		return err
 	})

@@ -97,13 +97,14 @@ type JobResult struct {
 	Lost          []Lost   `json:"lost"` // which may be only the first of them
 }
 
-// Lost is an object, an unfinished upload or a KV value that is beyond repair.
+// Lost is an object, an unfinished upload, a KV value or a static asset that is beyond repair.
 type Lost struct {
 	Bucket    string `json:"bucket"`
 	Key       string `json:"key"`
 	Version   string `json:"version,omitempty"`
 	Upload    string `json:"upload,omitempty"`
 	Namespace string `json:"namespace,omitempty"` // in place of Bucket, for a KV value
+	Script    string `json:"script,omitempty"`    // in place of Bucket, for an asset; a manifest has no Key
 }
 
 // Status reports on the drives and on the data's redundancy.

@@ -34,14 +34,14 @@ type document struct {
 	Rules Rules    `json:"rules,omitzero"`
 }
 
-// sizes checks the manifest, and returns the size that goes with each hash.
-func (m Manifest) sizes() (map[string]int64, error) {
+// byHash checks the manifest, and returns a path for each hash.
+func (m Manifest) byHash() (map[string]string, error) {
 	if len(m) > limits.AssetFiles {
 		return nil, fmt.Errorf("there are %d files; the limit is %d", len(m), limits.AssetFiles)
 	}
-	sizes, total := map[string]int64{}, 0
+	paths, total := map[string]string{}, 0
 	for path, f := range m {
-		size, seen := sizes[f.Hash]
+		twin, seen := paths[f.Hash]
 		switch total += len(path); {
 		case !strings.HasPrefix(path, "/") || len(path) > limits.AssetPathBytes || !utf8.ValidString(path):
 			return nil, fmt.Errorf("the path %.80q must start with / and be at most %d bytes of UTF-8", path, limits.AssetPathBytes)
@@ -49,14 +49,14 @@ func (m Manifest) sizes() (map[string]int64, error) {
 			return nil, fmt.Errorf("%q is %d bytes; the limit is %d MiB", path, f.Size, limits.AssetBytes>>20)
 		case len(f.Hash) != hashDigits || strings.Trim(f.Hash, "0123456789abcdef") != "":
 			return nil, fmt.Errorf("the hash of %q must be %d lower-case hex digits", path, hashDigits)
-		case seen && size != f.Size:
+		case seen && m[twin].Size != f.Size:
 			return nil, fmt.Errorf("%q has the hash of a file of another size", path)
 		case total > limits.ManifestBytes:
 			return nil, fmt.Errorf("the paths come to more than %d MiB", limits.ManifestBytes>>20)
 		}
-		sizes[f.Hash] = f.Size
+		paths[f.Hash] = path
 	}
-	return sizes, nil
+	return paths, nil
 }
 
 // save commits txn with a new manifest.

@@ -2,6 +2,7 @@ package assets
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // Intercept answers a request that is for the files, and returns nil for one
@@ -91,7 +93,12 @@ func (s *Site) send(ctx context.Context, r *web.Request, t target) (*web.Respons
 	case web.ListsETag(r.Header.Get("if-none-match"), hash, true):
 		response.Status, response.Length = http.StatusNotModified, 0
 	case r.Method == http.MethodGet && file.Size > 0:
-		if response.Body, err = s.store.open(ctx, file); err != nil {
+		if response.Body, err = s.store.open(ctx, file); errors.Is(err, namespace.ErrBlobGone) {
+			if now, _ := s.store.files.Get(ctx, fileKey(s.script, hash)); now.Blob != file.Blob {
+				return s.send(ctx, r, t) // it has just been uploaded again
+			}
+		}
+		if err != nil {
 			return nil, fmt.Errorf("read the asset %q: %w", t.file, err)
 		}
 	}

@@ -17,7 +17,7 @@ type Site struct {
 	store  *Store
 	script string
 	files  Manifest
-	sizes  func() map[string]int64 // by hash, which only an upload needs
+	paths  func() map[string]string // by hash, which only an upload needs
 	weight int64
 	router
 }
@@ -50,9 +50,9 @@ func (s *Store) load(ctx context.Context, script, id string) (*Site, error) {
 	site := &Site{store: s, script: script, files: d.Files}
 	site.router, _ = d.Rules.compile()
 	site.weight = r.Size + ruleBytes*int64(1+len(site.headers)+len(site.redirects.dynamic))
-	site.sizes = sync.OnceValue(func() map[string]int64 {
-		sizes, _ := d.Files.sizes() // Begin has checked them
-		return sizes
+	site.paths = sync.OnceValue(func() map[string]string {
+		paths, _ := d.Files.byHash() // Begin has checked them
+		return paths
 	})
 	return site, nil
 }

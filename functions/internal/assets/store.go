@@ -51,6 +51,7 @@ type record struct {
 	Blob    uint64    `json:"blob"`
 	Size    int64     `json:"size"`
 	Type    string    `json:"type,omitempty"`   // of a file
+	Path    string    `json:"path,omitempty"`   // one that a file had, by which a scrub names it
 	Created time.Time `json:"created,omitzero"` // of a manifest
 }
 
@@ -81,7 +82,7 @@ func decode(e kvstore.Entry) (r record, err error) {
 	return r, nil
 }
 
-// write makes body durable, and then commits txn with a new record that names it.
+// write makes body durable, and then commits txn with a record that names it, in place of any other.
 func (s *Store) write(ctx context.Context, txn *kvstore.Txn, key string, r record, body io.Reader) error {
 	blob, err := s.blobs.Write(ctx, body, r.Size)
 	if err != nil {
@@ -93,12 +94,29 @@ func (s *Store) write(ctx context.Context, txn *kvstore.Txn, key string, r recor
 	if err != nil {
 		return err
 	}
-	txn.IfRevision(key, 0)
 	txn.Put(key, value)
-	if err := blob.Link(ctx, txn); err != nil {
+	if err := errors.Join(s.vacate(ctx, txn, key), blob.Link(ctx, txn)); err != nil {
 		return err
 	}
 	return s.meta.Commit(ctx, txn)
+}
+
+// vacate makes txn release whatever key names now.
+func (s *Store) vacate(ctx context.Context, txn *kvstore.Txn, key string) error {
+	entry, err := s.meta.Get(ctx, key)
+	if errors.Is(err, kvstore.ErrNotFound) {
+		txn.IfRevision(key, 0)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	txn.IfRevision(key, entry.Revision)
+	old, err := decode(entry)
+	if err != nil {
+		return err
+	}
+	return s.blobs.Release(ctx, txn, old.Blob)
 }
 
 func (s *Store) open(ctx context.Context, r record) (io.ReadCloser, error) {

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/storetest"
@@ -21,12 +25,13 @@ import (
 type fixture struct {
 	*testing.T
 	*Store
+	stack *storetest.Stack
 	clock time.Time
 }
 
 func newFixture(t *testing.T) *fixture {
-	f, stack := &fixture{T: t, clock: time.Now()}, storetest.New(t)
-	f.Store = New(stack.Meta, stack.Blobs.Values(), func() time.Time { return f.clock })
+	f := &fixture{T: t, stack: storetest.New(t), clock: time.Now()}
+	f.Store = New(f.stack.Meta, f.stack.Blobs.Values(), func() time.Time { return f.clock })
 	t.Cleanup(f.Close)
 	return f
 }
@@ -187,4 +192,33 @@ func TestBadUploadsAreRefused(t *testing.T) {
 	if got := f.show(site.Serve(t.Context(), request("/empty"))); got != "200" {
 		t.Errorf("the empty file gives %q", got)
 	}
+}
+
+func TestALostFileIsNamedAndCanBeSentAgain(t *testing.T) {
+	f := newFixture(t)
+	f.upload("/a")
+	f.stack.Close()
+	shards, err := filepath.Glob(filepath.Join(f.stack.Dir, "drives/*/segments/*"))
+	f.check(err)
+	for _, shard := range shards {
+		f.check(os.Remove(shard))
+	}
+	f.stack.Open()
+	f.Store = New(f.stack.Meta, f.stack.Blobs.Values(), f.now)
+	defer f.Close()
+	report, err := f.stack.Blobs.Scrub(t.Context(), blobstore.ScrubOptions{})
+	if want := []blobstore.Lost{{Script: "app", Key: "/a"}, {Script: "app"}}; err != nil || !slices.Equal(report.Lost, want) {
+		t.Errorf("the scrub lost %+v (%v)", report.Lost, err)
+	}
+
+	upload, _ := f.upload("/a")
+	_, site := f.seal(upload, Rules{})
+	if _, err := site.Serve(t.Context(), request("/a")); !errors.Is(err, kvstore.ErrCorrupt) {
+		t.Errorf("serving the lost file: got %v", err)
+	}
+	f.check(f.Put(t.Context(), "app", upload, file("/a").Hash, "", strings.NewReader("/a")))
+	if got := f.show(site.Serve(t.Context(), request("/a"))); got != "200 /a" {
+		t.Errorf("got %q", got)
+	}
+	f.wantKeys(keyspace.Blob, 4) // the file and three manifests
 }

@@ -23,7 +23,7 @@ type Upload struct {
 
 // Begin starts an upload. The files that it does not ask for are kept for it.
 func (s *Store) Begin(ctx context.Context, script string, files Manifest) (Upload, error) {
-	sizes, err := files.sizes()
+	paths, err := files.byHash()
 	if err != nil {
 		return Upload{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
@@ -31,12 +31,12 @@ func (s *Store) Begin(ctx context.Context, script string, files Manifest) (Uploa
 	if err != nil {
 		return Upload{}, err
 	}
-	missing, err := s.missing(ctx, script, sizes)
+	missing, err := s.missing(ctx, script, paths)
 	return Upload{ID: id, Missing: missing}, err
 }
 
-func (s *Store) missing(ctx context.Context, script string, sizes map[string]int64) ([]string, error) {
-	wanted, prefix := maps.Clone(sizes), fileKey(script, "")
+func (s *Store) missing(ctx context.Context, script string, paths map[string]string) ([]string, error) {
+	wanted, prefix := maps.Clone(paths), fileKey(script, "")
 	err := s.meta.Each(ctx, prefix, func(e kvstore.Entry) error {
 		delete(wanted, e.Key[len(prefix):])
 		return nil
@@ -44,13 +44,15 @@ func (s *Store) missing(ctx context.Context, script string, sizes map[string]int
 	return slices.Sorted(maps.Keys(wanted)), err
 }
 
-// Put stores one file of an upload. An empty contentType is served as none.
+// Put stores one file of an upload, even if it is there, which mends one that was lost.
+// An empty contentType is served as none.
 func (s *Store) Put(ctx context.Context, script, upload, hash, contentType string, content io.Reader) error {
 	site, err := s.Site(ctx, script, upload)
 	if err != nil {
 		return err
 	}
-	size, listed := site.sizes()[hash]
+	path, listed := site.paths()[hash]
+	size := site.files[path].Size
 	switch {
 	case !listed:
 		return fmt.Errorf("%w: the manifest has no file with the hash %.40q", ErrInvalid, hash)
@@ -65,7 +67,7 @@ func (s *Store) Put(ctx context.Context, script, upload, hash, contentType strin
 			return err
 		}
 	}
-	err = s.write(ctx, &txn, fileKey(script, hash), record{Size: size, Type: contentType}, exact)
+	err = s.write(ctx, &txn, fileKey(script, hash), record{Size: size, Type: contentType, Path: path}, exact)
 	if !errors.Is(err, kvstore.ErrConflict) {
 		return err
 	}
@@ -87,7 +89,7 @@ func (s *Store) Seal(ctx context.Context, script, upload string, rules Rules) (i
 	if err != nil {
 		return "", err
 	}
-	missing, err := s.missing(ctx, script, site.sizes())
+	missing, err := s.missing(ctx, script, site.paths())
 	if err != nil {
 		return "", err
 	}

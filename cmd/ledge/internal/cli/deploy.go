@@ -67,6 +67,7 @@ a bucket, it also sees every read, write, delete and listing of that bucket.`,
 	flags.StringVarP(&d.Message, "message", "m", "", "`text` to describe the version")
 	flags.StringVar(&d.Tag, "tag", "", "a short `label` for the version")
 	flags.BoolVar(&d.Standby, "upload-only", false, "store a new version of a script, and leave the live one be")
+	flags.BoolVar(&choice.ResendAssets, "resend-assets", false, "upload every static asset, to mend any that a scrub found lost")
 	return command
 }
 
@@ -97,7 +98,7 @@ func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path s
 		d.Keep = []functions.BindingKind{functions.TextBinding, functions.JSONBinding}
 	}
 	if d.Bundle, err = p.Build(); err == nil && p.Assets != nil {
-		d.Assets, err = a.uploadAssets(ctx, client, p.Name, p.Assets)
+		d.Assets, err = a.uploadAssets(ctx, client, p.Name, p.Assets, choice.ResendAssets)
 	}
 	if err != nil {
 		return adminapi.Script{}, err

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/functions/wrangler"
@@ -11,8 +13,8 @@ import (
 
 const assetBatchBytes = 8 << 20 // a larger file travels alone
 
-// uploadAssets sends the files of a folder that the server lacks.
-func (a *app) uploadAssets(ctx context.Context, client *adminapi.Client, name string, folder *wrangler.Assets) (*functions.DraftAssets, error) {
+// uploadAssets sends the files of a folder that the server lacks, or all of them.
+func (a *app) uploadAssets(ctx context.Context, client *adminapi.Client, name string, folder *wrangler.Assets, all bool) (*functions.DraftAssets, error) {
 	if err := folder.Scan(); err != nil {
 		return nil, err
 	}
@@ -26,6 +28,9 @@ func (a *app) uploadAssets(ctx context.Context, client *adminapi.Client, name st
 	paths := map[string]string{}
 	for path, file := range folder.Manifest {
 		paths[file.Hash] = path
+	}
+	if all {
+		upload.Missing = slices.Collect(maps.Keys(paths))
 	}
 	for missing := upload.Missing; len(missing) > 0; {
 		batch, err := readBatch(folder, paths, missing)

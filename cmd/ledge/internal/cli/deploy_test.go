@@ -80,6 +80,7 @@ func TestAProjectsLife(t *testing.T) {
 	s.expect(exitFailed, "hour must be", "script", "cron", "set", "app", "0 24 * * *")
 	s.expect(0, "no cron triggers", "script", "cron", "clear", "app")
 	s.expect(exitFailed, "no such script", "script", "rollback", "absent")
+	s.expect(0, "Uploaded 2 of 2 assets", "deploy", dir, "--resend-assets")
 	s.expect(0, "Deleted app", "script", "delete", "app")
 	s.expect(0, "[]", "route", "list", "--json")
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -126,6 +127,10 @@ func describeLost(w io.Writer, r *adminapi.JobResult) {
 	for _, lost := range r.Lost {
 		if lost.Namespace != "" {
 			fmt.Fprintf(w, "  %q (in the KV namespace %q)\n", lost.Key, lost.Namespace)
+			continue
+		}
+		if lost.Script != "" {
+			fmt.Fprintf(w, "  %q (in the assets of the script %s: deploy it with --resend-assets)\n", cmp.Or(lost.Key, "a manifest"), lost.Script)
 			continue
 		}
 		fmt.Fprintf(w, "  %q", lost.Bucket+"/"+lost.Key)

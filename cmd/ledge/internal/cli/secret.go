@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -82,6 +83,7 @@ func (a *app) listSecrets(ctx context.Context, client *adminapi.Client, args []s
 			names = append(names, b.Name)
 		}
 	}
+	slices.Sort(names)
 	return a.report(names, func(w io.Writer) {
 		for _, name := range names {
 			fmt.Fprintln(w, cell(name))
