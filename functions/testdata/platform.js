@@ -141,6 +141,11 @@ export default checking({
       async () => (await Array.fromAsync(new Response("ab").body))[0].length]) results.push(await attempt(run));
     return [results, closed.slice(0, 2)];
   }, [[[10, 21], [1, 2], ["a", null], "SyntaxError", "RangeError", T, T, 2], ["async", "async"]]],
+  "copyWithin stays in its view": [() => [[2, 0, 2], [-1, 0], [0, 1], [1, 2, 1]].map((args) => {
+    const whole = Uint16Array.of(1, 2, 3, 4);
+    whole.subarray(0, 3).copyWithin(...args);
+    return whole.join("");
+  }), ["1214", "1214", "2334", "1234"]],
   "Error.captureStackTrace": [() => {
     function inner(target) { Error.captureStackTrace(target, inner); return target; }
     function outer() { const target = inner({ name: "Mine", message: "m" }); return target; }

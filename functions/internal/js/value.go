@@ -88,6 +88,18 @@ func (r *Realm) Flag(options goja.Value, name string) bool {
 	return value != nil && value.ToBoolean()
 }
 
+// Index resolves an argument such as slice's, which counts from the end if negative.
+func Index(value goja.Value, fallback, length int64) int64 {
+	if goja.IsUndefined(value) {
+		return fallback
+	}
+	at := value.ToInteger()
+	if at < 0 {
+		at += length
+	}
+	return min(max(at, 0), length)
+}
+
 // IsNullish reports whether value is missing, undefined or null.
 func IsNullish(value goja.Value) bool {
 	return value == nil || goja.IsUndefined(value) || goja.IsNull(value)

@@ -29,6 +29,7 @@ func Install(r *js.Realm, report func(where string, thrown goja.Value)) {
 	js.Global(r, "WeakRef", a.weakRefClass)
 	js.Global(r, "FinalizationRegistry", a.registryClass)
 
+	a.mendCopyWithin()
 	r.Hide(a.builtin("Array"), "fromAsync", r.Function("fromAsync", a.fromAsync))
 	errors := a.builtin("Error")
 	r.Hide(errors, "captureStackTrace", r.Function("captureStackTrace", a.captureStackTrace))

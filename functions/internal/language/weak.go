@@ -1,6 +1,7 @@
 package language
 
 import (
+	"math"
 	"slices"
 	"weak"
 
@@ -94,6 +95,7 @@ func (a *api) registryClass(name string) *js.Class[registry] {
 		}
 		r.cells[token] = append(r.cells[token], cell{target, held})
 		if r.size++; r.size == r.sweepAt {
+			r.sweepAt = math.MaxInt // one sweep is enough
 			a.WhenIdle(func() { a.sweep(r) })
 		}
 	})

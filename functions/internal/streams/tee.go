@@ -44,9 +44,10 @@ func (t *tee) pull(goja.Value) goja.Value {
 	if t.readAgain = t.reading; !t.reading {
 		t.reading = true
 		t.source.read(func(outcome state, chunk goja.Value) {
-			if outcome == open {
+			switch outcome {
+			case open:
 				t.source.api.later(func() { t.share(chunk) })
-			} else if outcome == closed {
+			case closed:
 				t.finish((*Readable).end)
 			}
 		})

@@ -27,7 +27,8 @@ func (s *Scope) blobClass(name string) *js.Class[blob] {
 	c.Getter("type", func(b *blob) any { return b.mediaType })
 	c.Method("stream", func(b *blob, _ js.Call) goja.Value { return s.NewStream(loop.Bytes(b.data)) })
 	c.Method("slice", func(b *blob, call js.Call) goja.Value {
-		start, end := b.position(call.Argument(0), 0), b.position(call.Argument(1), len(b.data))
+		size := int64(len(b.data))
+		start, end := js.Index(call.Argument(0), 0, size), js.Index(call.Argument(1), size, size)
 		part := &blob{data: b.data[start:max(start, end)]}
 		if value := call.Argument(2); !goja.IsUndefined(value) {
 			part.mediaType = normalType(value.String())
@@ -85,18 +86,6 @@ func (s *Scope) blobPart(part goja.Value) []byte {
 		return data
 	}
 	return []byte(part.String())
-}
-
-// position resolves an argument of slice, which counts from the end if negative.
-func (b *blob) position(value goja.Value, fallback int) int {
-	if goja.IsUndefined(value) {
-		return fallback
-	}
-	at, size := value.ToInteger(), int64(len(b.data))
-	if at < 0 {
-		at += size
-	}
-	return int(min(max(at, 0), size))
 }
 
 // normalType drops a type that is not printable ASCII, so it is safe in a header.
