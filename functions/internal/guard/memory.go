@@ -12,6 +12,10 @@ import (
 // script living just under the limit is not collected at every turn.
 const slackBytes = 8 << 20
 
+// litterBytes of garbage are left to a resting runner, because the first
+// collection alone adds over half a megabyte of bookkeeping.
+const litterBytes = 2 << 20
+
 // memory measures the heap. Garbage does not count, so a heap that looks too
 // large is collected before it is judged.
 type memory struct {
@@ -61,7 +65,7 @@ func (m *memory) footprint() int64 {
 // cost follows the live heap, against what has been allocated since the last.
 func (m *memory) worthCollecting() bool {
 	total := read(m.total)
-	if total-m.collected < read(m.live)/4 {
+	if total-m.collected < max(read(m.live)/4, litterBytes) {
 		return false
 	}
 	m.collected = total
