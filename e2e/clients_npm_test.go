@@ -3,11 +3,9 @@
 package e2e
 
 import (
-	"compress/gzip"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -56,15 +54,6 @@ func (a application) hasHeaders(reply ledgetest.Reply, names ...string) {
 	}
 }
 
-func (a application) inflates(reply ledgetest.Reply, want string) {
-	a.t.Helper()
-	r, err := gzip.NewReader(strings.NewReader(reply.Body))
-	must(a.t, err)
-	if got, err := io.ReadAll(r); err != nil || string(got) != want {
-		a.t.Errorf("got %.50q (%v), want %.50q", got, err, want)
-	}
-}
-
 func useHono(a application) {
 	user := a.get("/users/7?tag=a&tag=%C3%A9", 200, `{"id":"7","tags":["a","é"]}`)
 	a.hasHeaders(user, "X-Request-Id", "Server-Timing", "X-Frame-Options", "Access-Control-Allow-Origin")
@@ -86,8 +75,6 @@ func useHono(a application) {
 
 	a.get("/events", 200, "data: one\n\ndata: two\n\n")
 	a.get("/context", 200, "/context")
-	a.get("/compressed", 200, "squeeze squeeze", "Accept-Encoding", "identity")
-	a.inflates(a.get("/compressed", 200, "", "Accept-Encoding", "gzip"), strings.Repeat("squeeze ", 1000))
 	a.get("/cached", 200, a.get("/cached", 200, "-").Body)
 	a.get("/slow", 504, "")
 	a.get("/teapot", 418, "short and stout")

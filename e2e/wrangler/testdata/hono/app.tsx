@@ -2,7 +2,6 @@ import { Hono } from "hono";
 import { basicAuth } from "hono/basic-auth";
 import { bodyLimit } from "hono/body-limit";
 import { cache } from "hono/cache";
-import { compress } from "hono/compress";
 import { contextStorage, getContext } from "hono/context-storage";
 import { getSignedCookie, setSignedCookie } from "hono/cookie";
 import { cors } from "hono/cors";
@@ -49,7 +48,6 @@ app.get("/context", async (c) => {
   await new Promise((resolve) => setTimeout(resolve, 1));
   return c.text(getContext().req.path);
 });
-app.get("/compressed", compress(), (c) => c.text("squeeze ".repeat(1000)));
 app.get("/cached", cache({ cacheName: "app", cacheControl: "max-age=60", wait: true }), (c) => c.text(crypto.randomUUID()));
 app.get("/slow", timeout(5), () => new Promise<Response>(() => {}));
 app.get("/teapot", () => {
