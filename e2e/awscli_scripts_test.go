@@ -68,27 +68,36 @@ export default {
 
 func TestAWSCLIDownloadsAnObjectWhoseLengthAScriptChanges(t *testing.T) {
 	withAWSCLIOn(t, ledgetest.New(t, "http"), func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
+		const lostPart = "shorter/edge" // its last 8 MiB range begins past the script's output
 		b, want := s.NewBucket("files"), map[string][]byte{}
-		for name, size := range map[string]int{"large": 50 << 20, "small": 1 << 10} {
-			content := ledgetest.Content(name, size)
-			want["longer/"+name], want["shorter/"+name] = append([]byte("title\n"), content...), content[6:]
-			must(t, b.Put("longer/"+name, content))
-			must(t, b.Put("shorter/"+name, content))
+		for key, size := range map[string]int{"longer/large": 50 << 20, "longer/small": 1 << 10, "shorter/parts": 9 << 20, lostPart: 8<<20 + 3} {
+			content := ledgetest.Content(key, size)
+			must(t, b.Put(key, content))
+			if want[key] = content[6:]; strings.HasPrefix(key, "longer/") {
+				want[key] = append([]byte("title\n"), content...)
+			}
 		}
 		must(t, s.Deploy("reframe.js", reframe, "--bucket", "files"))
-
-		sh(`aws s3 cp --only-show-errors s3://files/longer/large cp/longer/large && aws s3 cp --only-show-errors s3://files/shorter/large cp/shorter/large`)
-		t.Log(sh(`aws s3 sync --only-show-errors s3://files sync 2>&1; echo $?; aws s3 sync --dryrun s3://files sync`))
-		for folder, count := range map[string]int{"cp": 2, "sync": 4} {
+		expect := func(folder string, keys ...string) {
+			t.Helper()
 			files := readTree(t, filepath.Join(dir, folder))
-			if len(files) != count {
-				t.Errorf("%s gave %d files, want %d", folder, len(files), count)
-			}
-			for key, got := range files {
-				if !bytes.Equal(got, want[key]) {
-					t.Errorf("%s of %s gave %d bytes that are not the script's %d", folder, key, len(got), len(want[key]))
+			for _, key := range keys {
+				if !bytes.Equal(files[key], want[key]) || len(files) != len(keys) {
+					t.Errorf("%s gave %d files, and for %s %d bytes where the script made %d", folder, len(files), key, len(files[key]), len(want[key]))
 				}
 			}
+		}
+
+		sh(`for key in longer/large ` + lostPart + `; do aws s3 cp --only-show-errors s3://files/$key cp/$key; done`)
+		expect("cp", "longer/large", lostPart)
+
+		// sync takes its ranges from the listing's size, but leaves the last one open.
+		if said := sh(`! aws s3 sync --only-show-errors s3://files sync 2>&1`); !strings.Contains(said, "download failed: s3://files/"+lostPart) {
+			t.Errorf("sync said %q", said)
+		}
+		expect("sync", "longer/large", "longer/small", "shorter/parts")
+		if again := sh(`aws s3 sync --dryrun s3://files sync`); strings.Count(again, "download:") != len(want) {
+			t.Errorf("want a second sync to fetch every file again, got:\n%s", again)
 		}
 	})
 }
