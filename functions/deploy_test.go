@@ -35,7 +35,7 @@ func TestBuildErrorsNameTheFileAndLine(t *testing.T) {
 		"node.js", "\nimport 'node:fs'", "notes.txt", "", "big.js", "export default '"+strings.Repeat("x", 6<<20)+"'")
 	for file, want := range map[string]string{
 		"main.js":   filepath.Join(dir, "lib/bad.ts") + `:3:9: Unexpected ";"`,
-		"node.js":   `node.js:2:8: Could not resolve "node:fs"`,
+		"node.js":   `node.js:2:8: the module "node:fs" is not supported`,
 		"notes.txt": "not a JavaScript or TypeScript file",
 		"absent.js": "no such file",
 		"big.js":    "the limit is 5 MiB",
