@@ -38,7 +38,7 @@ func (rt *router) behindRoute(visit *web.Request) func(context.Context, *web.Req
 		case err != nil:
 			return rt.sites.Fail(d.Bucket, err), nil
 		case d.Script != "":
-			return rt.script(invoke.Call{Script: d.Script, Request: &r, Depth: 1}).Serve(ctx), nil
+			return rt.script(invoke.Call{Script: d.Script, Request: &r}).Serve(ctx), nil
 		}
 		r.Header = slices.Clone(r.Header)
 		r.Header.Delete("accept-encoding") // the script may want to read the page

@@ -32,7 +32,8 @@ func (s *Server) Wrangler() string {
 	return fmt.Sprintf(`exports=$(%s env); eval "$exports"; : "${CLOUDFLARE_API_BASE_URL:?}"
 export TMPDIR=%s WRANGLER_SEND_ERROR_REPORTS=false WRANGLER_HIDE_BANNER=true WRANGLER_NO_SKILLS_UPDATE_PROMPTS=true
 export NODE_COMPILE_CACHE="$TMPDIR/compiled" # or each command spends most of its time compiling
-wrangler() { node %s "$@"; }
+wrangler_in_place() { exec node %s "$@"; } # for a background job, which a signal must reach
+wrangler() { (wrangler_in_place "$@"); }
 `, word(Binary()), word(scratch), word(filepath.Join(home, "wrangler-dist", "cli.js")))
 }
 

@@ -75,7 +75,7 @@ func listBuckets(ctx context.Context, c call, s *pipeline.Session) (any, error) 
 	if err != nil {
 		return nil, err
 	}
-	size, err := c.number("per_page", len(all), 1, maxPerPage)
+	size, err := c.number("per_page", len(all), maxPerPage)
 	if err != nil {
 		return nil, err
 	}

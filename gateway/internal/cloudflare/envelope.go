@@ -38,11 +38,11 @@ const (
 // numbered returns the page of all that the query asks for. Past the end it is
 // empty, which is how wrangler knows to stop.
 func numbered[T any](c call, all []T) (page, error) {
-	number, err := c.number("page", 1, 1, maxPage)
+	number, err := c.number("page", 1, maxPage)
 	if err != nil {
 		return page{}, err
 	}
-	size, err := c.number("per_page", defaultPerPage, 1, maxPerPage)
+	size, err := c.number("per_page", defaultPerPage, maxPerPage)
 	if err != nil {
 		return page{}, err
 	}

@@ -36,7 +36,7 @@ const (
 )
 
 // failure is an error as the envelope has it.
-type failure struct { //nolint:errname // It is an answer first.
+type failure struct {
 	status  int
 	Code    int    `json:"code"`
 	Message string `json:"message"`

@@ -46,14 +46,14 @@ func (c call) decodeUpTo(limit int64, v any) error {
 }
 
 // number returns a parameter of the query, or fallback if it is absent.
-func (c call) number(name string, fallback, least, most int) (int, error) {
+func (c call) number(name string, fallback, most int) (int, error) {
 	text := c.query.Get(name)
 	if text == "" {
 		return fallback, nil
 	}
 	n, err := strconv.Atoi(text)
-	if err != nil || n < least || n > most {
-		return 0, refuse(http.StatusBadRequest, codeParameter, "%s must be a whole number from %d to %d, not %.40q", name, least, most, text)
+	if err != nil || n < 1 || n > most {
+		return 0, refuse(http.StatusBadRequest, codeParameter, "%s must be a whole number from 1 to %d, not %.40q", name, most, text)
 	}
 	return n, nil
 }

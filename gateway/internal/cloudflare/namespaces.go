@@ -106,7 +106,7 @@ func (a *API) deleteNamespace(ctx context.Context, c call, s *kvgate.Session) (a
 }
 
 func listKeys(ctx context.Context, c call, s *kvgate.Session) (any, error) {
-	limit, err := c.number("limit", namespace.MaxPageKeys, 1, namespace.MaxPageKeys)
+	limit, err := c.number("limit", namespace.MaxPageKeys, namespace.MaxPageKeys)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ type object struct {
 }
 
 func listObjects(ctx context.Context, c call, s *pipeline.Session) (any, error) {
-	size, err := c.number("per_page", defaultPerPage, 1, pipeline.MaxListKeys)
+	size, err := c.number("per_page", defaultPerPage, pipeline.MaxListKeys)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// follow runs a command that lasts until the test ends. The function returned
+// reads its output up to a line that holds part.
+func (s *shell) follow(args ...string) (await func(part string)) {
+	ctx, stop := context.WithTimeout(s.t.Context(), time.Minute) // only so that a broken test ends
+	output, both := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		status <- Run(ctx, s.process(both, both, args))
+		both.Close()
+	}()
+	lines := bufio.NewScanner(output)
+	s.t.Cleanup(func() {
+		stop()
+		_, _ = io.Copy(io.Discard, output)
+		if got := <-status; got != 0 {
+			s.t.Errorf("%q ended with status %d", args, got)
+		}
+	})
+	return func(part string) {
+		s.t.Helper()
+		var seen []string
+		for lines.Scan() {
+			if seen = append(seen, lines.Text()); strings.Contains(lines.Text(), part) {
+				return
+			}
+		}
+		s.t.Fatalf("%q printed no %q, only %q", args, part, seen)
+	}
+}
+
+func TestDevRedeploysOnSaveWhileRoutesAndTailsGoOn(t *testing.T) {
+	s, dir := newShell(t), t.TempDir()
+	info := s.serve()
+	save := func(name, text string) {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	visit := func(host, path, want string) {
+		t.Helper()
+		request, _ := http.NewRequest(http.MethodGet, info.Endpoint+path, nil)
+		request.Host, request.Close = host, true
+		response, err := http.DefaultTransport.RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if got, _ := io.ReadAll(response.Body); !strings.Contains(string(got), want) {
+			t.Errorf("%s%s: got %q, want %q", host, path, got, want)
+		}
+	}
+	const own = "app.fn.localhost"
+	save("app/wrangler.toml", "name = 'app'\nmain = 'main.ts'\nassets.directory = 'public'")
+	save("app/public/a.txt", "file")
+	save("word.ts", `export const word: string = "one"`)
+	save("app/main.ts", `import { word } from "../word";
+		export default { fetch(request: Request) {
+			if (request.url.endsWith("/fail")) throw new Error("oh\x1b[2J");
+			return new Response(word);
+		} }`)
+
+	dev := s.follow("dev", filepath.Join(dir, "app"))
+	dev(own)
+	visit(own, "/", "one")
+	dev("GET http://" + own + "/ 200")
+
+	save("word.ts", `export { word } from "./new/word"`)
+	dev("Waiting for a change")
+	visit(own, "/", "one")
+	save("new/word.ts", `export const word = "two"`)
+	dev("Deployed app")
+	visit(own, "/", "two")
+	save("app/public/b.txt", "added")
+	dev("Deployed app")
+	visit(own, "/b.txt", "added")
+
+	s.expect(0, "a.test/* goes to app", "route", "add", "A.test/*", "app")
+	s.expect(0, "", "route", "exempt", "a.test/skip")
+	s.expect(0, "a.test/skip  -", "route", "list")
+	s.expect(0, "serves the script app", "domain", "add", "b.test", "--script", "app")
+	s.expect(exitMisuse, "usage", "domain", "add", "b.test", "bucket", "--script", "app")
+	s.expect(exitMisuse, "--status", "script", "tail", "app", "--status", "fine")
+	tail := s.follow("script", "tail", "app", "--status", "error")
+	tail("Listening")
+	visit("b.test", "/", "two")
+	visit("a.test", "/fail", "failed")
+	tail("Error: oh\ufffd[2J")
+	tail("main.ts:3")
+	s.expect(0, "Removed", "route", "remove", "a.test/*")
+}
