@@ -7,17 +7,17 @@ import (
 	"slices"
 
 	"github.com/dop251/goja"
-	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
 	"github.com/ledgestore/ledge/functions/internal/intl/locale"
+	"github.com/ledgestore/ledge/functions/internal/intl/order"
 	"github.com/ledgestore/ledge/functions/internal/js"
 )
 
 type api struct {
 	*js.Realm
 	library   locale.Library
-	collators map[string]*collate.Collator // by tag, since a sort may ask for one at each comparison
+	collators map[order.Options]*order.Collator // since a sort may ask for one at each comparison
 }
 
 // Install defines Intl, which is built when it is first used, and replaces the
@@ -72,7 +72,19 @@ type serviceOf[T any] interface {
 }
 
 func newClass[T any, P serviceOf[T]](a *api, name string, supports supportTest, construct func(locales, options goja.Value) *T) *js.Class[T] {
-	c := js.NewClass(a.Realm, name, func(call js.Call) *T { return construct(call.Argument(0), call.Argument(1)) })
+	c := js.NewClass[T](a.Realm, name, nil)
+	proto := c.Constructor.Get("prototype").ToObject(a.Runtime)
+	// Unlike a Web API's constructor, this one also works without new.
+	c.Constructor = a.ToValue(func(call goja.ConstructorCall) *goja.Object {
+		object := c.Wrap(construct(call.Argument(0), call.Argument(1)))
+		if call.NewTarget != nil {
+			js.Check(object.SetPrototype(call.This.Prototype()))
+		}
+		return object
+	}).ToObject(a.Runtime)
+	js.Check(c.Constructor.Set("prototype", proto))
+	a.define(c.Constructor, "name", a.ToValue(name))
+	a.define(proto, "constructor", c.Constructor)
 	c.Method("resolvedOptions", func(this *T, _ js.Call) goja.Value {
 		options := a.NewObject()
 		for pair := range slices.Chunk(P(this).self().resolved, 2) {

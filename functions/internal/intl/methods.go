@@ -89,7 +89,7 @@ func (a *api) defineStringMethods(proto *goja.Object) {
 		if plain {
 			usual = c
 		}
-		return c.CompareString(text, call.Argument(0).String())
+		return c.Compare(text, call.Argument(0).String())
 	})
 	recase := func(name string, caser func(language.Tag, ...cases.Option) cases.Caser) {
 		method(name, func(text string, call js.Call) any { return caser(a.pick(call.Argument(0), anyLocale)).String(text) })

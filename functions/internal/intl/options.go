@@ -94,7 +94,10 @@ func (a *api) appendTag(tags []language.Tag, text string) []language.Tag {
 	if len(text) > limits.LocaleBytes || strings.Contains(text, "_") {
 		panic(a.rangeError("%.50q is not a valid locale", text))
 	}
-	tag, err := language.Deprecated.Parse(text)
+	if text == "default" { // not a keyword, but a well-formed tag that is often used as one
+		return tags
+	}
+	tag, err := language.Parse(text)
 	if _, unknown := errors.AsType[language.ValueError](err); err != nil && !unknown {
 		panic(a.rangeError("%.50q is not a valid locale", text))
 	}

@@ -71,11 +71,17 @@ func (u *unit) afterElement(c content) {
 
 func (u *unit) prepend(c content) {
 	if u.CanHaveContent() {
+		u.SelfClosing = false // which means nothing in HTML, and misleads once there is content
 		u.insertAfter(c)
 	}
 }
 
-func (u *unit) append(c content) { u.endEdits().insertBefore(c) }
+func (u *unit) append(c content) {
+	if u.CanHaveContent() {
+		u.SelfClosing = false
+		u.endEdits().insertBefore(c)
+	}
+}
 
 // empty drops an element's content, with whatever has been added to it.
 func (u *unit) empty() {

@@ -7,8 +7,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { crc32, deflateRawSync } from "node:zlib";
 
 const regions = {
-  en: "AE AU CA DE DK FI GB HK IE IL IN KE MY NG NL NZ PH PK SE SG ZA 001 150", es: "AR BO CL CO CR DO EC GT MX PE US UY VE 419",
-  fr: "BE CA CH LU MA", de: "AT CH LI LU", pt: "PT", it: "CH", nl: "BE", sv: "FI", zh: "HK TW", ar: "AE DZ EG MA SA",
+  en: "AE AU CA DE DK FI GB HK IE IL IN KE MY NG NL NZ PH PK SE SG ZA 001 150",
+  es: "AR BO CL CO CR CU DO EC GT HN MX NI PA PE PR PY SV US UY VE 419",
+  fr: "BE CA CH DZ LU MA TN", de: "AT CH LI LU", pt: "PT", it: "CH", nl: "BE", sv: "FI", zh: "HK TW", ar: "AE DZ EG IQ JO KW LB MA QA SA TN",
 };
 const languages = "ar bg bn ca cs da de el en es et fi fil fr he hi hr hu id is it ja ko lt lv ms nb nl no pl pt ro ru sk sl sr sv sw ta th tr uk ur vi zh";
 
@@ -53,7 +54,7 @@ function numbers(table, locale) {
     const [symbol] = parts({ style: "currency", currency, currencyDisplay }, 1, "currency");
     if (symbol !== (table[`symbol.${currency}`] ?? currency)) table[`${currencyDisplay}.${currency}`] = symbol;
   }
-  for (const [compactDisplay, power] of product(["short", "long"], range(15).slice(3))) {
+  for (const [compactDisplay, power] of product(["short", "long"], range(20).slice(3))) {
     const compact = format({ notation: "compact", compactDisplay, numberingSystem: "latn", useGrouping: false, maximumFractionDigits: 1 });
     const shown = compact.formatToParts(9 * 10 ** power).find((p) => p.type === "integer").value.length, scale = power + 1 - shown;
     const samples = [1.5, 2, 3, 5, 1, 10, 11, 20, 21, 22, 23, 10.5, 100, 101, 102, 103, 105, 111, 100.5, 1000].filter((n) => `${Math.trunc(n)}`.length === shown);
@@ -103,7 +104,7 @@ function dates(table, locale) {
   table.calendar = format().resolvedOptions().calendar;
   table.yearOffset = part(format({ numberingSystem: "latn" }), probe, "year") - 2033;
   table.hourCycle = format({ hour: "numeric" }).resolvedOptions().hourCycle;
-  table.hourCycle12 = format({ hour: "numeric", hour12: true }).resolvedOptions().hourCycle;
+  table.hourCycle12 = part(format({ hour: "numeric", hour12: true }), 0, "hour") === "0" ? "h11" : "h12";
   const clock = { hour: "numeric", minute: "numeric", second: "numeric" }, time = template(clock);
   for (const values of product([undefined, ...words], digits, [...digits, ...words], digits).slice(1)) {
     const [weekday, year, month, day] = values, options = { weekday, year, month, day };
@@ -135,7 +136,8 @@ function dates(table, locale) {
 // Zones that have the same names in English share those of the first in every locale.
 const seasons = [Date.UTC(2026, 0, 15), Date.UTC(2026, 6, 15)], groups = new Map(), zones = {};
 const goZones = readFileSync(`${execFileSync("go", ["env", "GOROOT"]).toString().trim()}/lib/time/zoneinfo.zip`, "latin1");
-for (const [, timeZone] of goZones.matchAll(/PK\x01\x02[^]{42}([\w/+-]+?)(?=PK[\x01\x05])/g)) {
+const zoneNames = goZones.matchAll(/PK\x01\x02[^]{42}([\w/+-]+?)(?=PK[\x01\x05])/g).map(([, name]) => name);
+for (const timeZone of ["UTC", ...zoneNames]) {
   if (timeZone === "Factory") continue;
   const names = (locale, timeZoneName) => seasons.map((time) => new Intl.DateTimeFormat(locale, { timeZone, timeZoneName }).formatToParts(time).at(-1).value);
   const group = `${names("en", "long")} ${names("en", "short")} ${names("en-GB", "short")}`;

@@ -17,7 +17,7 @@ type Zone struct {
 // as "+05:30". It returns nil if there is none.
 func (l *Library) Zone(name string) *Zone {
 	if name == "UTC" {
-		return &Zone{time.UTC, name, utcGroup}
+		return &Zone{time.UTC, name, name}
 	}
 	for _, layout := range []string{"-07:00", "-0700", "-07"} {
 		if t, err := time.Parse(layout, name); err == nil {
@@ -40,6 +40,3 @@ func (l *Library) Zone(name string) *Zone {
 	l.zones[key] = &Zone{location, name, group}
 	return l.zones[key]
 }
-
-// utcGroup is the first of UTC's names in the time zone database.
-const utcGroup = "Etc/UCT"

@@ -60,7 +60,8 @@ func (f *Format) Parts(d Decimal) []locale.Part {
 		case p.Type == "number":
 			parts = f.appendExponent(f.appendDigits(parts, s, pattern), s, exponent)
 		case p.Type == "currency" && p.Value == "":
-			parts = f.appendSymbol(parts, fields[:i], fields[i+1:])
+			touches := func(j int) bool { return j >= 0 && j < len(fields) && fields[j].Type == "number" && s.special == "" }
+			parts = f.appendSymbol(parts, touches(i-1), touches(i+1))
 		default:
 			parts = append(parts, p)
 		}
@@ -101,9 +102,14 @@ func (f *Format) exponent(point int) int {
 	return 0
 }
 
+// compactKey finds the form for a magnitude. A locale's largest serves for all above it.
 func (f *Format) compactKey(point int) string {
-	const largestPower = 14
-	return f.CompactDisplay + "." + strconv.Itoa(min(point-1, largestPower))
+	const leastPower, largestPower = 3, 19
+	for power := min(point-1, largestPower); ; power-- {
+		if key := f.CompactDisplay + "." + strconv.Itoa(power); power <= leastPower || f.Table[key] != "" {
+			return key
+		}
+	}
 }
 
 // inflect returns the form of a template that agrees with a number.

@@ -55,17 +55,17 @@ func (f *Format) appendExponent(parts []locale.Part, s shown, exponent int) []lo
 }
 
 // appendSymbol keeps a symbol such as "CHF" from touching a digit, as "$" may.
-func (f *Format) appendSymbol(parts, before, after []locale.Part) []locale.Part {
+func (f *Format) appendSymbol(parts []locale.Part, digitBefore, digitAfter bool) []locale.Part {
 	symbol := f.Currency
 	if f.CurrencyDisplay != "code" {
 		symbol = cmp.Or(f.Table[f.CurrencyDisplay+"."+f.Currency], f.Table["symbol."+f.Currency], symbol)
 	}
 	gap := locale.Part{Type: locale.Literal, Value: "\u00a0"}
-	if first, _ := utf8.DecodeRuneInString(symbol); len(before) > 0 && before[len(before)-1].Type == "number" && !unicode.IsSymbol(first) {
+	if first, _ := utf8.DecodeRuneInString(symbol); digitBefore && !unicode.IsSymbol(first) {
 		parts = append(parts, gap)
 	}
 	parts = append(parts, locale.Part{Type: "currency", Value: symbol})
-	if last, _ := utf8.DecodeLastRuneInString(symbol); len(after) > 0 && after[0].Type == "number" && !unicode.IsSymbol(last) {
+	if last, _ := utf8.DecodeLastRuneInString(symbol); digitAfter && !unicode.IsSymbol(last) {
 		parts = append(parts, gap)
 	}
 	return parts

@@ -38,23 +38,29 @@ func (p *Plurals) Categories() []string {
 }
 
 func category(tag language.Tag, ordinal bool, s shown) string {
-	rules := plural.Cardinal
+	rules, trimmed := plural.Cardinal, strings.TrimRight(s.fraction, "0")
 	if ordinal {
 		rules = plural.Ordinal
-	} else if isMillions(tag, s) {
-		return "many"
 	}
-	trimmed := strings.TrimRight(s.fraction, "0")
-	return categories()[rules.MatchPlural(tag, operand(s.whole), len(s.fraction), len(trimmed), operand(s.fraction), operand(trimmed))]
-}
-
-// isMillions is a rule that is newer than the data in x/text.
-func isMillions(tag language.Tag, s shown) bool {
-	if s.fraction != "" || !strings.HasSuffix(strings.TrimLeft(s.whole, "0"), "000000") {
-		return false
+	found := categories()[rules.MatchPlural(tag, operand(s.whole), len(s.fraction), len(trimmed), operand(s.fraction), operand(trimmed))]
+	if ordinal {
+		return found
 	}
-	base, _ := tag.Base()
-	return slices.Contains([]string{"ca", "es", "fr", "it", "pt"}, base.String())
+	// These rules are newer than the data in x/text.
+	switch base, _ := tag.Base(); base.String() {
+	case "ca", "es", "fr", "it", "pt":
+		if s.fraction == "" && strings.HasSuffix(strings.TrimLeft(s.whole, "0"), "000000") {
+			return "many"
+		}
+	case "he":
+		if s.fraction != "" && operand(s.whole) == 0 {
+			return "one"
+		}
+		if found == "many" {
+			return "other"
+		}
+	}
+	return found
 }
 
 // operand shortens digits to a number that every rule treats alike.
