@@ -80,7 +80,7 @@ func TestWorkersAPIVersionsAndSecrets(t *testing.T) {
 	}
 	w.call("PUT scripts/app/secrets", `{"name":"S","text":"x","type":"secret_text"}`, http.StatusNotFound, `"code":10007`)
 
-	w.upload("PUT scripts/app", http.StatusOK, "deployment_id",
+	w.upload("PUT scripts/app", http.StatusOK, "startup_time_ms",
 		metadata(mainModule+`,"novel":1,"bindings":[{"name":"J","type":"json","json":{"a":1}},{"name":"KV","type":"kv_namespace","namespace_id":"abc"}]`),
 		handler(`return new Response("one " + env.J.a + await env.KV.get("k") + env.S)`))
 	w.call("PUT scripts/app/secrets", `{"name":"S","text":"hush","type":"secret_text"}`, http.StatusOK, `"result":{"name":"S","type":"secret_text"}`)

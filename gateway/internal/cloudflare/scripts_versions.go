@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/internal/access"
@@ -34,23 +35,29 @@ func (a *API) versionRoutes() []route {
 	}
 }
 
-func (a *API) publish(ctx context.Context, c call, standby bool) (functions.Release, error) {
+// publish answers with what describe says of the new version. The time that it
+// gives for starting the code includes storing it.
+func (a *API) publish(ctx context.Context, c call, standby bool, describe func(functions.Release) fields) (any, error) {
 	d, err := a.draft(c)
 	if err != nil {
-		return functions.Release{}, err
+		return nil, err
 	}
 	d.Standby = standby
-	return a.Deployer.Publish(ctx, c.names[0], c.caller.User, d)
+	began := time.Now()
+	release, err := a.Deployer.Publish(ctx, c.names[0], c.caller.User, d)
+	answer := describe(release)
+	answer["startup_time_ms"] = time.Since(began).Milliseconds()
+	return answer, err
 }
 
 func (a *API) putScript(ctx context.Context, c call) (any, error) {
-	r, err := a.publish(ctx, c, false)
-	return fields{"id": r.Name, "etag": r.Version, "deployment_id": strings.ReplaceAll(r.Version, "-", "")}, err
+	return a.publish(ctx, c, false, func(r functions.Release) fields {
+		return fields{"id": r.Name, "etag": r.Version, "deployment_id": strings.ReplaceAll(r.Version, "-", "")}
+	})
 }
 
 func (a *API) addVersion(ctx context.Context, c call, _ functions.Script) (any, error) {
-	r, err := a.publish(ctx, c, true)
-	return describeVersion(r), err
+	return a.publish(ctx, c, true, describeVersion)
 }
 
 // describeVersion names root as the author, since no other user can deploy.
