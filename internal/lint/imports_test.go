@@ -45,7 +45,8 @@ func homes() map[string]string {
 		"github.com/klauspost/reedsolomon": "blobstore",
 		"github.com/dop251/goja":           "functions",
 		"github.com/evanw/esbuild":         "functions",
-		"github.com/molecule-man/go-brrr":  "gateway/internal",
+		"github.com/tetratelabs/wazero":    "functions",
+		"github.com/oschwald":              "gateway/internal/visitor",
 		"github.com/spf13/cobra":           "cmd",
 		"github.com/spf13/pflag":           "cmd",
 	}
