@@ -60,6 +60,25 @@ func TestNodeCompatFollowsTheDateAndFlags(t *testing.T) {
 	}
 }
 
+func TestGlobalTimersFollowTheDateAndFlags(t *testing.T) {
+	f := newFixture(t)
+	script := handler(`
+		let fired = 0;
+		const timer = setInterval(() => fired++, 1);
+		clearInterval(timer);
+		const waited = await new Promise((resolve) => setTimeout(resolve, 3, "waited"));
+		return new Response([typeof timer.unref, fired, waited].join(" "))`)
+	for _, c := range []struct{ date, flags, want string }{
+		{"2026-02-09", "nodejs_compat", "undefined"},
+		{"2026-02-10", "nodejs_compat", "function"},
+		{"2026-02-10", "nodejs_compat no_nodejs_global_timers", "undefined"},
+		{"2026-02-10", "", "undefined"},
+	} {
+		f.check(f.deployNode(c.date, c.flags, script))
+		f.answers(get("test", "/"), c.want+" 0 waited")
+	}
+}
+
 func TestNodeModulesAreFoundEveryWay(t *testing.T) {
 	f := newFixture(t)
 	packages := []string{

@@ -59,3 +59,42 @@ func TestCodings(t *testing.T) {
 		}
 	}
 }
+
+func TestAVisitorGetsOnlyACodingThatItAccepts(t *testing.T) {
+	c := Coder{Memory: share.New("windows", 6<<20, 0)}
+	plain := func() *web.Response { return response("gzip", strings.NewReader("text"), 4) }
+	coded := func() *web.Response {
+		r := plain()
+		c.Encode(r, false)
+		return r
+	}
+	fetched := func() *web.Response {
+		r := coded()
+		c.Decode(r)
+		return r
+	}
+	for accept, accepted := range map[string]bool{
+		"gzip": true, "br, GZIP;q=0.1": true, "*": true, "*;q=0, gzip": true,
+		"": false, "identity": false, "br": false, "gzip;q=0, *": false,
+	} {
+		for i, r := range []*web.Response{plain(), fetched(), coded(), fetched()} {
+			r.Header.Add("etag", `"a"`)
+			c.EncodeFor(web.Header{{Name: "accept-encoding", Value: accept}}, r, i >= 2)
+			body, err := io.ReadAll(r.Body)
+			r.Close()
+			if err != nil || r.Header.Has("content-encoding") != accepted || (string(body) == "text") == accepted ||
+				(r.Header.Get("etag") == `"a"`) != accepted || r.Header.Get("vary") != "Accept-Encoding" {
+				t.Errorf("answer %d to %q: %v, %q, %v", i, accept, r.Header, body, err)
+			}
+		}
+	}
+
+	partial, fixed := plain(), plain()
+	partial.Status = 206
+	fixed.Header.Add("cache-control", "public, no-transform")
+	for _, r := range []*web.Response{partial, fixed} {
+		if c.EncodeFor(web.Header{{Name: "accept-encoding", Value: "br"}}, r, true); !r.Header.Has("content-encoding") {
+			t.Errorf("%d %v was transformed", r.Status, r.Header)
+		}
+	}
+}

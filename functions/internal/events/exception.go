@@ -65,6 +65,7 @@ func (a *API) newException(proto *goja.Object, name, message string) *goja.Objec
 func (a *API) exceptionClass() *goja.Object {
 	r := a.realm
 	class := r.ToValue(func(call goja.ConstructorCall) *goja.Object {
+		r.NeedNew(call, "DOMException")
 		message, name, options := "", "Error", call.Argument(1)
 		if given := call.Argument(0); !goja.IsUndefined(given) {
 			message = given.String()

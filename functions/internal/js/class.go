@@ -18,10 +18,22 @@ func NewClass[T any](r *Realm, name string, construct func(Call) *T) *Class[T] {
 		if construct == nil {
 			panic(r.NewTypeError("Illegal constructor"))
 		}
+		r.NeedNew(call, name)
 		c.attach(call.This, construct(Call{This: call.This, Arguments: call.Arguments}))
 	})
 	Check(c.proto.DefineDataPropertySymbol(goja.SymToStringTag, r.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	return c
+}
+
+// NeedNew throws if a constructor was called as a function. goja gives a plain new
+// no NewTarget either, but only a call puts the constructor's own frame on the stack.
+func (r *Realm) NeedNew(call goja.ConstructorCall, name string) {
+	if call.NewTarget != nil {
+		return
+	}
+	if frames := r.CaptureCallStack(1, r.frames[:0]); len(frames) == 0 || frames[0].SrcName() == "<native>" {
+		panic(r.NewTypeError("Failed to construct '%s': Please use the 'new' operator", name))
+	}
 }
 
 func (r *Realm) constructor(name string, proto *goja.Object, construct func(goja.ConstructorCall)) *goja.Object {

@@ -34,17 +34,19 @@ func (r *Realm) EachPair(init *goja.Object, fn func(name, value string)) {
 
 type iterator struct{ next func() (goja.Value, bool) }
 
-// Pairs makes the class iterable as Web IDL does for pairs. at is asked afresh
-// at each step, so an iterator sees changes made while it runs. A value is a
-// string or a goja.Value.
-func (c *Class[T]) Pairs(iteratorName string, at func(this *T, i int) (name string, value any, ok bool)) {
+// PairAt returns a list's pair at an index. A value is a string or a goja.Value.
+type PairAt = func(i int) (name string, value any, ok bool)
+
+// Pairs makes the class iterable as Web IDL does for pairs. begin is called as
+// an iteration starts, and so decides whether that sees later changes.
+func (c *Class[T]) Pairs(iteratorName string, begin func(this *T) PairAt) {
 	r := c.realm
 	iterators := sync.OnceValue(func() *Class[iterator] { return newIteratorClass(r, iteratorName) })
 	view := func(method string, item func(name string, value any) goja.Value) {
 		c.Method(method, func(this *T, _ Call) goja.Value {
-			i := 0
+			i, at := 0, begin(this)
 			return iterators().Wrap(&iterator{next: func() (goja.Value, bool) {
-				name, value, ok := at(this, i)
+				name, value, ok := at(i)
 				if !ok {
 					return goja.Undefined(), false
 				}
@@ -58,8 +60,8 @@ func (c *Class[T]) Pairs(iteratorName string, at func(this *T, i int) (name stri
 	view("values", func(_ string, value any) goja.Value { return r.ToValue(value) })
 	c.Alias(goja.SymIterator, "entries")
 	c.Action("forEach", func(this *T, call Call) {
-		for i := 0; ; i++ {
-			name, value, ok := at(this, i)
+		for i, at := 0, begin(this); ; i++ {
+			name, value, ok := at(i)
 			if !ok {
 				return
 			}

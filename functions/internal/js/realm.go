@@ -38,7 +38,8 @@ type Realm struct {
 	enter, watch goja.Callable
 	isView       goja.Callable
 	callback     goja.Value
-	iterator     *goja.Object // %IteratorPrototype%
+	iterator     *goja.Object       // %IteratorPrototype%
+	frames       [2]goja.StackFrame // scratch space for NeedNew
 	sourceMap    sourceMap
 	now          time.Time
 	idle         []func()

@@ -16,6 +16,7 @@ import (
 const (
 	globalsDate = "2024-09-23" // nodejs_compat_v2, given nodejs_compat
 	envDate     = "2025-04-01" // nodejs_compat_populate_process_env, likewise
+	timersDate  = "2026-02-10" // enable_nodejs_global_timers, likewise
 	defaultDate = "2026-08-04" // nodejs_compat itself
 )
 
@@ -24,6 +25,7 @@ type Compat struct {
 	modules    bool
 	asyncHooks bool // that module, even without the others
 	globals    bool // Buffer, process and the like, and module names without "node:"
+	timers     bool // setTimeout and setInterval are those of node:timers
 	env        bool // process.env holds the vars and secrets
 }
 
@@ -42,6 +44,7 @@ func Choose(date string, flags []string) Compat {
 		modules:    enabled || globals || date == "" && len(flags) == 0,
 		asyncHooks: slices.Contains(flags, "nodejs_als"),
 		globals:    globals,
+		timers:     setting("enable_nodejs_global_timers", "no_nodejs_global_timers", enabled && since(timersDate)),
 		env:        setting("nodejs_compat_populate_process_env", "nodejs_compat_do_not_populate_process_env", since(envDate)),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 	"github.com/evanw/esbuild/pkg/api"
@@ -25,6 +26,8 @@ type loader struct {
 	compat  Compat
 	members []wire.Member
 	files   map[string]*goja.Object // the exports of those that have run
+
+	webTimers func() goja.Value // the global functions, before Node.js's take their place
 }
 
 // Install gives a realm as much of Node.js as a script's settings ask for.
@@ -32,6 +35,7 @@ func Install(realm *js.Realm, l *loop.Loop, settings *wire.Settings) {
 	n := &loader{Realm: realm, loop: l, members: settings.Env, files: map[string]*goja.Object{}}
 	n.compat = Choose(settings.CompatibilityDate, settings.CompatibilityFlags)
 	n.Lazy(requireHook, func() goja.Value { return n.Function("require", n.require) })
+	n.installTimers()
 	if !n.compat.globals {
 		return
 	}
@@ -40,6 +44,23 @@ func Install(realm *js.Realm, l *loop.Loop, settings *wire.Settings) {
 	n.Lazy("Buffer", func() goja.Value { return n.load("internal/buffer").Get("Buffer") })
 	n.Lazy("setImmediate", func() goja.Value { return n.load("timers").Get("setImmediate") })
 	n.Lazy("clearImmediate", func() goja.Value { return n.load("timers").Get("clearImmediate") })
+}
+
+func (n *loader) installTimers() {
+	n.webTimers = sync.OnceValue(func() goja.Value {
+		timers := n.NewObject()
+		for _, name := range [...]string{"setTimeout", "setInterval", "clearTimeout"} {
+			js.Check(timers.Set(name, n.Get(name)))
+		}
+		return timers
+	})
+	if !n.compat.timers {
+		return
+	}
+	n.webTimers()
+	for _, name := range [...]string{"setTimeout", "setInterval"} { // the Web's clearTimeout takes a Timeout as it is
+		n.Lazy(name, func() goja.Value { return n.Option(n.module("timers"), name) })
+	}
 }
 
 func (n *loader) require(call js.Call) goja.Value {

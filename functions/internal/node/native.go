@@ -18,6 +18,7 @@ func (n *loader) natives() *goja.Object {
 	for name, fn := range map[string]func(js.Call) goja.Value{
 		"load":          func(call js.Call) goja.Value { return n.load(n.Text(call, 0)) },
 		"builtinModule": n.builtinModule,
+		"webTimers":     func(js.Call) goja.Value { return n.webTimers() },
 		"variables":     n.variables,
 		"getContext":    n.getContext,
 		"setContext":    n.setContext,

@@ -7,13 +7,15 @@ import (
 	"strings"
 
 	"github.com/nlnwa/whatwg-url/url"
+
+	"github.com/ledgestore/ledge/functions/internal/weburl"
 )
 
 // The functions here each put a non-empty piece of a URL in the form that the
 // URL parser would give it, most of them by setting it on a URL.
 
 func blankURL() *url.Url {
-	u, _ := url.Parse("https://blank.invalid/") // a constant that is valid
+	u, _ := weburl.Parse("https://blank.invalid/") // a constant that is valid
 	return u
 }
 
@@ -22,7 +24,7 @@ func defaultPorts() map[string]string {
 }
 
 func canonicalProtocol(text string) (string, error) {
-	u, err := url.Parse(text + "://blank.invalid/")
+	u, err := weburl.Parse(text + "://blank.invalid/")
 	if err != nil {
 		return "", fmt.Errorf("%.50q cannot be in a scheme", text)
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/nlnwa/whatwg-url/url"
+
+	"github.com/ledgestore/ledge/functions/internal/weburl"
 )
 
 // The components of a URL, in their order.
@@ -78,7 +80,7 @@ func (f fields) resolve(isPattern bool) (fields, error) {
 	if f.baseURL == nil {
 		return f, nil
 	}
-	baseURL, err := url.Parse(*f.baseURL)
+	baseURL, err := weburl.Parse(*f.baseURL)
 	if err != nil {
 		return f, fmt.Errorf("the base URL %.200q is invalid", *f.baseURL)
 	}

@@ -2,9 +2,9 @@ package urlpattern
 
 import (
 	"github.com/dop251/goja"
-	"github.com/nlnwa/whatwg-url/url"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/weburl"
 )
 
 // match is a URL that fits a pattern.
@@ -40,10 +40,10 @@ func (a api) subject(input goja.Value, base *string) (m *match, valid bool) {
 		values, err := f.asURL()
 		return &match{inputs: []any{given}, values: values}, err == nil
 	}
-	text, parse := input.String(), url.Parse
+	text, parse := input.String(), weburl.Parse
 	m = &match{inputs: []any{text}}
 	if base != nil {
-		baseURL, err := url.Parse(*base)
+		baseURL, err := weburl.Parse(*base)
 		if err != nil {
 			return nil, false
 		}

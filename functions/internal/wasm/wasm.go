@@ -104,7 +104,11 @@ func (a *API) errorClass(name string) *goja.Object {
 	parent := a.Get("Error").ToObject(a.Runtime)
 	class := a.ToValue(func(call goja.ConstructorCall) *goja.Object {
 		thrown := must(a.New(parent, call.Arguments...))
-		js.Check(thrown.SetPrototype(call.This.Prototype()))
+		proto := a.errors[name]
+		if call.NewTarget != nil {
+			proto = call.This.Prototype()
+		}
+		js.Check(thrown.SetPrototype(proto))
 		return thrown
 	}).ToObject(a.Runtime)
 	proto := class.Get("prototype").ToObject(a.Runtime)

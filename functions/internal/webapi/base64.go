@@ -23,19 +23,9 @@ func (s *Scope) btoa(call js.Call) goja.Value {
 	return s.ToValue(base64.StdEncoding.EncodeToString(data))
 }
 
-// atob is the forgiving decoding of the Infra Standard.
 func (s *Scope) atob(call js.Call) goja.Value {
-	text := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(asciiSpace, r) {
-			return -1
-		}
-		return r
-	}, s.Text(call, 0))
-	if len(text)%4 == 0 {
-		text = strings.TrimSuffix(strings.TrimSuffix(text, "="), "=")
-	}
-	data, err := base64.RawStdEncoding.DecodeString(text)
-	if err != nil {
+	data, ok := forgivingBase64(s.Text(call, 0))
+	if !ok {
 		panic(s.Events.Exception("InvalidCharacterError", "atob() was called with invalid base64"))
 	}
 	units := make([]uint16, len(data))
@@ -43,4 +33,19 @@ func (s *Scope) atob(call js.Call) goja.Value {
 		units[i] = uint16(b)
 	}
 	return goja.StringFromUTF16(units)
+}
+
+// forgivingBase64 decodes as the Infra Standard says.
+func forgivingBase64(text string) (data []byte, ok bool) {
+	text = strings.Map(func(r rune) rune {
+		if strings.ContainsRune(asciiSpace, r) {
+			return -1
+		}
+		return r
+	}, text)
+	if len(text)%4 == 0 {
+		text = strings.TrimSuffix(strings.TrimSuffix(text, "="), "=")
+	}
+	data, err := base64.RawStdEncoding.DecodeString(text)
+	return data, err == nil
 }

@@ -40,6 +40,10 @@ func (s *Scope) Fetch(binding string, call js.Call) goja.Value {
 		if reason := f.aborted(); reason != nil {
 			panic(reason)
 		}
+		if binding == "" && strings.HasPrefix(r.url, dataScheme) {
+			settle(func() goja.Value { return s.responses().Wrap(s.dataResponse(r)) })
+			return
+		}
 		if r.cache != "" && !r.headers.fields.Has("cache-control") {
 			r.headers.fields.Add("cache-control", "no-cache")
 			r.headers.fields.Set("pragma", "no-cache")

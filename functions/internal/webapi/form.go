@@ -21,19 +21,22 @@ func parseForm(text string) (list []param) {
 }
 
 func formUnescape(text string) string {
+	return validText(percentDecode(strings.ReplaceAll(text, "+", " ")))
+}
+
+// percentDecode leaves a malformed escape as it is.
+func percentDecode(text string) []byte {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if c == '+' {
-			c = ' '
-		} else if c == '%' && i+2 < len(text) {
+		if c == '%' && i+2 < len(text) {
 			if escaped, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
 				c, i = byte(escaped), i+2
 			}
 		}
 		out = append(out, c)
 	}
-	return validText(out)
+	return out
 }
 
 func encodeForm(list []param) string {

@@ -53,12 +53,7 @@ func (s *Scope) formDataClass(name string) *js.Class[formData] {
 		named := entryNamed(s.Text(call, 0))
 		f.entries = slices.DeleteFunc(f.entries, named)
 	})
-	c.Pairs("FormData Iterator", func(f *formData, i int) (name string, value any, ok bool) {
-		if i >= len(f.entries) {
-			return "", nil, false
-		}
-		return f.entries[i].name, f.entries[i].value, true
-	})
+	c.Pairs("FormData Iterator", func(f *formData) js.PairAt { return f.at })
 	return c
 }
 
@@ -79,7 +74,7 @@ func (s *Scope) newFormEntry(call js.Call) formEntry {
 	}
 	file := *b
 	if !b.isFile {
-		file = *s.newFile(b.data, b.mediaType, "blob")
+		file = *s.newFile(b.data, b.mediaType, name) // as on Cloudflare; the standard says "blob"
 	}
 	if !goja.IsUndefined(filename) {
 		file.name = filename.String()
@@ -138,4 +133,11 @@ func (s *Scope) urlencodedEntries(body string) (entries []formEntry) {
 		entries = append(entries, formEntry{p.name, s.ToValue(p.value)})
 	}
 	return entries
+}
+
+func (f *formData) at(i int) (name string, value any, ok bool) {
+	if i >= len(f.entries) {
+		return "", nil, false
+	}
+	return f.entries[i].name, f.entries[i].value, true
 }

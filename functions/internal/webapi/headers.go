@@ -50,7 +50,7 @@ func (s *Scope) headersClass(name string) *js.Class[headers] {
 		name := s.fieldName(s.Text(call, 0))
 		s.edit(h).Delete(name)
 	})
-	c.Pairs("Headers Iterator", (*headers).at)
+	c.Pairs("Headers Iterator", (*headers).iterate)
 	return c
 }
 
@@ -105,14 +105,18 @@ func (h *headers) values(name string) (values []string) {
 	return values
 }
 
-func (h *headers) at(i int) (name string, value any, ok bool) {
+// iterate sees no later change, as on Cloudflare, where loops that delete or add headers rely on it.
+func (h *headers) iterate() js.PairAt {
 	if h.sorted == nil {
 		h.sorted = sortAndCombine(h.snapshot())
 	}
-	if i >= len(h.sorted) {
-		return "", nil, false
+	sorted := h.sorted
+	return func(i int) (name string, value any, ok bool) {
+		if i >= len(sorted) {
+			return "", nil, false
+		}
+		return sorted[i].Name, sorted[i].Value, true
 	}
-	return h.sorted[i].Name, h.sorted[i].Value, true
 }
 
 func sortAndCombine(fields web.Header) web.Header {

@@ -99,10 +99,7 @@ func hasNoBody(status int) bool {
 }
 
 func (s *Scope) jsonResponse(call js.Call) *response {
-	text := s.JSON("stringify", call.Argument(0))
-	if goja.IsUndefined(text) {
-		panic(s.NewTypeError("the value cannot be written as JSON"))
-	}
+	text := s.JSON("stringify", call.Argument(0)) // Cloudflare sends "undefined" where the standard throws
 	r := s.newResponse(call.Argument(1))
 	r.setText(text.String(), "application/json")
 	return s.checkBody(r)

@@ -33,7 +33,7 @@ func (s *Scope) searchParamsClass(name string) *js.Class[searchParams] {
 		return goja.Null()
 	})
 	c.Method("getAll", func(p *searchParams, call js.Call) goja.Value { return s.NewStrings(p.values(s.Text(call, 0))...) })
-	c.Pairs("URLSearchParams Iterator", (*searchParams).at)
+	c.Pairs("URLSearchParams Iterator", func(p *searchParams) js.PairAt { return p.at })
 
 	edit := func(method string, change func(*searchParams, js.Call)) {
 		c.Action(method, func(p *searchParams, call js.Call) {

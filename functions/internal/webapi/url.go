@@ -5,6 +5,7 @@ import (
 	"github.com/nlnwa/whatwg-url/url"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/weburl"
 )
 
 // location is the state of a URL.
@@ -62,9 +63,9 @@ func (s *Scope) urlClass(name string) *js.Class[location] {
 
 func resolveURL(text string, base goja.Value) (*url.Url, error) {
 	if goja.IsUndefined(base) {
-		return url.Parse(text)
+		return weburl.Parse(text)
 	}
-	parsed, err := url.Parse(base.String())
+	parsed, err := weburl.Parse(base.String())
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +85,7 @@ func origin(u *url.Url) string {
 	case "http", "https", "ws", "wss", "ftp":
 		return u.Protocol() + "//" + u.Host()
 	case "blob":
-		if inner, err := url.Parse(u.Pathname()); err == nil && (inner.Scheme() == "http" || inner.Scheme() == "https") {
+		if inner, err := weburl.Parse(u.Pathname()); err == nil && (inner.Scheme() == "http" || inner.Scheme() == "https") {
 			return origin(inner)
 		}
 	}

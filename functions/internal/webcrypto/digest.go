@@ -58,6 +58,7 @@ func (a *api) streamHash(identifier goja.Value) hash.Hash {
 func (a *api) digestStreamClass() *goja.Object {
 	writable := a.Get("WritableStream").ToObject(a.Runtime)
 	class := a.ToValue(func(call goja.ConstructorCall) *goja.Object {
+		a.NeedNew(call, "DigestStream")
 		stream := a.newDigestStream(writable, a.streamHash(call.Argument(0)))
 		js.Check(stream.SetPrototype(call.This.Prototype()))
 		return stream

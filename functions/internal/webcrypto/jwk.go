@@ -109,7 +109,7 @@ func (a *api) writeJWK(k *key) goja.Value {
 	case privateKey:
 		encode("d", a.rawBytes(private))
 	}
-	if k.alg.jwkAlg != nil {
+	if k.alg.jwkAlg != nil && k.alg.name != "ECDSA" { // whose hash is not the key's to name
 		set("alg", k.alg.jwkAlg(k)[0])
 	}
 	set("key_ops", a.NewStrings(k.usages...))

@@ -1,10 +1,9 @@
 import { needType } from "./internal/errors";
-import { load } from "./internal/native";
+import { load, webTimers } from "./internal/native";
 
 type Callback = (...args: any[]) => void;
 
-// A script may put this module's functions in the place of the Web's.
-const web = { setTimeout, setInterval, clearTimeout };
+const web = webTimers();
 
 /** A timer as an object. It ends with its request whether or not it is "referenced". */
 class Timeout {

@@ -13,6 +13,8 @@ interface LateFiles {
 }
 export function load<File extends keyof LateFiles>(file: File): LateFiles[File];
 export function builtinModule(name: string): unknown;
+/** The Web's functions, even where the globals are those of node:timers. */
+export function webTimers(): Pick<typeof globalThis, "setTimeout" | "setInterval" | "clearTimeout">;
 export function variables(): [name: string, value: string][];
 
 /** The context follows the code through await, then and timers. */
