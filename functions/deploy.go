@@ -93,9 +93,12 @@ func (d Draft) inherit(next, last Release) (Release, error) {
 		next.AssetsID = cmp.Or(next.AssetsID, last.AssetsID)
 	}
 	next.Bindings = slices.Clone(next.Bindings)
+	last.Bindings = withoutDev(last.Bindings)
 	for i, b := range next.Bindings {
 		old, found := last.Binding(b.Name)
 		switch {
+		case b.Dev && isSecret(old):
+			next.Bindings[i] = old
 		case b.Kind != InheritBinding:
 		case found:
 			next.Bindings[i] = old

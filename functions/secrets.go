@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,18 @@ var errNoBox = errors.New("this server has no key for secrets")
 
 // SetSecrets deploys the live code as one new version, in which each named
 // secret has the value given, or is gone if that is nil. The others are those
-// of the newest version, so none is lost to an earlier rollback.
+// of the newest version and then the live one, so none is lost to an earlier rollback.
 func (s *Service) SetSecrets(ctx context.Context, name string, changes map[string]*string) (Release, error) {
+	return s.changeSecrets(ctx, name, changes, Note{}, false)
+}
+
+// StageSecrets is SetSecrets for the code of the newest version, and leaves the live one be.
+func (s *Service) StageSecrets(ctx context.Context, name string, changes map[string]*string, note Note) (Release, error) {
+	return s.changeSecrets(ctx, name, changes, note, true)
+}
+
+func (s *Service) changeSecrets(ctx context.Context, name string, changes map[string]*string, note Note, standby bool) (Release, error) {
+	note.Message = cmp.Or(note.Message, "Secrets changed")
 	var set []Binding
 	var removed []string
 	for _, secret := range slices.Sorted(maps.Keys(changes)) {
@@ -29,25 +40,27 @@ func (s *Service) SetSecrets(ctx context.Context, name string, changes map[strin
 	if len(changes) == 0 {
 		return Release{}, invalid(errors.New("no secret was named"))
 	}
-	if err := (DeployOptions{Bindings: set}).Check(); err != nil {
+	if err := cmp.Or(DeployOptions{Bindings: set}.Check(), checkNote(note)); err != nil {
 		return Release{}, invalid(err)
 	}
 	set, err := s.seal(name, set)
 	if err != nil {
 		return Release{}, err
 	}
-	return s.release(ctx, name, recipe{derive: func(base catalog.Base) (Release, error) {
+	return s.release(ctx, name, recipe{standby: standby, derive: func(base catalog.Base) (Release, error) {
 		if base.Live.Version == "" {
 			return Release{}, noScript(name)
 		}
-		return withSecrets(base, set, removed)
+		if standby {
+			base.Live = base.Newest
+		}
+		return withSecrets(base, set, removed, note)
 	}})
 }
 
-func withSecrets(base catalog.Base, set []Binding, removed []string) (Release, error) {
+func withSecrets(base catalog.Base, set []Binding, removed []string, note Note) (Release, error) {
 	live := base.Live
-	next := Release{CodeID: live.CodeID, AssetsID: live.AssetsID, Size: live.Size, Settings: live.Settings}
-	next.Message = "Secrets changed"
+	next := Release{Note: note, CodeID: live.CodeID, AssetsID: live.AssetsID, Size: live.Size, Settings: live.Settings}
 	next.Bindings = slices.DeleteFunc(slices.Clone(live.Bindings), isSecret)
 	for _, b := range set {
 		if other, taken := next.Binding(b.Name); taken {
@@ -60,7 +73,7 @@ func withSecrets(base catalog.Base, set []Binding, removed []string) (Release, e
 			return Release{}, fmt.Errorf("%w: %.70q", ErrNoSecret, name)
 		}
 	}
-	for _, b := range slices.Concat(set, base.Newest.Bindings) {
+	for _, b := range slices.Concat(set, withoutDev(base.Newest.Bindings), live.Bindings) {
 		if _, taken := next.Binding(b.Name); isSecret(b) && !taken && !slices.Contains(removed, b.Name) {
 			next.Bindings = append(next.Bindings, b)
 		}
@@ -89,6 +102,10 @@ func (s *Service) ChangedSecrets(ctx context.Context, name, version string) (cha
 }
 
 func isSecret(b Binding) bool { return b.Kind == SecretBinding }
+
+func withoutDev(bindings []Binding) []Binding {
+	return slices.DeleteFunc(slices.Clone(bindings), func(b Binding) bool { return b.Dev })
+}
 
 // sealedFor ties a secret to its script and name, but to no one version.
 func sealedFor(script string, b Binding) string { return keyspace.Script + script + "/" + b.Name }

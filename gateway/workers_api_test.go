@@ -100,9 +100,12 @@ func TestWorkersAPIVersionsAndSecrets(t *testing.T) {
 	w.call("PUT scripts/app/secrets", `{"name":"T"}`, http.StatusBadRequest, "with a")
 	w.call("DELETE scripts/app/secrets/S", "", http.StatusNotFound, "no such secret")
 	w.call("GET scripts/app/secrets", "", http.StatusOK, `[{"name":"T","type":"secret_text"}]`)
+	w.call("PATCH workers/app/versions/latest", `{"env":{"U":{"text":"later"}},"annotations":{"workers/tag":"next"}}`,
+		http.StatusOK, `{"name":"U","type":"secret_text"}`)
+	w.call("GET scripts/app/secrets", "", http.StatusOK, `[{"name":"T","type":"secret_text"}]`)
 	w.get(appHost, "/", http.StatusOK, "two 1undefinednew")
 
-	w.call("GET scripts/app/versions?per_page=1&page=3", "", http.StatusOK, first)
+	w.call("GET scripts/app/versions?per_page=1&page=4", "", http.StatusOK, first)
 	w.call("POST scripts/app/deployments", activate(first, 100), http.StatusBadRequest, "secrets have changed: T, S")
 	w.call("POST scripts/app/deployments?force=true", activate(first, 100), http.StatusOK, "")
 	w.get(appHost, "/", http.StatusOK, "one 1nullhush")

@@ -16,6 +16,9 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
+// DevVars names the file of secrets for development, which is never an asset.
+const DevVars = ".dev.vars"
+
 // Assets is a project's folder of static files.
 type Assets struct {
 	Directory string
@@ -65,7 +68,7 @@ func (a *Assets) Scan() (err error) {
 		return fmt.Errorf("%s has a _worker.js, whose code would be public: list it in a .assetsignore there, or add one that does not", a.Directory)
 	}
 	a.Manifest = assets.Manifest{}
-	if err := a.walk("", parseIgnores("/.assetsignore\n/_headers\n/_redirects\n"+ignored), nil); err != nil {
+	if err := a.walk("", parseIgnores("/.assetsignore\n/_headers\n/_redirects\n"+DevVars+"*\n"+ignored), nil); err != nil {
 		return fmt.Errorf("read the assets: %w", err)
 	}
 	return nil

@@ -44,6 +44,10 @@ type Binding struct {
 
 	// Sealed is a Secret's Text as it is stored.
 	Sealed []byte `json:"sealed,omitempty"`
+
+	// Dev marks a Secret that stands in for a real one. It never replaces one,
+	// and no later deploy carries it over.
+	Dev bool `json:"dev,omitempty"`
 }
 
 func (b Binding) valueBytes() int {
@@ -70,7 +74,7 @@ func (b Binding) check() (err error) {
 		return fmt.Errorf("bindings of type %.70q are not supported", b.Kind)
 	}
 	switch {
-	case own != b.valueBytes():
+	case own != b.valueBytes() || b.Dev && b.Kind != Secret:
 		return fmt.Errorf("it has a field that does not belong to type %s", b.Kind)
 	case own > maxVarBytes:
 		return fmt.Errorf("its value is %d bytes; the limit is %d KiB", own, maxVarBytes>>10)

@@ -24,6 +24,7 @@ func (a *API) secretRoutes() []route {
 		{http.MethodPut, scriptPath + "/secrets", a.putSecret},
 		{http.MethodDelete, scriptPath + "/secrets/*", a.deleteSecret},
 		{http.MethodPatch, scriptPath + "/secrets-bulk", a.patchSecrets},
+		{http.MethodPatch, workersPath + "/workers/*/versions/latest", a.stageSecrets},
 	}
 }
 
@@ -57,22 +58,47 @@ func (a *API) patchSecrets(ctx context.Context, c call) (any, error) {
 	return fields{}, a.setSecrets(ctx, c.names[0], body.Secrets)
 }
 
-// setSecrets deletes those that are nil.
+// stageSecrets makes a version that is not live, for `wrangler versions secret`.
+func (a *API) stageSecrets(ctx context.Context, c call) (any, error) {
+	var body struct {
+		Env         map[string]*secretValue
+		Annotations annotations
+	}
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	changes, err := secretChanges(body.Env)
+	if err != nil {
+		return nil, err
+	}
+	release, err := a.Scripts.StageSecrets(ctx, c.names[0], changes, functions.Note(body.Annotations))
+	return describeVersion(release), err
+}
+
 func (a *API) setSecrets(ctx context.Context, script string, secrets map[string]*secretValue) error {
-	changes := make(map[string]*string, len(secrets))
-	for name, s := range secrets {
-		switch {
-		case s == nil:
-			changes[name] = nil
-		case s.Text == nil || s.Kind != "" && s.Kind != functions.SecretBinding:
-			return invalidScript(`the secret %.70q must be of type %s, with a "text"`, name, functions.SecretBinding)
-		default:
-			changes[name] = s.Text
-		}
+	changes, err := secretChanges(secrets)
+	if err != nil {
+		return err
 	}
 	release, err := a.Scripts.SetSecrets(ctx, script, changes)
 	if err == nil {
 		a.Log.Info("secrets changed", "script", script, "version", release.Version)
 	}
 	return err
+}
+
+// secretChanges keeps nil for a secret to delete.
+func secretChanges(secrets map[string]*secretValue) (map[string]*string, error) {
+	changes := make(map[string]*string, len(secrets))
+	for name, s := range secrets {
+		switch {
+		case s == nil:
+			changes[name] = nil
+		case s.Text == nil || s.Kind != "" && s.Kind != functions.SecretBinding:
+			return nil, invalidScript(`the secret %.70q must be of type %s, with a "text"`, name, functions.SecretBinding)
+		default:
+			changes[name] = s.Text
+		}
+	}
+	return changes, nil
 }

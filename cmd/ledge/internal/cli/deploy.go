@@ -92,6 +92,7 @@ func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path s
 		return adminapi.Script{}, err
 	}
 	p.Settings.CPUMillis = cmp.Or(d.CPUMillis, p.Settings.CPUMillis)
+	p.Settings.Bindings = overlay(p.Settings.Bindings, d.Bindings)
 	d.DeployOptions, d.Crons = p.Settings, p.Crons
 	d.Routing = adminapi.Routing{Routes: p.Routes, Domains: p.Domains, OwnHost: p.OwnHost}
 	if p.KeepVars {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/wrangler"
 	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
@@ -22,6 +23,9 @@ func describeBinding(b functions.Binding) string {
 	case functions.TextBinding, functions.JSONBinding:
 		return "var"
 	case functions.SecretBinding:
+		if b.Dev {
+			return "secret, from " + wrangler.DevVars
+		}
 		return "secret"
 	default:
 		return strings.ReplaceAll(string(b.Kind), "_", " ")

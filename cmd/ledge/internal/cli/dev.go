@@ -41,7 +41,10 @@ func (a *app) dev() *cobra.Command {
 Meanwhile print the script's events, as script tail does.
 
 These are real deploys, and the last one stays. A save that does not compile or
-start is reported, and the version before it keeps serving.`,
+start is reported, and the version before it keeps serving.
+
+The NAME=VALUE lines of a .dev.vars file beside PATH's config or module become
+secrets. They replace none that the script has, and the next deploy drops them.`,
 		Example: "  ledge dev api.ts\n  ledge dev . --env staging",
 		Args:    arguments(1, 1),
 		PreRunE: func(_ *cobra.Command, args []string) error {
@@ -98,8 +101,16 @@ func (s *devSession) run(ctx context.Context) error {
 	return err
 }
 
+func (s *devSession) deployOnce(ctx context.Context) (_ adminapi.Script, err error) {
+	d := s.deployment
+	if d.Bindings, err = readDevVars(s.path, s.choice.Env); err != nil {
+		return adminapi.Script{}, err
+	}
+	return s.deployPath(ctx, s.client, s.path, s.choice, d)
+}
+
 func (s *devSession) redeploy(ctx context.Context) error {
-	script, err := s.deployPath(ctx, s.client, s.path, s.choice, s.deployment)
+	script, err := s.deployOnce(ctx)
 	if err != nil {
 		if ctx.Err() == nil {
 			fmt.Fprintf(s.Stderr, "ledge: %s\nWaiting for a change.\n", printable(err.Error()))

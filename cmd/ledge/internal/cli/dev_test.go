@@ -104,3 +104,44 @@ func TestDevRedeploysOnSaveWhileRoutesAndTailsGoOn(t *testing.T) {
 	tail("main.ts:3")
 	s.expect(0, "Removed", "route", "remove", "a.test/*")
 }
+
+func TestDevVarsNeitherReplaceSecretsNorOutlastDev(t *testing.T) {
+	s := newShell(t)
+	info, dir := s.serve(), s.env["HOME"]
+	visit := func(path, want string) {
+		t.Helper()
+		request, _ := http.NewRequest(http.MethodGet, info.Endpoint+path, nil)
+		request.Host, request.Close = "app.fn.localhost", true
+		response, err := http.DefaultTransport.RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if got, _ := io.ReadAll(response.Body); string(got) != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+	if err := os.Mkdir(filepath.Join(dir, "app"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	dir = filepath.Join(dir, "app")
+	s.write("app/wrangler.toml", []byte("name = 'app'\nmain = 'main.js'\nvars.A = 'var'\nassets.directory = '.'"))
+	s.write("app/main.js", []byte(`export default { fetch: (_, env) => new Response([env.A, env.B, env.C].join()) }`))
+	s.write("app/.dev.vars", []byte("\ufeffA=a\r\nB=b\r\nC='c'\r\n"))
+	s.expect(0, "Deployed app", "deploy", dir)
+	s.pipe("real", "script", "secret", "put", "app", "B")
+	visit("/.dev.vars", "var,real,")
+
+	dev := s.follow("dev", dir)
+	dev("secret, from .dev.vars")
+	visit("/", "a,real,c")
+	s.write("app/.dev.vars", []byte("hunter2"))
+	dev(".dev.vars: line 1 is not NAME=VALUE")
+	s.write("app/.dev.vars", []byte("C=changed"))
+	dev("Deployed app")
+	s.pipe("newer", "script", "secret", "put", "app", "B")
+	visit("/", "var,newer,changed")
+
+	s.expect(0, "Deployed app", "deploy", dir)
+	visit("/", "var,newer,")
+}

@@ -36,6 +36,7 @@ func watchSources(path string, choice wrangler.Options) *sources {
 	if err := s.find(); err != nil {
 		s.failure = err.Error()
 	}
+	s.files = append(s.files, devVarsFiles(path, choice.Env)...)
 	s.deployed = s.stamp()
 	s.seen = s.deployed
 	return s
