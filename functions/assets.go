@@ -73,3 +73,12 @@ func navigationsPreferAssets(s settings.Settings) bool {
 	return slices.Contains(s.CompatibilityFlags, "assets_navigation_prefers_asset_serving") ||
 		s.CompatibilityDate >= "2025-04-01" && !slices.Contains(s.CompatibilityFlags, "assets_navigation_has_no_effect")
 }
+
+// AssetID names the content of an answer whose body is a whole static file,
+// served without the script's code. For any other it returns "".
+func AssetID(response *web.Response) string {
+	if body, ok := response.Body.(*assets.Body); ok {
+		return body.ID
+	}
+	return ""
+}

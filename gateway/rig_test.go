@@ -101,7 +101,7 @@ func (r *rig) expect(request *http.Request, status int, part string) string {
 // module returns the deployment of a script whose fetch handler has this body.
 func module(t *testing.T, body string) adminapi.Deployment {
 	path := filepath.Join(t.TempDir(), "script.js")
-	if err := os.WriteFile(path, []byte("export default { async fetch(request) { "+body+" } }"), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte("export default { async fetch(request, env) { "+body+" } }"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return adminapi.Deployment{Bundle: must(functions.Build(path))}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
@@ -18,6 +19,11 @@ import (
 func (rt *router) script(call invoke.Call) edge.Exchange {
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
 		result, err := rt.scripts.Run(ctx, call)
+		if err == nil {
+			if id := functions.AssetID(result.Response); id != "" {
+				err = rt.sites.CompressAsset(ctx, call.Request, result.Response, id)
+			}
+		}
 		if err != nil {
 			return rt.fail(call.Script, call.Request, err)
 		}
@@ -30,7 +36,8 @@ func (rt *router) script(call invoke.Call) edge.Exchange {
 func (rt *router) behindRoute(visit *web.Request) func(context.Context, *web.Request) (*web.Response, error) {
 	return func(ctx context.Context, fetched *web.Request) (*web.Response, error) {
 		r := *fetched
-		r.Client = visit.Client
+		r.Client, r.Header = visit.Client, slices.Clone(r.Header)
+		r.Header.Delete("accept-encoding") // the script may want to read the page
 		d, err := rt.custom.Resolve(ctx, hosts.Name(visit.Host))
 		switch {
 		case errors.Is(err, domains.ErrNoDomain):
@@ -40,8 +47,6 @@ func (rt *router) behindRoute(visit *web.Request) func(context.Context, *web.Req
 		case d.Script != "":
 			return rt.script(invoke.Call{Script: d.Script, Request: &r}).Serve(ctx), nil
 		}
-		r.Header = slices.Clone(r.Header)
-		r.Header.Delete("accept-encoding") // the script may want to read the page
 		return rt.sites.Serve(ctx, &r, d.Bucket), nil
 	}
 }

@@ -60,6 +60,16 @@ func selectRange(header string, size int64) (selection, error) {
 	return selection{Range: blobstore.Range{Offset: first, Length: last - first + 1}, partial: true}, nil
 }
 
+// SelectRange applies a Range header to size bytes that are no object's. It
+// returns the part and its Content-Range, which is "" if the header is to be ignored.
+func SelectRange(header string, size int64) (_ blobstore.Range, contentRange string, _ error) {
+	s, err := selectRange(header, size)
+	if s.partial {
+		contentRange = s.contentRange(size)
+	}
+	return s.Range, contentRange, err
+}
+
 // copyRangeLength returns the length of a part copy's range, which unlike a
 // read's must give both of its ends.
 func copyRangeLength(header string) (int64, error) {

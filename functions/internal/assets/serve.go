@@ -2,15 +2,12 @@ package assets
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/ledgestore/ledge/internal/web"
-	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // Intercept answers a request that is for the files, and returns nil for one
@@ -74,33 +71,4 @@ func (s *Site) find(ctx context.Context, r *web.Request, fallBack bool) (*web.Re
 
 func moved(status int, to string, r *web.Request) *web.Response {
 	return &web.Response{Status: status, Header: web.Header{{Name: "location", Value: withQuery(to, r.Query)}}}
-}
-
-func (s *Site) send(ctx context.Context, r *web.Request, t target) (*web.Response, error) {
-	hash := s.files[t.file].Hash
-	file, err := s.store.files.Get(ctx, fileKey(s.script, hash))
-	if err != nil {
-		return nil, fmt.Errorf("read the asset %q: %w", t.file, err)
-	}
-	response := &web.Response{Status: t.status, Length: file.Size, Header: web.Header{{Name: "etag", Value: `"` + hash + `"`}}}
-	if file.Type != "" {
-		response.Header.Add("content-type", file.Type)
-	}
-	if !r.Header.Has("authorization") && !r.Header.Has("range") {
-		response.Header.Add("cache-control", "public, max-age=0, must-revalidate")
-	}
-	switch {
-	case web.ListsETag(r.Header.Get("if-none-match"), hash, true):
-		response.Status, response.Length = http.StatusNotModified, 0
-	case r.Method == http.MethodGet && file.Size > 0:
-		if response.Body, err = s.store.open(ctx, file); errors.Is(err, namespace.ErrBlobGone) {
-			if now, _ := s.store.files.Get(ctx, fileKey(s.script, hash)); now.Blob != file.Blob {
-				return s.send(ctx, r, t) // it has just been uploaded again
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read the asset %q: %w", t.file, err)
-		}
-	}
-	return response, nil
 }

@@ -110,9 +110,9 @@ func TestHeaders(t *testing.T) {
 	head, post := request("/c", web.Field{Name: "authorization", Value: "x"}), request("/c")
 	head.Method, post.Method = "HEAD", "POST"
 	for r, want := range map[*web.Request]string{
-		request("/a/b", web.Field{Name: "if-none-match", Value: "W/" + etag("/a/b")}): "304 0 [{etag " + etag("/a/b") + "} {content-type text/plain} {x-all 1, b} {cache-control no-store}]",
+		request("/a/b", web.Field{Name: "if-none-match", Value: "W/" + etag("/a/b")}): "304 0 [{content-type text/plain} {etag W/" + etag("/a/b") + "} {x-all 1, b} {cache-control no-store}]",
 
-		head: "200 2 [{etag " + etag("/c") + "} {content-type text/plain} {x-all 1} {link <https://a.test>} {x-sub www}]",
+		head: "200 2 [{etag " + etag("/c") + "} {content-type text/plain} {accept-ranges bytes} {x-all 1} {link <https://a.test>} {x-sub www}]",
 		post: "405 0 [{allow GET, HEAD} {x-all 1} {link <https://a.test>} {x-sub www}]",
 	} {
 		response, err := site.Serve(t.Context(), r)

@@ -119,17 +119,10 @@ func (s *Store) vacate(ctx context.Context, txn *kvstore.Txn, key string) error 
 	return s.blobs.Release(ctx, txn, old.Blob)
 }
 
-func (s *Store) open(ctx context.Context, r record) (io.ReadCloser, error) {
+func (s *Store) open(ctx context.Context, r record) (*Body, error) {
 	reader, err := s.blobs.Open(ctx, r.Blob, r.Size)
 	if err != nil {
 		return nil, err
 	}
-	return body{reader}, nil
-}
-
-type body struct{ namespace.BlobReader }
-
-func (b body) Close() error {
-	b.BlobReader.Close()
-	return nil
+	return &Body{BlobReader: reader}, nil
 }

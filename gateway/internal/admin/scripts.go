@@ -75,14 +75,15 @@ func (a *API) deleteScript(ctx context.Context, c call) (any, error) {
 		return nil, refuse(http.StatusConflict, "%s is attached to bucket %s: detach it first", script.Name, strings.Join(script.Buckets, ", "))
 	}
 	// Routes go first: were they left behind, a later script of the name would get their requests.
-	if err := a.Routes.Forget(ctx, script.Name); err != nil {
+	// Its own host is reset last, or a script that had it switched off would be open to all meanwhile.
+	if err := a.Routes.Set(ctx, script.Name, adminapi.Routing{Routes: []string{}, Domains: []string{}}, ""); err != nil {
 		return nil, err
 	}
 	if err := a.Scripts.Delete(ctx, script.Name); err != nil {
 		return nil, scriptError(err)
 	}
 	a.Log.Info("script deleted", "script", script.Name)
-	return script, nil
+	return script, a.Routes.Forget(ctx, script.Name)
 }
 
 func (a *API) script(ctx context.Context, name string) (adminapi.Script, error) {

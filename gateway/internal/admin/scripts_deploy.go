@@ -37,6 +37,10 @@ func (a *API) deploy(ctx context.Context, c call) (any, error) {
 		Prepare: func() error {
 			made, err := a.provision(ctx, d.Bindings, c.caller.User)
 			created = append(created, made...)
+			if on := d.Routing.OwnHost; err == nil && on != nil && !*on && !d.Standby {
+				// Code that is not meant for the public must not be open to it for a moment.
+				return a.Routes.Set(ctx, c.names[0], adminapi.Routing{OwnHost: on}, c.Host)
+			}
 			return err
 		},
 	})

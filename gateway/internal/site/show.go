@@ -69,9 +69,7 @@ func (v *visit) encode(ctx context.Context, response *web.Response, coding compr
 	if n := response.Length; n < minCompressBytes || n > maxCompressBytes || stored == nil && n > maxScriptOutputBytes {
 		return nil
 	}
-	response.Header.Add("content-encoding", string(coding))
-	response.Header.Delete("accept-ranges") // a range is of the stored bytes, and would not continue these
-	weakenETag(&response.Header)
+	markEncoded(&response.Header, coding)
 	return pipeline.Recode(response, func(body io.Reader) ([]byte, error) {
 		if stored != nil {
 			name := fmt.Sprintf("%d %s %d %s", v.bucket.ID, stored.ETag, stored.Modified.UnixNano(), stored.Key)
@@ -86,6 +84,12 @@ func (v *visit) encode(ctx context.Context, response *web.Response, coding compr
 		}
 		return v.compressed.Encode(ctx, fmt.Sprintf("%d %x", v.bucket.ID, sha256.Sum256(output)), coding, bytes.NewReader(output))
 	})
+}
+
+func markEncoded(h *web.Header, coding compress.Coding) {
+	h.Add("content-encoding", string(coding))
+	h.Delete("accept-ranges") // a range is of the stored bytes, and would not continue these
+	weakenETag(h)
 }
 
 // weakenETag lets an ETag revalidate a compressed page, but never resume it.
