@@ -155,7 +155,11 @@ func (x *Exchange) adopt(r *web.Response, encoded bool) (streaming bool) {
 		body.keep()
 		body.onClose, streaming = x.deliver, true
 	}
-	if r.Header.Has("content-encoding") {
+	switch {
+	case !r.Header.Has("content-encoding"):
+	case x.call.Bucket == nil && x.call.Depth == 0: // S3 clients and calling scripts get what the header says
+		x.world.Coder().EncodeFor(x.call.Request.Header, r, encoded)
+	default:
 		x.world.Coder().Encode(r, encoded)
 	}
 	return streaming
