@@ -25,6 +25,7 @@ const (
 	busyRepeat     = time.Second
 
 	goStackBytes = 32 << 20 // native recursion, such as a deep JSON.parse, ends here
+	gcPercent    = 200      // at 100, a small script that streams is collected every few chunks
 )
 
 // The reasons given for stopping a script.
@@ -62,6 +63,7 @@ type Guard struct {
 func New(hooks Hooks) *Guard {
 	runtime.GOMAXPROCS(1)
 	debug.SetMaxStack(goStackBytes)
+	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(limits.MemoryBytes + 2*slackBytes)
 
 	g := &Guard{hooks: hooks, program: findProgram(), memory: newMemory(), patrolled: true}

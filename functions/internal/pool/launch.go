@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
 )
@@ -104,6 +105,11 @@ func (p *Pool) spawnSpares(log *slog.Logger) {
 			s.discard()
 			return
 		}
+		// One has just been taken, and its cold start should have the processors.
+		select {
+		case <-time.After(respawnPause):
+		case <-p.bare:
+		}
 	}
 }
 
@@ -114,6 +120,12 @@ func (p *Pool) takeSpare() (*host.Runner, error) {
 		s, open := <-p.spares
 		if !open {
 			return nil, errClosed
+		}
+		if len(p.spares) == 0 {
+			select {
+			case p.bare <- struct{}{}:
+			default:
+			}
 		}
 		if waiting == 0 || s.err == nil && !s.runner.Status().Retired {
 			return s.runner, s.err

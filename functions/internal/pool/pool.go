@@ -25,6 +25,8 @@ const (
 	// When every runner is at work, a request waits this long for one to be free.
 	roomWait = 2 * time.Second
 	roomPoll = 5 * time.Millisecond
+
+	respawnPause = 5 * time.Millisecond // longer than a small script's cold start
 )
 
 var (
@@ -42,6 +44,7 @@ type Pool struct {
 	budget     int64 // bytes, for the runners' footprints
 	grew       chan struct{}
 	spares     chan spare
+	bare       chan struct{} // signalled when the last spare is taken
 	stop       chan struct{}
 	background sync.WaitGroup
 
@@ -72,6 +75,7 @@ func New(capacity int, budget int64, log *slog.Logger) (*Pool, error) {
 		budget:     budget,
 		grew:       grew,
 		spares:     make(chan spare, 1),
+		bare:       make(chan struct{}, 1),
 		stop:       make(chan struct{}),
 		versions:   map[string]*version{},
 	}

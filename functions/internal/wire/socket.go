@@ -39,8 +39,11 @@ func socketPair() (ours int, theirs *os.File, err error) {
 	if err != nil {
 		return 0, nil, os.NewSyscallError("socketpair", err)
 	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
+	for _, fd := range fds {
+		syscall.CloseOnExec(fd)
+		// So that a chunk takes one write, if the system allows.
+		_ = syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_SNDBUF, ChunkBytes)
+	}
 	return fds[0], os.NewFile(uintptr(fds[1]), "server"), nil
 }
 

@@ -22,7 +22,7 @@ func sample() *Request {
 }
 
 func TestFramesArriveWholeAndInOrder(t *testing.T) {
-	const frames = 3000 // more than the socket holds
+	const frames = 8000 // more than the socket holds
 	sender, theirs, err := Connect()
 	if err != nil {
 		t.Fatal(err)
