@@ -61,6 +61,9 @@ type Config struct {
 
 	// MaxRunners bounds the processes that hold a script. Zero means 64.
 	MaxRunners int
+
+	// RunnerMemory bounds their memory together, in bytes. Zero means 2 GiB.
+	RunnerMemory int64
 }
 
 // Service keeps the deployed scripts and runs them.
@@ -91,7 +94,7 @@ func RunnerMain() { runner.Main() }
 // Open starts a Service. A script costs nothing until it is called.
 func Open(ctx context.Context, cfg Config) (*Service, error) {
 	log := cmp.Or(cfg.Log, slog.Default())
-	runners, err := pool.New(cmp.Or(cfg.MaxRunners, limits.Runners), log)
+	runners, err := pool.New(cmp.Or(cfg.MaxRunners, limits.Runners), cmp.Or(cfg.RunnerMemory, limits.RunnersMemoryBytes), log)
 	if err != nil {
 		return nil, err
 	}
