@@ -38,7 +38,7 @@ func assetError(err error) error {
 }
 
 // refusal is an ErrInvalid that has a wording of its own.
-type refusal struct{ error } //nolint:errname // only ever seen as ErrInvalid
+type refusal struct{ error } // only ever seen as ErrInvalid
 
 func (refusal) Is(target error) bool { return target == ErrInvalid }
 

@@ -137,8 +137,8 @@ func TestRacingSecretsAndDeploysLoseNothing(t *testing.T) {
 func TestCronTriggersFireOnce(t *testing.T) {
 	f, clock := newFixture(t), time.Date(2026, time.July, 1, 11, 58, 30, 0, time.UTC)
 	f.reopenAt(&clock)
-	pass := func(minutes time.Duration) {
-		clock = clock.Add(minutes * time.Minute)
+	pass := func(minutes int) {
+		clock = clock.Add(time.Duration(minutes) * time.Minute)
 		f.check(f.Maintain(t.Context()))
 	}
 	module := `export default { scheduled(c) { console.log("fired", c.cron, new Date(c.scheduledTime).toISOString()) } }`

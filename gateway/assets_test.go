@@ -33,7 +33,10 @@ func TestAssetsComeInRangesAndCompressed(t *testing.T) {
 		for i := 0; i < len(header); i += 2 {
 			request.Header.Set(header[i], header[i+1])
 		}
-		response := must(http.DefaultTransport.RoundTrip(request))
+		response, err := http.DefaultTransport.RoundTrip(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		h, content := response.Header, io.Reader(response.Body)
 		if h.Get("Content-Encoding") == "gzip" {

@@ -42,9 +42,9 @@ func (p Process) CPU() (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	var inUser, inSystem time.Duration
+	var inUser, inSystem int64
 	_, err = fmt.Sscan(fields[user]+" "+fields[system], &inUser, &inSystem)
-	return (inUser + inSystem) * clockTick, err
+	return time.Duration(inUser+inSystem) * clockTick, err
 }
 
 // Children returns the processes that this one started.

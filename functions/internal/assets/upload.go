@@ -124,10 +124,10 @@ func (r *exactReader) Read(p []byte) (n int, err error) {
 			return 0, fmt.Errorf("%w: a file is longer than the manifest says", ErrInvalid)
 		}
 	}
-	if r.left > 0 && err == io.EOF {
+	if r.left > 0 && err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure, not an end
 		err = fmt.Errorf("%w: a file is %d bytes shorter than the manifest says", ErrInvalid, r.left)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure, not an end
 		return 0, err
 	}
 	return n, err

@@ -26,7 +26,7 @@ func (s *Store) fill(e *entry, body io.Reader) (bool, error) {
 			block = bytes.Clone(block[:n])
 		}
 		e.blocks, e.length = append(e.blocks, block), e.length+int64(n)
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure, not an end
+		if err == io.EOF { // a wrapped EOF is a failure, not an end
 			return e.length <= limits.CacheEntryBytes, nil
 		}
 		if err != nil {

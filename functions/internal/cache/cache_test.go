@@ -25,7 +25,7 @@ func TestHowLongAResponseIsKept(t *testing.T) {
 	for _, c := range []struct {
 		status  int
 		header  string
-		seconds time.Duration
+		seconds int64
 	}{
 		{200, "", 7200}, {302, "", 1200}, {404, "", 180}, {500, "", 0},
 		{500, "cache-control: max-age=5", 5},
@@ -43,7 +43,7 @@ func TestHowLongAResponseIsKept(t *testing.T) {
 		{200, "set-cookie: a=b\ncache-control: private=\"X-A, Set-Cookie\", max-age=5", 5},
 	} {
 		head := wire.CacheHead{Status: c.status, Header: header(c.header)}
-		if got := max(admit(&head, now), 0); got != c.seconds*time.Second || got > 0 && head.Header.Has("set-cookie") {
+		if got := max(admit(&head, now), 0); got != time.Duration(c.seconds)*time.Second || got > 0 && head.Header.Has("set-cookie") {
 			t.Errorf("%+v: kept for %v with %v", c, got, head.Header)
 		}
 	}

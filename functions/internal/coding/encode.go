@@ -67,7 +67,7 @@ func (e *encoder) step() error {
 	_, err := e.writer.Write(e.input[:n])
 	switch {
 	case err != nil:
-	case readErr == io.EOF: //nolint:errorlint // a wrapped EOF is a failure, not an end
+	case readErr == io.EOF: // a wrapped EOF is a failure, not an end
 		err = e.writer.Close()
 	case e.live && n > 0:
 		err = e.writer.Flush()

@@ -57,7 +57,7 @@ func (a *api) newDateFormat(locales, options goja.Value, required, defaults halv
 
 	switch {
 	case f.DateStyle+f.TimeStyle == "":
-		if !(required.date && f.HasDate() || required.time && f.HasTime()) {
+		if given := required.date && f.HasDate() || required.time && f.HasTime(); !given {
 			f.addDefaults(defaults)
 		}
 	case f.HasDate() || f.HasTime() || f.TimeZoneName != "":

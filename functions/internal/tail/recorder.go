@@ -55,8 +55,8 @@ func (r *Recorder) Throw(description string) {
 	}
 	const frame = "\n    at "
 	e := invoke.Exception{Name: "Error", Message: strings.Clone(description), Time: time.Now().UnixMilli()}
-	if i := strings.Index(e.Message, frame); i >= 0 {
-		e.Message, e.Stack = e.Message[:i], e.Message[i+1:]
+	if message, _, found := strings.Cut(e.Message, frame); found {
+		e.Message, e.Stack = message, e.Message[len(message)+1:]
 	}
 	if name, message, found := strings.Cut(e.Message, ": "); found && !strings.ContainsAny(name, " \n") {
 		e.Name, e.Message = name, message

@@ -21,12 +21,13 @@ func splitShorthand(text string, isSpecial func(protocol string) bool) fields {
 		s.at++
 		special = isSpecial(s.fields.text(protocol))
 		s.fields.of[hostname], s.fields.of[port] = new(""), new("")
-		if s.is(s.at, "/") && s.is(s.at+1, "/") {
+		switch {
+		case s.is(s.at, "/") && s.is(s.at+1, "/"):
 			s.at += len("//")
 			s.authority()
-		} else if special {
+		case special:
 			s.authority()
-		} else {
+		default:
 			s.fields.of[pathname] = new("")
 		}
 	}

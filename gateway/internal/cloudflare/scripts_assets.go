@@ -27,7 +27,7 @@ const (
 	maxBatchBodyBytes = 2 * batchBytes // in base64, with the head of each part
 	assetWriters      = 64             // which share their syncs
 
-	tokenHeader = "eyJ0eXAiOiJKV1QifQ" // {"typ":"JWT"}
+	tokenHeader = "eyJ0eXAiOiJKV1QifQ" //nolint:gosec // It spells {"typ":"JWT"}.
 )
 
 // assetClaims is what the bearer of an upload's token may add files to. The token

@@ -23,9 +23,7 @@ type pattern struct {
 }
 
 func parse(text string) (p pattern, _ error) {
-	fail := func(why string) (pattern, error) {
-		return pattern{}, fmt.Errorf("%w %.100q: %s", ErrInvalid, text, why)
-	}
+	invalid := func(why string) error { return fmt.Errorf("%w %.100q: %s", ErrInvalid, text, why) }
 	rest, prefix := text, ""
 	if scheme, after, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, "/") {
 		p.scheme, rest = strings.ToLower(scheme), after
@@ -41,17 +39,17 @@ func parse(text string) (p pattern, _ error) {
 	_, hostErr := hosts.ParseDomain(name)
 	switch {
 	case len(text) > maxPatternBytes:
-		return fail(fmt.Sprintf("a pattern has at most %d bytes", maxPatternBytes))
+		return pattern{}, invalid(fmt.Sprintf("a pattern has at most %d bytes", maxPatternBytes))
 	case prefix != "" && p.scheme != "http" && p.scheme != "https":
-		return fail("the scheme must be http or https")
+		return pattern{}, invalid("the scheme must be http or https")
 	case strings.ContainsAny(rest, "?#"):
-		return fail("a pattern has no query or fragment; end it with * to match any query")
+		return pattern{}, invalid("a pattern has no query or fragment; end it with * to match any query")
 	case strings.Contains(p.host+p.path, "*"):
-		return fail("a * may only start the host or end the path, as in *.example.com/api/*")
+		return pattern{}, invalid("a * may only start the host or end the path, as in *.example.com/api/*")
 	case hostErr != nil || strings.Contains(host, ":"):
-		return fail("the host must be a name such as example.com, in ASCII and without a port")
+		return pattern{}, invalid("the host must be a name such as example.com, in ASCII and without a port")
 	case strings.ContainsFunc(path, func(r rune) bool { return r == ' ' || r == unicode.ReplacementChar || !unicode.IsPrint(r) }):
-		return fail("write spaces and unprintable characters as % escapes")
+		return pattern{}, invalid("write spaces and unprintable characters as % escapes")
 	}
 	p.path, p.text = normal(p.path), prefix+hosts.Name(host)+"/"+path
 	return p, nil

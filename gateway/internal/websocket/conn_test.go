@@ -52,7 +52,8 @@ func TestDrainAnswersPingsAndRefusesBadFrames(t *testing.T) {
 		}()
 		all, _ := io.ReadAll(near)
 		replies := bytes.NewReader(all)
-		pong, closing := ws.MustReadFrame(replies), ws.MustReadFrame(replies)
+		pong, _ := ws.ReadFrame(replies)
+		closing, _ := ws.ReadFrame(replies) // a missing frame fails below
 		code, _ := ws.ParseCloseFrameData(closing.Payload)
 		if pong.Header.OpCode != ws.OpPong || string(pong.Payload) != "there?" || code != want {
 			t.Errorf("got %q and then code %d, want %d", pong.Payload, code, want)

@@ -94,7 +94,7 @@ func parseDotenv(text string) (map[string]*string, error) {
 }
 
 func dotenvValue(text string) (value, rest string, ok bool) {
-	if text == "" || !strings.Contains("\"'`", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "\"'`") {
 		value, rest, _ = strings.Cut(text, "\n")
 		value, _, _ = strings.Cut(value, " #")
 		return strings.TrimSpace(value), rest, true
