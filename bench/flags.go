@@ -2,16 +2,19 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"github.com/ledgestore/ledge/bench/internal/contest"
 	"github.com/ledgestore/ledge/bench/internal/scenario"
 	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/workload"
@@ -24,30 +27,36 @@ const (
 )
 
 type config struct {
-	workload.Options
-	workloads []workload.Workload
-	scenario  *scenario.Scenario // run in place of the workloads
-	targets   []target.Target
-	local     bool
-	region    string
-	jsonPath  string
+	contest.Contest
+	targets []target.Target
+	peers   []target.Peer
+	local   bool
+
+	// Either takes the place of the contest between servers.
+	scenario *scenario.Scenario
+	against  func(*contest.Contest, context.Context, *target.Local) error
+
+	jsonPath, chartPath string
 }
 
 func parseFlags(args []string, stderr io.Writer) (config, error) {
-	c := config{Options: workload.Options{Progress: stderr}}
+	var c config
+	c.Progress = stderr
 	var endpoints []string
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	flags.Func("endpoint", "measure `NAME=URL`, where URL is http[s]://[ACCESS_KEY:SECRET_KEY@]HOST[:PORT]; may be repeated",
 		func(spec string) error { endpoints = append(endpoints, spec); return nil })
 	flags.BoolVar(&c.local, "ledge", false, "build and measure a ledge in a temporary folder, as happens with no -endpoint")
-	flags.StringVar(&c.region, "region", cmp.Or(os.Getenv("AWS_REGION"), "us-east-1"), "the region to sign for")
-	names := flags.String("workloads", workload.Names(), "the workloads to run")
-	scenarioName := flags.String("scenario", "", "run the scenario `NAME` (space, scale, listing, kv, scripts or metering) on a new ledge, in place of the workloads")
+	flags.StringVar(&c.Region, "region", cmp.Or(os.Getenv("AWS_REGION"), "us-east-1"), "the region to sign for")
+	names := flags.String("workloads", "", "the workloads to run, of "+workload.Names()+" (default: all that apply)")
+	alone := flags.Bool("alone", false, "do not start the peers that are on PATH")
+	scenarioName := flags.String("scenario", "", "run the scenario `NAME` (edge, degraded, growth, space, scale, listing, kv, scripts or metering) on a new ledge")
 	objects := flags.Int("objects", 0, "how many objects the scenario stores (default: its own number)")
 	flags.IntVar(&c.Rounds, "rounds", 3, "timed rounds of each workload on each endpoint")
 	flags.DurationVar(&c.Duration, "duration", 3*time.Second, "the length of a round")
 	roundMiB := flags.Int64("round-mib", 2048, "end a round early once it has written this many MiB")
 	flags.StringVar(&c.jsonPath, "json", "", "also write the results as JSON to `FILE`")
+	flags.StringVar(&c.chartPath, "chart", "", "also draw the rates as SVG in `FILE`")
 	if err := flags.Parse(args); err != nil {
 		return c, err
 	}
@@ -69,16 +78,40 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	c.RoundBytes = *roundMiB << 20
 	c.local = c.local || len(endpoints) == 0
 
-	var err error
-	if *scenarioName != "" {
-		c.scenario, err = scenario.Select(*scenarioName, *objects)
+	if len(endpoints) == 0 && !*alone {
+		c.peers = target.Peers()
+	}
+	usual, err := c.choose(*scenarioName, *objects)
+	if err != nil {
 		return c, err
 	}
-	if c.workloads, err = workload.Select(*names); err != nil {
+	if len(endpoints) > 0 {
+		usual = strings.TrimSuffix(usual, ",cold-64k")
+	}
+	if c.Workloads, err = workload.Select(cmp.Or(*names, usual)); err != nil {
 		return c, err
 	}
 	err = c.addTargets(endpoints)
 	return c, err
+}
+
+// choose sets what is run, and returns the workloads that it has by default.
+func (c *config) choose(name string, objects int) (workloads string, err error) {
+	workloads = workload.Names()
+	switch name {
+	case "":
+	case "edge":
+		c.against = (*contest.Contest).Edge
+	case "degraded":
+		c.against, workloads = (*contest.Contest).Degraded, "get-4k,range-64k,get-1m,get-64m,cold-64k"
+	case "growth":
+		c.against, workloads = (*contest.Contest).Growth, "put-4k,get-4k,head,list,delete,get-1m"
+	default:
+		if c.scenario, err = scenario.Select(name, objects); err == nil && c.chartPath != "" {
+			err = fmt.Errorf("the scenario %s has no rates for -chart", name)
+		}
+	}
+	return workloads, err
 }
 
 func (c *config) addTargets(endpoints []string) error {
@@ -88,22 +121,14 @@ func (c *config) addTargets(endpoints []string) error {
 		SessionToken:    os.Getenv("AWS_SESSION_TOKEN"),
 	}
 	for _, spec := range endpoints {
-		t, err := target.Parse(spec, c.region, key)
+		t, err := target.Parse(spec, c.Region, key)
 		if err != nil {
 			return err
 		}
-		if (c.local && t.Name == target.LocalName) || slices.Contains(namesOf(c.targets), t.Name) {
+		if (c.local && t.Name == target.LocalName) || slices.Contains(target.Names(c.targets), t.Name) {
 			return fmt.Errorf("two endpoints are named %s", t.Name)
 		}
 		c.targets = append(c.targets, t)
 	}
 	return nil
-}
-
-func namesOf(targets []target.Target) []string {
-	names := make([]string, len(targets))
-	for i, t := range targets {
-		names[i] = t.Name
-	}
-	return names
 }

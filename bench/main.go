@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,7 +21,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second interrupt abandons the clean-up
 	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
+		fmt.Fprintln(os.Stderr, "bench:", errors.Join(context.Cause(ctx), err))
 		os.Exit(1)
 	}
 }
@@ -30,44 +31,49 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 	if err != nil {
 		return err
 	}
+	var ledge *target.Local
 	if c.local {
-		var local *target.Local
-		if local, err = target.StartLocal(ctx, c.region); err != nil {
+		if ledge, err = target.StartLocal(ctx, c.Region); err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, local.Close()) }()
-		if c.scenario != nil {
-			figures, err := c.scenario.Run(ctx, local, stderr)
-			if err != nil {
-				return errors.Join(context.Cause(ctx), err)
-			}
-			return publish(figures, stdout, c.jsonPath)
-		}
-		c.targets = slices.Insert(c.targets, 0, local.Target)
+		defer func() { err = errors.Join(err, ledge.Close()) }()
+		c.targets = slices.Insert(c.targets, 0, ledge.Target)
 	}
-
-	results := report.New()
-	for _, w := range c.workloads {
-		rounds, err := w.Measure(ctx, c.targets, c.Options)
+	if c.scenario != nil {
+		figures, err := c.scenario.Run(ctx, ledge, stderr)
 		if err != nil {
-			return errors.Join(context.Cause(ctx), err)
+			return err
 		}
-		results.Add(w, namesOf(c.targets), rounds)
+		return errors.Join(figures.WriteTable(stdout), saveJSON(c.jsonPath, figures))
 	}
-	return publish(results, stdout, c.jsonPath)
-}
 
-type outcome interface {
-	WriteTable(io.Writer) error
-}
-
-func publish(results outcome, stdout io.Writer, jsonPath string) error {
-	if err := results.WriteTable(stdout); err != nil || jsonPath == "" {
-		return err
+	c.Report = report.New()
+	if c.against != nil {
+		err = c.against(&c.Contest, ctx, ledge)
+	} else {
+		err = c.Servers(ctx, c.targets, c.peers)
 	}
-	text, err := json.MarshalIndent(results, "", "  ")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(jsonPath, append(text, '\n'), 0o600)
+	return errors.Join(c.Report.WriteTable(stdout), saveJSON(c.jsonPath, c.Report), save(c.chartPath, c.Report.WriteChart))
+}
+
+func saveJSON(path string, value any) error {
+	return save(path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	})
+}
+
+func save(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
+		return err
+	}
+	return os.WriteFile(path, text.Bytes(), 0o600)
 }

@@ -15,7 +15,7 @@ func TestMeasuresALedgeOfItsOwnAndLeavesNothing(t *testing.T) {
 	scratch, jsonPath := t.TempDir(), filepath.Join(t.TempDir(), "results.json")
 	t.Setenv("TMPDIR", scratch)
 	var table strings.Builder
-	args := []string{"-workloads", "put-4k,get-4k", "-rounds", "2", "-duration", "50ms", "-round-mib", "1", "-json", jsonPath}
+	args := []string{"-alone", "-workloads", "put-4k,get-4k,head,delete", "-rounds", "2", "-duration", "50ms", "-round-mib", "1", "-json", jsonPath}
 	if err := run(t.Context(), args, &table, io.Discard); err != nil {
 		t.Fatal(err)
 	}
@@ -25,8 +25,8 @@ func TestMeasuresALedgeOfItsOwnAndLeavesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got report.Report
-	if err := json.Unmarshal(text, &got); err != nil || len(got.Results) != 2 {
-		t.Fatalf("want two results, got %s (%v)", text, err)
+	if err := json.Unmarshal(text, &got); err != nil || len(got.Results) != 4 {
+		t.Fatalf("want four results, got %s (%v)", text, err)
 	}
 	for _, r := range got.Results {
 		if r.Target != "ledge" || len(r.Rates) != 2 || r.Rate <= 0 || r.P99 < r.P50 || !strings.Contains(table.String(), r.Workload) {

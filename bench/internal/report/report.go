@@ -1,35 +1,47 @@
-// Package report turns rounds into medians and ratios, as a table or as JSON.
+// Package report turns rounds into medians and ratios, as a table, JSON or a chart.
 package report
 
 import (
-	"fmt"
-	"io"
 	"runtime"
 	"slices"
-	"text/tabwriter"
 	"time"
 
+	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/workload"
 )
+
+const mib = 1 << 20
 
 // Report is the outcome of a run.
 type Report struct {
 	Platform string   `json:"platform"`
 	Cores    int      `json:"cores"`
 	Go       string   `json:"go"`
+	Servers  []Server `json:"servers,omitempty"`
 	Results  []Result `json:"results"`
 }
 
-// Result is one workload on one target. Figures are medians over the rounds.
+// Server is one that the benchmark started, as it was before any workload.
+type Server struct {
+	Name    string  `json:"name"`
+	Version string  `json:"version"`
+	Ready   float64 `json:"ready_seconds"`
+	Idle    float64 `json:"idle_mib"` // PSS, with its children
+}
+
+// Result is one workload on one target. Figures are medians over the rounds, but for the peaks.
 type Result struct {
 	Workload    string    `json:"workload"`
-	ObjectBytes int       `json:"object_bytes"`
+	MovedBytes  int       `json:"moved_bytes"`
 	Connections int       `json:"connections"`
 	Target      string    `json:"target"`
 	Rate        float64   `json:"requests_per_second"`
 	Throughput  float64   `json:"mib_per_second"`
 	P50         float64   `json:"p50_ms"`
 	P99         float64   `json:"p99_ms"`
+	CPU         float64   `json:"server_cpu_us,omitempty"` // for each request
+	Anonymous   float64   `json:"peak_anonymous_mib,omitempty"`
+	Resident    float64   `json:"peak_resident_mib,omitempty"`
 	Spread      float64   `json:"spread"` // the fastest round less the slowest, over the median
 	Ratio       float64   `json:"ratio"`  // the first target's rate over this one's
 	Rates       []float64 `json:"round_rates"`
@@ -40,6 +52,12 @@ func New() *Report {
 	return &Report{Platform: runtime.GOOS + "/" + runtime.GOARCH, Cores: runtime.NumCPU(), Go: runtime.Version()}
 }
 
+// AddServer records an idle server that the benchmark started.
+func (r *Report) AddServer(t target.Target) {
+	idle, _ := t.Process().FamilyShare() // zero where there is no /proc
+	r.Servers = append(r.Servers, Server{Name: t.Name, Version: t.Version, Ready: t.Ready.Seconds(), Idle: float64(idle) / mib})
+}
+
 // Add records a workload. rounds[i] belongs to targets[i].
 func (r *Report) Add(w workload.Workload, targets []string, rounds [][]workload.Round) {
 	first := median(each(rounds[0], workload.Round.Rate))
@@ -48,29 +66,21 @@ func (r *Report) Add(w workload.Workload, targets []string, rounds [][]workload.
 		rate := median(rates)
 		r.Results = append(r.Results, Result{
 			Workload:    w.Name,
-			ObjectBytes: w.ObjectBytes,
+			MovedBytes:  w.MovedBytes,
 			Connections: w.Connections,
 			Target:      target,
 			Rate:        rate,
-			Throughput:  rate * float64(w.ObjectBytes) / (1 << 20),
+			Throughput:  rate * float64(w.MovedBytes) / mib,
 			P50:         median(each(rounds[i], func(r workload.Round) float64 { return milliseconds(r.P50) })),
 			P99:         median(each(rounds[i], func(r workload.Round) float64 { return milliseconds(r.P99) })),
+			CPU:         median(each(rounds[i], func(r workload.Round) float64 { return 1000 * milliseconds(r.CPU) / float64(r.Requests) })),
+			Anonymous:   slices.Max(each(rounds[i], func(r workload.Round) float64 { return float64(r.Peak.Anonymous) / mib })),
+			Resident:    slices.Max(each(rounds[i], func(r workload.Round) float64 { return float64(r.Peak.Resident) / mib })),
 			Spread:      (slices.Max(rates) - slices.Min(rates)) / rate,
 			Ratio:       first / rate,
 			Rates:       rates,
 		})
 	}
-}
-
-// WriteTable writes a report of at least one result for people.
-func (r *Report) WriteTable(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "workload\ttarget\trequests/s\tMiB/s\tspread\tp50 ms\tp99 ms\t%s/target\t\n", r.Results[0].Target)
-	for _, x := range r.Results {
-		fmt.Fprintf(table, "%s\t%s\t%.1f\t%.1f\t%.0f%%\t%.2f\t%.2f\t%.2f\t\n",
-			x.Workload, x.Target, x.Rate, x.Throughput, 100*x.Spread, x.P50, x.P99, x.Ratio)
-	}
-	return table.Flush()
 }
 
 func each(rounds []workload.Round, figure func(workload.Round) float64) []float64 {

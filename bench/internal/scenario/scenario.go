@@ -45,7 +45,7 @@ func Select(name string, objects int) (*Scenario, error) {
 	case "metering":
 		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).metering}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose space, scale, listing, kv, scripts or metering", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose edge, degraded, growth, space, scale, listing, kv, scripts or metering", name)
 }
 
 // Figure is one measurement.

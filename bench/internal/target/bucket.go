@@ -17,14 +17,14 @@ import (
 // Bucket is a scratch bucket. Its name is random, so that removing it cannot
 // take anyone's data along.
 type Bucket struct {
-	name   string
+	Name   string
 	client *s3.Client
 }
 
 // NewBucket creates a scratch bucket on the target.
 func (t Target) NewBucket(ctx context.Context) (*Bucket, error) {
 	b := &Bucket{
-		name: "bench-" + strings.ToLower(rand.Text()),
+		Name: "bench-" + strings.ToLower(rand.Text()),
 		client: s3.New(s3.Options{
 			BaseEndpoint: aws.String(t.URL.String()),
 			Region:       t.Region,
@@ -34,24 +34,24 @@ func (t Target) NewBucket(ctx context.Context) (*Bucket, error) {
 			RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired,
 		}),
 	}
-	if _, err := b.client.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &b.name}); err != nil {
+	if _, err := b.client.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &b.Name}); err != nil {
 		return nil, fmt.Errorf("create a bucket: %w", err)
 	}
 	return b, nil
 }
 
 // Path returns the request path of a key that needs no escaping.
-func (b *Bucket) Path(key string) string { return "/" + b.name + "/" + key }
+func (b *Bucket) Path(key string) string { return "/" + b.Name + "/" + key }
 
 // Put stores an object.
 func (b *Bucket) Put(ctx context.Context, key string, content []byte) error {
-	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(content)})
+	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.Name, Key: &key, Body: bytes.NewReader(content)})
 	return err
 }
 
 // Page returns the keys and then the prefixes of one page of a listing.
 func (b *Bucket) Page(ctx context.Context, after, delimiter string) (names []string, err error) {
-	page, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &b.name, StartAfter: &after, Delimiter: &delimiter})
+	page, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &b.Name, StartAfter: &after, Delimiter: &delimiter})
 	if err != nil {
 		return nil, err
 	}
@@ -68,16 +68,16 @@ func (b *Bucket) Page(ctx context.Context, after, delimiter string) (names []str
 func (b *Bucket) Remove(ctx context.Context) error {
 	err := b.empty(ctx)
 	if err == nil {
-		_, err = b.client.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &b.name})
+		_, err = b.client.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &b.Name})
 	}
 	if err != nil {
-		return fmt.Errorf("remove bucket %s: %w", b.name, err)
+		return fmt.Errorf("remove bucket %s: %w", b.Name, err)
 	}
 	return nil
 }
 
 func (b *Bucket) empty(ctx context.Context) error {
-	for pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &b.name}); pages.HasMorePages(); {
+	for pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &b.Name}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil || len(page.Contents) == 0 {
 			return err
@@ -86,7 +86,7 @@ func (b *Bucket) empty(ctx context.Context) error {
 		for _, object := range page.Contents {
 			batch.Objects = append(batch.Objects, types.ObjectIdentifier{Key: object.Key})
 		}
-		if _, err := b.client.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: &b.name, Delete: batch}, withContentMD5); err != nil {
+		if _, err := b.client.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: &b.Name, Delete: batch}, withContentMD5); err != nil {
 			return err
 		}
 	}

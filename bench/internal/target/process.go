@@ -47,6 +47,21 @@ func (p Process) CPU() (time.Duration, error) {
 	return time.Duration(inUser+inSystem) * clockTick, err
 }
 
+// FamilyCPU is CPU, with that of the children that it has now.
+func (p Process) FamilyCPU() (time.Duration, error) { return sumOverFamily(p, Process.CPU) }
+
+// FamilyShare is Share, with that of its children.
+func (p Process) FamilyShare() (int64, error) { return sumOverFamily(p, Process.Share) }
+
+func sumOverFamily[N ~int64](p Process, figure func(Process) (N, error)) (N, error) {
+	sum, err := figure(p)
+	for _, child := range p.Children() {
+		more, _ := figure(child) // it may have just ended
+		sum += more
+	}
+	return sum, err
+}
+
 // Children returns the processes that this one started.
 func (p Process) Children() (children []Process) {
 	const parent = 1

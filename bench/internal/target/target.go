@@ -18,6 +18,18 @@ type Target struct {
 	URL         *url.URL
 	Region      string
 	Credentials aws.Credentials
+
+	// Set if the benchmark started the server.
+	*Daemon
+	Version string
+}
+
+// Names returns the name of each target.
+func Names(targets []Target) (names []string) {
+	for _, t := range targets {
+		names = append(names, t.Name)
+	}
+	return names
 }
 
 // Parse reads NAME=http[s]://[ACCESS_KEY:SECRET_KEY@]HOST[:PORT]. The key given

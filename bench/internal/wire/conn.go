@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -64,29 +65,52 @@ func (c *Conn) Do(r *Request) error {
 	return nil
 }
 
+// Fetch is Do for a response that the caller will check.
+func (c *Conn) Fetch(r *Request) ([]byte, error) {
+	head, err := c.ask(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r, err)
+	}
+	body, err := io.ReadAll(head.body(c.reader))
+	if err == nil && head.chunked {
+		err = readFields(c.reader, &head)
+	}
+	return body, err
+}
+
 func (c *Conn) exchange(r *Request) error {
-	c.pieces = [2][]byte{r.head, r.body}
-	c.pending = c.pieces[:]
-	if _, err := c.pending.WriteTo(c.conn); err != nil {
-		return err
-	}
-	head, err := readHead(c.reader)
+	head, err := c.ask(r)
 	if err != nil {
 		return err
 	}
-	if head.status/100 != 2 {
-		// The status is the finding; the text is quoted as far as it arrives.
-		text, _ := io.ReadAll(io.LimitReader(head.body(c.reader), maxRefusalBytes))
-		return fmt.Errorf("status %d: %q", head.status, text)
+	got := Digest{size: head.length}
+	if !r.headOnly {
+		if got, err = c.digest(head); err != nil {
+			return fmt.Errorf("read the body: %w", err)
+		}
 	}
-	got, err := c.digest(head)
-	if err != nil {
-		return fmt.Errorf("read the body: %w", err)
-	}
-	if r.want != nil && got != *r.want {
+	if r.want != nil && !r.want.admits(got) {
 		return fmt.Errorf("%w (%d bytes read, %d stored)", ErrWrongBody, got.size, r.want.size)
 	}
 	return nil
+}
+
+// ask sends r, and reads the head of a response with the status that it expects.
+func (c *Conn) ask(r *Request) (responseHead, error) {
+	c.pieces = [2][]byte{r.head, r.body}
+	c.pending = c.pieces[:]
+	if _, err := c.pending.WriteTo(c.conn); err != nil {
+		return responseHead{}, err
+	}
+	head, err := readHead(c.reader)
+	if err != nil || r.absent && head.status == http.StatusNotFound || !r.absent && head.status/100 == 2 {
+		return head, err
+	}
+	var text []byte // the status is the finding; the text is quoted as far as it arrives
+	if !r.headOnly {
+		text, _ = io.ReadAll(io.LimitReader(head.body(c.reader), maxRefusalBytes))
+	}
+	return head, fmt.Errorf("status %d: %q", head.status, text)
 }
 
 // digest consumes a body. One of known length is hashed where it lies in the

@@ -23,17 +23,27 @@ type Request struct {
 	head []byte
 	body []byte
 	want *Digest // of the response's body; nil accepts any
+
+	headOnly bool // want is checked against Content-Length
+	absent   bool // the status must be 404
 }
 
 // Digest identifies the bytes that a response must carry.
 type Digest struct {
 	size int64
-	sum  uint64
+	sum  uint64 // or zero for any
 }
 
 // DigestOf returns the digest of content.
 func DigestOf(content []byte) Digest {
 	return Digest{size: int64(len(content)), sum: xxh3.Hash(content)}
+}
+
+// SizeOf returns a digest that any content of that size has.
+func SizeOf(size int) Digest { return Digest{size: int64(size)} }
+
+func (d Digest) admits(got Digest) bool {
+	return d.size == got.size && (d.sum == 0 || d.sum == got.sum)
 }
 
 // Signer makes requests for one endpoint.
@@ -60,6 +70,25 @@ func (s *Signer) Put(ctx context.Context, path string, body []byte) (Request, er
 func (s *Signer) Get(ctx context.Context, path string, want Digest) (Request, error) {
 	head, err := s.head(ctx, http.MethodGet, path, 0)
 	return Request{head: head, want: &want}, err
+}
+
+// Range returns a request that fails unless the object has want at an offset.
+func (s *Signer) Range(ctx context.Context, path string, offset int, want []byte) (Request, error) {
+	r, err := s.Get(ctx, path, DigestOf(want))
+	r.head = fmt.Appendf(bytes.TrimSuffix(r.head, []byte("\r\n")), "Range: bytes=%d-%d\r\n\r\n", offset, offset+len(want)-1)
+	return r, err
+}
+
+// Head returns a request that fails unless the object has that size.
+func (s *Signer) Head(ctx context.Context, path string, size int) (Request, error) {
+	head, err := s.head(ctx, http.MethodHead, path, 0)
+	return Request{head: head, want: new(SizeOf(size)), headOnly: true}, err
+}
+
+// Absent returns a request that fails if the object exists.
+func (s *Signer) Absent(ctx context.Context, path string) (Request, error) {
+	head, err := s.head(ctx, http.MethodHead, path, 0)
+	return Request{head: head, headOnly: true, absent: true}, err
 }
 
 // List returns a request for a page of a listing, whose path includes its query.

@@ -16,16 +16,6 @@ import (
 // stallTimeout is how long a request may outlast its round.
 const stallTimeout = 2 * time.Minute
 
-// Round is the outcome of one timed stretch on one target.
-type Round struct {
-	Requests int
-	Elapsed  time.Duration
-	P50, P99 time.Duration
-}
-
-// Rate returns requests a second.
-func (r Round) Rate() float64 { return float64(r.Requests) / r.Elapsed.Seconds() }
-
 // drive keeps each connection busy with one request at a time. Requests in
 // flight when the time is up are finished and counted, with the time they take.
 func drive(ctx context.Context, endpoint *url.URL, connections int, p plan, duration time.Duration) (Round, error) {

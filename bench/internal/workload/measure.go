@@ -4,39 +4,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/wire"
 )
 
-const (
-	// MaxDuration keeps a round well inside the life of its signatures.
-	MaxDuration = 5 * time.Minute
+const cleanUpTimeout = 10 * time.Minute
 
-	warmUpShare    = 5 // the warm-up is this many times shorter than a round
-	cleanUpTimeout = 10 * time.Minute
-)
-
-// Options bound a measurement.
-type Options struct {
-	Rounds     int
-	Duration   time.Duration // of a round
-	RoundBytes int64         // the most that a round writes, beyond one object a connection
-	Progress   io.Writer
+// Entry is a workload and where it runs.
+type Entry struct {
+	Workload Workload
+	Target   target.Target
 }
 
-// Measure returns the rounds of each target. Targets take turns round by round,
-// and a different one goes first each time, so that a machine whose speed drifts
-// favours none of them.
-func (w Workload) Measure(ctx context.Context, targets []target.Target, o Options) (rounds [][]Round, err error) {
+// Compare returns the rounds of each entry. Their objects must be of one size.
+func Compare(ctx context.Context, o Options, names []string, entries []Entry) (rounds [][]Round, err error) {
 	var trials []*trial
 	defer func() { err = errors.Join(err, cleanUp(ctx, trials)) }()
 
-	series := newObjects(w.ObjectBytes)
-	for _, on := range targets {
-		t := &trial{Workload: w, target: on, objects: series, roundBytes: o.RoundBytes}
+	series := newObjects(entries[0].Workload.objectBytes)
+	for _, e := range entries {
+		on := e.Target
+		t := &trial{Workload: e.Workload, Options: o, target: on, objects: series}
 		t.signer = wire.NewSigner(on.URL.String(), on.Region, on.Credentials)
 		if t.bucket, err = on.NewBucket(ctx); err != nil {
 			return nil, t.failed(err)
@@ -45,28 +35,13 @@ func (w Workload) Measure(ctx context.Context, targets []target.Target, o Option
 		if err := t.preload(ctx); err != nil {
 			return nil, t.failed(err)
 		}
-		if _, err := t.round(ctx, o.Duration/warmUpShare); err != nil {
-			return nil, t.failed(err)
+	}
+	if o.Loaded != nil {
+		if err := o.Loaded(); err != nil {
+			return nil, err
 		}
 	}
-	return interleave(ctx, trials, o)
-}
-
-func interleave(ctx context.Context, trials []*trial, o Options) ([][]Round, error) {
-	rounds := make([][]Round, len(trials))
-	for r := range o.Rounds {
-		for turn := range trials {
-			i := (r + turn) % len(trials)
-			t := trials[i]
-			round, err := t.round(ctx, o.Duration)
-			if err != nil {
-				return nil, t.failed(err)
-			}
-			fmt.Fprintf(o.Progress, "%s on %s, round %d of %d: %.1f requests a second\n", t.Name, t.target.Name, r+1, o.Rounds, round.Rate())
-			rounds[i] = append(rounds[i], round)
-		}
-	}
-	return rounds, nil
+	return o.Interleave(trials[0].Name, names, func(i int, warmUp bool) (Round, error) { return trials[i].round(ctx, warmUp) })
 }
 
 // cleanUp removes the buckets, even after an interrupt.

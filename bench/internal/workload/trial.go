@@ -3,7 +3,7 @@ package workload
 import (
 	"context"
 	"fmt"
-	"time"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,11 +14,11 @@ import (
 // trial is one workload on one target, in a bucket of its own.
 type trial struct {
 	Workload
+	Options
 	target     target.Target
 	bucket     *target.Bucket
 	signer     *wire.Signer
 	objects    objects
-	roundBytes int64
 	nextObject int // the first that no round has used
 }
 
@@ -32,25 +32,31 @@ func (t *trial) preload(ctx context.Context) error {
 	return group.Wait()
 }
 
+func (t *trial) path(n int) string { return t.bucket.Path(t.objects.key(n)) }
+
 func (t *trial) put(ctx context.Context, n int) (wire.Request, error) {
-	return t.signer.Put(ctx, t.bucket.Path(t.objects.key(n)), t.objects.content(n))
+	return t.signer.Put(ctx, t.path(n), t.objects.content(n))
 }
 
 func (t *trial) get(ctx context.Context, n int) (wire.Request, error) {
-	return t.signer.Get(ctx, t.bucket.Path(t.objects.key(n)), wire.DigestOf(t.objects.content(n)))
+	return t.signer.Get(ctx, t.path(n), wire.DigestOf(t.objects.content(n)))
 }
 
 // round plans a round, times it and checks what it did.
-func (t *trial) round(ctx context.Context, duration time.Duration) (Round, error) {
+func (t *trial) round(ctx context.Context, warmUp bool) (Round, error) {
 	p, err := t.plan(ctx, t)
 	if err != nil {
 		return Round{}, err
 	}
-	round, err := drive(ctx, t.target.URL, t.Connections, p, duration)
+	syscall.Sync() // or one server's unsynced writes reach the disk on the next one's time
+	round, err := Observe(t.target.Daemon, func() (Round, error) {
+		return drive(ctx, t.target.URL, t.Connections, p, t.Length(warmUp))
+	})
 	if err != nil || p.check == nil {
 		return round, err
 	}
-	proofs, err := p.check(round.Requests)
+	sample := min(round.Requests, checkedEach)
+	proofs, err := signEach(sample, func(i int) (wire.Request, error) { return p.check(round.Requests - 1 - i*round.Requests/sample) })
 	if err == nil {
 		_, err = drive(ctx, t.target.URL, t.Connections, plan{requests: proofs}, MaxDuration)
 	}

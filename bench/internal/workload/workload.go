@@ -8,24 +8,41 @@ import (
 	"strings"
 )
 
+const kib, mib = 1 << 10, 1 << 20
+
 // Workload is one kind of request, at one size and concurrency.
 type Workload struct {
 	Name        string
-	ObjectBytes int
+	MovedBytes  int // of an object, by one request
 	Connections int
 
-	preloaded int // objects stored before the first round
-	plan      func(context.Context, *trial) (plan, error)
+	objectBytes int
+	preloaded   int // objects stored before the first round
+	plan        func(context.Context, *trial) (plan, error)
 }
 
 // All returns every workload, in the order in which they run.
 func All() []Workload {
 	return []Workload{
-		{Name: "put-4k", ObjectBytes: 4 << 10, Connections: 32, plan: planPuts},
-		{Name: "get-4k", ObjectBytes: 4 << 10, Connections: 32, preloaded: 1024, plan: planGets},
-		{Name: "put-64m", ObjectBytes: 64 << 20, Connections: 4, plan: planPuts},
-		{Name: "get-64m", ObjectBytes: 64 << 20, Connections: 4, preloaded: 8, plan: planGets},
+		{"put-4k", 4 * kib, 32, 4 * kib, 0, planPuts},
+		{"get-4k", 4 * kib, 32, 4 * kib, 1024, planGets},
+		{"head", 0, 32, 4 * kib, 1024, planHeads},
+		{"list", 0, 32, 4 * kib, 4096, planLists},
+		{"delete", 0, 32, 4 * kib, 0, planDeletes},
+		{"range-64k", 64 * kib, 32, 64 * mib, 4, planRanges},
+		{"put-1m", mib, 16, mib, 0, planPuts},
+		{"get-1m", mib, 16, mib, 256, planGets},
+		{"put-64m", 64 * mib, 4, 64 * mib, 0, planPuts},
+		{"get-64m", 64 * mib, 4, 64 * mib, 8, planGets},
+		{"cold-64k", 64 * kib, 32, 64 * kib, 4096, planColdGets},
 	}
+}
+
+// Times returns the workload with so many times its objects and its connections.
+func (w Workload) Times(objects, connections int) Workload {
+	w.preloaded *= objects
+	w.Connections *= connections
+	return w
 }
 
 // Names lists every workload in the form that Select reads.
