@@ -95,15 +95,20 @@ func (d *Daemon) Until(ctx context.Context, check func() error) error {
 }
 
 func (d *Daemon) halt() {
-	if d.cmd != nil {
-		d.stop()
-		<-d.exited
-	}
+	d.stop()
+	<-d.exited
 }
 
-// Close stops the server, however it takes that, and removes its folder.
+// Close kills the server and removes its folder.
 func (d *Daemon) Close() error {
-	d.halt()
+	if d.cmd != nil {
+		select {
+		case <-d.exited:
+		default:
+			_ = syscall.Kill(-d.cmd.Process.Pid, syscall.SIGKILL) // it may just have exited
+			d.halt()
+		}
+	}
 	return os.RemoveAll(d.dir)
 }
 

@@ -57,7 +57,7 @@ func (p Peer) Start(ctx context.Context, region string) (Target, error) {
 		err = p.start(ctx, &t, ports)
 	}
 	if err == nil {
-		err = t.Until(ctx, func() error { return t.stores(ctx) })
+		err = t.awaitStoring(ctx)
 	}
 	if err != nil {
 		return Target{}, errors.Join(fmt.Errorf("start %s: %w", p.Name, err), server.Close())
@@ -65,12 +65,17 @@ func (p Peer) Start(ctx context.Context, region string) (Target, error) {
 	return t, nil
 }
 
-func (t Target) stores(ctx context.Context) error {
-	bucket, err := t.NewBucket(ctx)
-	if err != nil {
-		return err
-	}
-	return errors.Join(bucket.Put(ctx, "probe", []byte("ready")), bucket.Remove(ctx))
+func (t Target) awaitStoring(ctx context.Context) error {
+	var bucket *Bucket
+	return t.Until(ctx, func() (err error) {
+		if bucket == nil {
+			bucket, err = t.NewBucket(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		return bucket.Put(ctx, "probe", []byte("ready"))
+	})
 }
 
 // randomKey has the only form that Garage takes.

@@ -23,6 +23,10 @@ type trial struct {
 }
 
 func (t *trial) preload(ctx context.Context) error {
+	// SeaweedFS fails a crowd that arrives while it makes a new bucket's volumes. The key sorts first.
+	if err := t.bucket.Put(ctx, "0", []byte("first")); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(t.Connections)
 	for n := range t.preloaded {
