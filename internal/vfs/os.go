@@ -27,10 +27,10 @@ func openIn(mode Mode, name string, flags int) (File, error) {
 		return nil, err
 	}
 	switch mode {
-	case Streamed:
-		return streamedFile{osFile{f}}, nil
+	case Appended:
+		return &appendedFile{osFile: osFile{f}}, nil
 	case Direct:
-		bypassCache(f.Fd())
+		bypassCache(f.Fd(), true)
 	}
 	return osFile{f}, nil
 }
@@ -145,16 +145,26 @@ func (f osFile) Sync() error {
 	return nil
 }
 
-// writeBackBytes is how much of a streamed file goes to the disk in one request.
-const writeBackBytes = 2 << 20
+// directBytes is the shortest write for which skipping the page cache saves more
+// than it costs the next reader.
+const directBytes = 64 << 10
 
-type streamedFile struct{ osFile }
+// appendedFile has one writer.
+type appendedFile struct {
+	osFile
+	direct bool
+}
 
-func (f streamedFile) WriteAt(p []byte, offset int64) (int, error) {
+func (f *appendedFile) WriteAt(p []byte, offset int64) (int, error) {
+	if direct := len(p) >= directBytes; direct != f.direct {
+		f.direct = direct
+		bypassCache(f.Fd(), direct)
+	}
 	n, err := f.osFile.WriteAt(p, offset)
-	from, to := offset/writeBackBytes*writeBackBytes, (offset+int64(n))/writeBackBytes*writeBackBytes
-	if to > from {
-		startWriteBack(f.Fd(), from, to-from)
+	if f.direct && errors.Is(err, unix.EINVAL) { // the volume wants a coarser alignment
+		f.direct = false
+		bypassCache(f.Fd(), false)
+		return f.osFile.WriteAt(p, offset)
 	}
 	return n, err
 }

@@ -8,7 +8,13 @@ import (
 )
 
 // bypassCache is best effort: a volume without direct I/O stays cached.
-func bypassCache(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETFL, unix.O_DIRECT) }
+func bypassCache(fd uintptr, on bool) {
+	flags := 0
+	if on {
+		flags = unix.O_DIRECT
+	}
+	_, _ = unix.FcntlInt(fd, unix.F_SETFL, flags)
+}
 
 func syncData(f *os.File) error {
 	for {
@@ -21,9 +27,4 @@ func syncData(f *os.File) error {
 func (f osFile) ReadCached(p []byte, offset int64) bool {
 	n, err := unix.Preadv2(int(f.Fd()), [][]byte{p}, offset, unix.RWF_NOWAIT)
 	return err == nil && n == len(p)
-}
-
-// startWriteBack only hints. It does not wait, so it leaves any error for Sync.
-func startWriteBack(fd uintptr, offset, length int64) {
-	_ = unix.SyncFileRange(int(fd), offset, length, unix.SYNC_FILE_RANGE_WRITE)
 }

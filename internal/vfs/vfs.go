@@ -33,9 +33,10 @@ type Mode int
 const (
 	// Cached I/O goes through the page cache.
 	Cached Mode = iota
-	// Streamed is Cached for a long file that is written in order. Writing back
-	// starts as it grows, in large requests, so that Sync has little left to do.
-	Streamed
+	// Appended is for a file that grows in whole blocks, by one write at a time.
+	// Long writes are Direct, which spares the kernel a copy and its memory.
+	Appended
+
 	// Direct I/O bypasses it where the volume allows. Its memory, offset
 	// and length must be multiples of 4 KiB.
 	Direct

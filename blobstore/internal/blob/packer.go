@@ -7,7 +7,6 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/drive"
-	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -110,7 +109,7 @@ func (p *packer) append(ctx context.Context, blobs [][]byte) (extents []segment.
 		p.abandon()
 	}
 	if p.current == nil {
-		if p.current, err = p.store.place(ctx, vfs.Cached, drive.Need{Bytes: p.lastStripe, Claim: p.claim}); err != nil {
+		if p.current, err = p.store.place(ctx, drive.Need{Bytes: p.lastStripe, Claim: p.claim}); err != nil {
 			return nil, err
 		}
 	}

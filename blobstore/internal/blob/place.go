@@ -7,7 +7,6 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/drive"
-	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -31,7 +30,7 @@ func (s *Store) despiteFailures(attempt func() error) (err error) {
 }
 
 // place records and creates a segment, and counts the caller as its writer.
-func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*openSegment, error) {
+func (s *Store) place(ctx context.Context, need drive.Need) (*openSegment, error) {
 	s.placing.RLock()
 	defer s.placing.RUnlock()
 	changes := s.drives.Changes()
@@ -55,7 +54,7 @@ func (s *Store) place(ctx context.Context, mode vfs.Mode, need drive.Need) (*ope
 	s.writers.add(id)
 	o := &openSegment{changes: changes}
 	if o.record, err = s.record(ctx, layout); err == nil {
-		o.Writer, err = s.shards.Create(layout, mode, need.Claim)
+		o.Writer, err = s.shards.Create(layout, need.Claim)
 	}
 	if err != nil {
 		s.doneWriting(id)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/drive"
-	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 // source is a large blob on its way in.
@@ -42,7 +41,7 @@ func (s *Store) sourceOf(ctx context.Context, p piece) source {
 func (s *Store) streamOnce(ctx context.Context, from source, need drive.Need) (p placement, failed []drive.ID, err error) {
 	var o *openSegment
 	err = s.despiteFailures(func() (err error) {
-		o, err = s.place(ctx, vfs.Streamed, need)
+		o, err = s.place(ctx, need)
 		return err
 	})
 	if err != nil {

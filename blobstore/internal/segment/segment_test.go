@@ -8,7 +8,6 @@ import (
 
 	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/drive"
-	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/vfs/simfs"
 )
 
@@ -25,7 +24,7 @@ func newSegment(t testing.TB) (*Store, *Writer, *simfs.FS) {
 		l.Drives = append(l.Drives, d.ID)
 	}
 	s := NewStore(drives, &buffer.Pool{}, func(uint64) {})
-	w, err := s.Create(l, vfs.Direct, drive.ForData)
+	w, err := s.Create(l, drive.ForData)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,13 +27,13 @@ type Writer struct {
 }
 
 // Create makes a segment's files. Their names become durable with their first bytes.
-func (s *Store) Create(l Layout, mode vfs.Mode, claim drive.Claim) (*Writer, error) {
+func (s *Store) Create(l Layout, claim drive.Claim) (*Writer, error) {
 	codec, err := s.codec(l)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{Layout: l, store: s, codec: codec, claim: claim, files: make([]*drive.File, len(l.Drives)), rows: 1}
-	errs := drive.Each(len(l.Drives), func(shard int) error { return w.create(shard, mode) })
+	errs := drive.Each(len(l.Drives), func(shard int) error { return w.create(shard) })
 	if err := errors.Join(errs...); err != nil {
 		w.Close()
 		return nil, fmt.Errorf("create segment %x: %w", l.ID, err)
@@ -41,12 +41,12 @@ func (s *Store) Create(l Layout, mode vfs.Mode, claim drive.Claim) (*Writer, err
 	return w, nil
 }
 
-func (w *Writer) create(shard int, mode vfs.Mode) (err error) {
+func (w *Writer) create(shard int) (err error) {
 	d := w.store.drives.Drive(w.Drives[shard])
 	if d == nil {
 		return errDriveGone
 	}
-	if w.files[shard], err = d.Create(w.name(), mode); err != nil {
+	if w.files[shard], err = d.Create(w.name(), vfs.Appended); err != nil {
 		return err
 	}
 	block := w.store.buffers.Get(BlockBytes)
