@@ -38,7 +38,7 @@ func (s *Store) write(ctx context.Context, content Content, key dataKey, part in
 		return w, errOverPutLimit()
 	}
 	body := &measuredBody{body: content.Body, declared: content.Size}
-	hasher := checksum.NewHasher(content.Hash)
+	hasher := checksum.NewHasherWith(content.Hash, s.md5s.NewMD5())
 	if key.cipher == Unencrypted {
 		w.Pending, err = s.blobs.Write(ctx, body, content.Size, hasher.Hashes())
 	} else {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
+	"github.com/ledgestore/ledge/blobstore/internal/lanes"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/secret"
@@ -53,6 +54,7 @@ type Store struct {
 	ids     *ids.Source
 	secrets *secret.Box
 	blobs   *blob.Store
+	md5s    *lanes.Engine
 	clock   func() time.Time
 	buckets *kvstore.Cache[*Bucket]
 	objects *kvstore.Cache[*Object]
@@ -74,6 +76,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		meta:    cfg.Meta,
 		ids:     ids.NewSource(cfg.Meta),
 		secrets: cfg.Secrets,
+		md5s:    lanes.NewEngine(),
 		clock:   cfg.Now,
 		buckets: kvstore.NewCache(cfg.Meta, keyspace.Bucket, MaxBuckets, decodeBucket),
 		objects: kvstore.NewCache(cfg.Meta, keyspace.Object, cachedObjects, decodeObject),

@@ -27,8 +27,11 @@ type Hasher struct {
 }
 
 // NewHasher returns a Hasher that follows plan.
-func NewHasher(plan Plan) *Hasher {
-	h := &Hasher{plan: plan, md5: md5.New(), sum: plan.Algorithm.New()}
+func NewHasher(plan Plan) *Hasher { return NewHasherWith(plan, md5.New()) }
+
+// NewHasherWith is NewHasher with the caller's own new MD5.
+func NewHasherWith(plan Plan, md5 hash.Hash) *Hasher {
+	h := &Hasher{plan: plan, md5: md5, sum: plan.Algorithm.New()}
 	h.hashes = append(make([]hash.Hash, 0, 3), h.md5)
 	if h.sum != nil {
 		h.hashes = append(h.hashes, h.sum)
