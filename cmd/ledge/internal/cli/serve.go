@@ -104,9 +104,7 @@ func (a *app) runServer(ctx context.Context, f serveFlags) error {
 
 // serveUntil runs a server until ctx ends, and then drains it.
 func (a *app) serveUntil(ctx context.Context, config gateway.Config) error {
-	if a.Getenv("GOGC") == "" && a.Getenv("GOMEMLIMIT") == "" {
-		paceCollector()
-	}
+	tuneRuntime(a.Getenv)
 	server, err := gateway.Start(ctx, config)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("%w\nIs a server already running? --listen and --admin-listen choose other ports", err)
