@@ -24,6 +24,10 @@ const (
 	busyAfter      = 50 * time.Millisecond  // of CPU, before the server hears of a long turn
 	busyRepeat     = time.Second
 
+	// Reading the CPU clock is a system call, so a turn that follows another this
+	// closely starts from that one's last reading.
+	backToBack = 20 * time.Microsecond
+
 	goStackBytes = 32 << 20 // native recursion, such as a deep JSON.parse, ends here
 	gcPercent    = 200      // at 100, a small script that streams is collected every few chunks
 )
@@ -53,8 +57,9 @@ type Guard struct {
 	mu        sync.Mutex
 	memory    memory
 	running   bool
-	patrolled bool // the timer is set
-	began     time.Duration
+	patrolled bool          // the timer is set
+	began     time.Duration // or ended, between turns
+	ended     time.Time
 	allowance time.Duration
 	saidBusy  time.Time
 }
@@ -77,7 +82,9 @@ func New(hooks Hooks) *Guard {
 func (g *Guard) Begin(allowance time.Duration) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.running, g.began, g.allowance = true, cpuTime(), allowance
+	if g.running, g.allowance = true, allowance; time.Since(g.ended) > backToBack {
+		g.began = cpuTime()
+	}
 	if !g.patrolled {
 		g.patrolled = true
 		g.timer.Reset(patrolEvery)
@@ -91,6 +98,7 @@ func (g *Guard) End() time.Duration {
 	defer g.mu.Unlock()
 	g.running = false
 	used := cpuTime() - g.began
+	g.began, g.ended = g.began+used, time.Now()
 	g.hooks.Spent(used)
 	g.checkMemory()
 	if !g.saidBusy.IsZero() {

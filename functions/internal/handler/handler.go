@@ -125,13 +125,18 @@ func (h *Handlers) Fetch(t *loop.Task, m *wire.Request, env *goja.Object) {
 
 func (h *Handlers) answer(t *loop.Task, answer goja.Value) {
 	s := h.scope
-	s.Await(answer, func(ok bool, result goja.Value) {
+	settled := func(ok bool, result goja.Value) {
 		if !ok {
 			t.Throw(result)
 		} else if thrown := s.Try(func() { s.Respond(result) }); thrown != nil {
 			t.Throw(thrown.Value())
 		}
-	})
+	}
+	if object, ok := answer.(*goja.Object); ok && object.Get("then") == nil {
+		settled(true, answer) // it is no promise, and awaiting it would make two
+	} else {
+		s.Await(answer, settled)
+	}
 }
 
 // Scheduled runs the scheduled handler.

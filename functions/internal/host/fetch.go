@@ -107,24 +107,13 @@ func (x *Exchange) route(m *wire.Subrequest) (d *download, err error) {
 	if d.ctx, d.stop, err = x.fetches.begin(x.ctx, m.Ticket); err != nil {
 		return nil, err
 	}
-	target, err := url.Parse(m.URL)
-	if err != nil || target.Scheme() != "http" && target.Scheme() != "https" {
-		return nil, fmt.Errorf("fetch %.200q: only http and https URLs can be fetched", m.URL)
-	}
 	if len(m.CF) > limits.HeaderBytes || len(m.CF) > 0 && !json.Valid(m.CF) {
 		return nil, errors.New("the request's cf is invalid")
 	}
-	incoming := x.call.Request
-	d.request = &web.Request{
-		Method: m.Method, Header: m.Header, Client: incoming.Client,
-		Scheme: target.Scheme(), Host: target.Host(), Path: target.Pathname(), Query: target.Query(),
-	}
-	own := m.Binding == "" && x.call.Origin != nil && sameHost(target, incoming)
-	if own {
-		d.request.Scheme, d.request.Host = incoming.Scheme, incoming.Host
-		if m.URL == incoming.URL() {
-			d.request.Path, d.request.Query = incoming.Path, incoming.Query // spelled exactly as the client did
-		}
+	d.request = &web.Request{Method: m.Method, Header: m.Header, Client: x.call.Request.Client}
+	own, err := x.address(d.request, m)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case own && x.call.Bucket != nil:
@@ -137,6 +126,25 @@ func (x *Exchange) route(m *wire.Subrequest) (d *download, err error) {
 		}
 	}
 	return d, nil
+}
+
+// address gives r the URL of m, and reports whether that is on the host that the script stands before.
+func (x *Exchange) address(r *web.Request, m *wire.Subrequest) (own bool, err error) {
+	incoming := x.call.Request
+	own = m.Binding == "" && x.call.Origin != nil
+	if own && m.URL == incoming.URL() { // spelled exactly as the client did
+		r.Scheme, r.Host, r.Path, r.Query = incoming.Scheme, incoming.Host, incoming.Path, incoming.Query
+		return true, nil
+	}
+	target, err := url.Parse(m.URL)
+	if err != nil || target.Scheme() != "http" && target.Scheme() != "https" {
+		return false, fmt.Errorf("fetch %.200q: only http and https URLs can be fetched", m.URL)
+	}
+	r.Scheme, r.Host, r.Path, r.Query = target.Scheme(), target.Host(), target.Pathname(), target.Query()
+	if own = own && sameHost(target, incoming); own {
+		r.Scheme, r.Host = incoming.Scheme, incoming.Host
+	}
+	return own, nil
 }
 
 func sameHost(target *url.Url, r *web.Request) bool {
