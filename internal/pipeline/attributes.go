@@ -2,11 +2,9 @@ package pipeline
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
@@ -117,7 +115,7 @@ func (s *Session) objectHeader(o *blobstore.Object, customerKey []byte) web.Head
 		h.Add("content-type", defaultContentType)
 	}
 	h.Add("etag", quote(o.ETag))
-	h.Add("last-modified", httpDate(o.Modified))
+	h.Add("last-modified", web.Date(o.Modified))
 	h.Add("accept-ranges", "bytes")
 	if len(o.Tags) > 0 && s.mayReadTags(o) {
 		h.Add("x-amz-tagging-count", strconv.Itoa(len(o.Tags)))
@@ -144,5 +142,3 @@ func addChecksum(h *web.Header, sum checksum.Sum) {
 }
 
 func quote(etag string) string { return `"` + etag + `"` }
-
-func httpDate(t time.Time) string { return t.UTC().Format(http.TimeFormat) }

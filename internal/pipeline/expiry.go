@@ -16,14 +16,14 @@ func (s *Session) AddExpiration(h *web.Header, o *blobstore.Object) {
 		return
 	}
 	if due := rules.Current(expiry.Subject(o)); due.Rule != nil {
-		h.Add("x-amz-expiration", `expiry-date="`+httpDate(due.At)+`", rule-id="`+url.PathEscape(due.Rule.ID)+`"`)
+		h.Add("x-amz-expiration", `expiry-date="`+web.Date(due.At)+`", rule-id="`+url.PathEscape(due.Rule.ID)+`"`)
 	}
 }
 
 // AddAbortDate adds x-amz-abort-date and its rule's id if a lifecycle rule will abort u.
 func (s *Session) AddAbortDate(h *web.Header, u *blobstore.Upload) {
 	if due := s.Bucket.Config.Lifecycle.Upload(u.Key, u.Created); due.Rule != nil {
-		h.Add("x-amz-abort-date", httpDate(due.At))
+		h.Add("x-amz-abort-date", web.Date(due.At))
 		h.Add("x-amz-abort-rule-id", url.PathEscape(due.Rule.ID))
 	}
 }

@@ -67,7 +67,7 @@ func TestRanges(t *testing.T) {
 func TestReadConditions(t *testing.T) {
 	eachReadPath(t, func(f *fixture) {
 		o := f.stat("k")
-		etag, then, earlier := quote(o.ETag), httpDate(o.Modified), httpDate(o.Modified.Add(-time.Second))
+		etag, then, earlier := quote(o.ETag), web.Date(o.Modified), web.Date(o.Modified.Add(-time.Second))
 		for _, c := range []struct {
 			header web.Header
 			want   int

@@ -45,7 +45,7 @@ func (s *Session) getThroughScript(ctx context.Context, read Read) (*web.Respons
 func (s *Session) readUntouched(ctx context.Context, header web.Header, stored *blobstore.Reader, read Read) (*web.Response, error) {
 	o := stored.Object
 	setDefault(&header, "etag", quote(o.ETag))
-	setDefault(&header, "last-modified", httpDate(o.Modified))
+	setDefault(&header, "last-modified", web.Date(o.Modified))
 	setDefault(&header, "accept-ranges", "bytes")
 	part, err := s.selectFrom(ctx, o, versionIn(header, o), read)
 	if errors.Is(err, blobstore.ErrReplaced) {
@@ -70,7 +70,7 @@ func (x *exchange) readChanged(ctx context.Context, result invoke.Result, source
 	if source != nil {
 		modified = source.Modified
 	}
-	setDefault(&header, "last-modified", httpDate(modified)) // S3 clients fail without it
+	setDefault(&header, "last-modified", web.Date(modified)) // S3 clients fail without it
 	setDefault(&header, "accept-ranges", "bytes")
 
 	// The requests of one download must all see the same output.

@@ -60,7 +60,7 @@ func DescribeMarker(h *web.Header, err error) {
 		h.Set(markerHeader, "true")
 		h.Set(versionHeader, marker.Version)
 		if marker.Named {
-			h.Set("last-modified", httpDate(marker.Modified))
+			h.Set("last-modified", web.Date(marker.Modified))
 			h.Set("allow", "DELETE")
 		}
 	}

@@ -53,7 +53,10 @@ type Meter struct {
 type shard struct {
 	mu     sync.Mutex
 	counts sums[use]
-	_      [48]byte // fills the cache line
+
+	// Comparing a use with the last is far cheaper than hashing it.
+	last    use
+	lastSum *Counts
 }
 
 // New starts a meter. Close it before the stores.
@@ -79,7 +82,10 @@ func (m *Meter) Record(of, by Account, c Counts) {
 	u := use{account.DayOf(m.Now()), of, by}
 	s := &m.shards[rand.N(shardCount)]
 	s.mu.Lock()
-	s.counts.add(u, c)
+	if s.lastSum == nil || s.last != u {
+		s.last, s.lastSum = u, s.counts.of(u)
+	}
+	s.lastSum.add(c)
 	s.mu.Unlock()
 }
 
@@ -120,12 +126,12 @@ func (m *Meter) collect() {
 		s := &m.shards[i]
 		s.mu.Lock()
 		taken := s.counts
-		s.counts = sums[use]{}
+		s.counts, s.lastSum = sums[use]{}, nil
 		s.mu.Unlock()
 		for u, c := range taken {
-			m.unsaved.add(row{u.day, u.of}, *c)
+			m.unsaved.of(row{u.day, u.of}).add(*c)
 			if u.by != (Account{}) {
-				m.unsaved.add(row{u.day, u.by}, *c)
+				m.unsaved.of(row{u.day, u.by}).add(*c)
 			}
 		}
 	}

@@ -39,11 +39,11 @@ func decodeCounter(e kvstore.Entry) (row, Counts, error) {
 
 type sums[K comparable] map[K]*Counts
 
-func (s sums[K]) add(key K, c Counts) {
+func (s sums[K]) of(key K) *Counts {
 	sum := s[key]
 	if sum == nil {
 		sum = new(Counts)
 		s[key] = sum
 	}
-	sum.add(c)
+	return sum
 }
