@@ -65,13 +65,19 @@ func (c *Contest) Degraded(ctx context.Context, healthy *target.Local) error {
 	return nil
 }
 
-// Growth runs each workload as it is, with ten times the objects, and with ten times the connections.
-func (c *Contest) Growth(ctx context.Context, ledge *target.Local) error {
+// Growth runs each workload as it is, with ten times the connections, and on a
+// second ledge with ten times the objects.
+func (c *Contest) Growth(ctx context.Context, ledge *target.Local) (err error) {
+	fuller, err := target.StartLocal(ctx, c.Region)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, fuller.Close()) }()
 	for _, w := range c.Workloads {
 		names := []string{"as it is", "10x objects", "10x connections"}
 		rounds, err := workload.Compare(ctx, c.Options, names, []workload.Entry{
-			{Workload: w, Target: ledge.Target},
-			{Workload: w.Times(10, 1), Target: ledge.Target},
+			{Workload: w.Times(1, 1), Target: ledge.Target},
+			{Workload: w.Times(10, 1), Target: fuller.Target},
 			{Workload: w.Times(1, 10), Target: ledge.Target},
 		})
 		if err != nil {

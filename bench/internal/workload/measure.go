@@ -41,6 +41,11 @@ func Compare(ctx context.Context, o Options, names []string, entries []Entry) (r
 			return nil, err
 		}
 	}
+	for _, t := range trials {
+		if err := t.warm(ctx); err != nil {
+			return nil, t.failed(err)
+		}
+	}
 	return o.Interleave(trials[0].Name, names, func(i int, warmUp bool) (Round, error) { return trials[i].round(ctx, warmUp) })
 }
 

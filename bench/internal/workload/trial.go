@@ -36,6 +36,15 @@ func (t *trial) preload(ctx context.Context) error {
 	return group.Wait()
 }
 
+// warm reads every object once, since a server may write past the page cache.
+func (t *trial) warm(ctx context.Context) error {
+	p, err := planGets(ctx, t)
+	if p.replay = false; err == nil && len(p.requests) > 0 {
+		_, err = drive(ctx, t.target.URL, t.Connections, p, MaxDuration)
+	}
+	return err
+}
+
 func (t *trial) path(n int) string { return t.bucket.Path(t.objects.key(n)) }
 
 func (t *trial) put(ctx context.Context, n int) (wire.Request, error) {

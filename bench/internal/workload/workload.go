@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,8 +40,9 @@ func All() []Workload {
 }
 
 // Times returns the workload with so many times its objects and its connections.
+// One that starts from an empty bucket counts as having 4,096.
 func (w Workload) Times(objects, connections int) Workload {
-	w.preloaded *= objects
+	w.preloaded = cmp.Or(w.preloaded, 4096) * objects
 	w.Connections *= connections
 	return w
 }
