@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -85,8 +86,8 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	if err != nil {
 		return c, err
 	}
-	if len(endpoints) > 0 {
-		usual = strings.TrimSuffix(usual, ",cold-64k")
+	if len(endpoints) > 0 || runtime.GOOS != "linux" {
+		usual = strings.ReplaceAll(usual, ","+workload.Cold, "")
 	}
 	if c.Workloads, err = workload.Select(cmp.Or(*names, usual)); err != nil {
 		return c, err
@@ -103,9 +104,9 @@ func (c *config) choose(name string, objects int) (workloads string, err error) 
 	case "edge":
 		c.against = (*contest.Contest).Edge
 	case "degraded":
-		c.against, workloads = (*contest.Contest).Degraded, "get-4k,range-64k,get-1m,get-64m,cold-64k"
+		c.against, workloads = (*contest.Contest).Degraded, "get-4k,range-64k,get-1m,get-64m,"+workload.Cold
 	case "growth":
-		c.against, workloads = (*contest.Contest).Growth, "put-4k,get-4k,head,list,delete,get-1m"
+		c.against, workloads = (*contest.Contest).Growth, "put-4k,get-4k,list,delete"
 	default:
 		if c.scenario, err = scenario.Select(name, objects); err == nil && c.chartPath != "" {
 			err = fmt.Errorf("the scenario %s has no rates for -chart", name)

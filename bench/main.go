@@ -18,7 +18,7 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	context.AfterFunc(ctx, stop) // a second interrupt abandons the clean-up
 	if err := run(ctx, os.Args[1:], os.Stdout, os.Stderr); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", errors.Join(context.Cause(ctx), err))
@@ -53,10 +53,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 	} else {
 		err = c.Servers(ctx, c.targets, c.peers)
 	}
-	if err != nil {
+	if len(c.Report.Results) == 0 {
 		return err
 	}
-	return errors.Join(c.Report.WriteTable(stdout), saveJSON(c.jsonPath, c.Report), save(c.chartPath, c.Report.WriteChart))
+	return errors.Join(err, c.Report.WriteTable(stdout), saveJSON(c.jsonPath, c.Report), save(c.chartPath, c.Report.WriteChart))
 }
 
 func saveJSON(path string, value any) error {

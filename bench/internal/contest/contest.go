@@ -65,23 +65,32 @@ func (c *Contest) Degraded(ctx context.Context, healthy *target.Local) error {
 	return nil
 }
 
-// Growth runs each workload as it is, with ten times the connections, and on a
-// second ledge with ten times the objects.
+// Growth runs each workload on three ledges: as it is, with ten times the objects,
+// and with ten times the connections.
 func (c *Contest) Growth(ctx context.Context, ledge *target.Local) (err error) {
-	fuller, err := target.StartLocal(ctx, c.Region)
-	if err != nil {
-		return err
+	const objects = 10_000
+	servers := []target.Target{ledge.Target}
+	for range 2 {
+		var other *target.Local
+		if other, err = target.StartLocal(ctx, c.Region); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, other.Close()) }()
+		servers = append(servers, other.Target)
 	}
-	defer func() { err = errors.Join(err, fuller.Close()) }()
+	options, names := c.Options, []string{"as it is", "10x objects", "10x connections"}
+	options.RoundBytes = min(options.RoundBytes, 8<<20) // or writing would even the buckets out
 	for _, w := range c.Workloads {
-		names := []string{"as it is", "10x objects", "10x connections"}
-		rounds, err := workload.Compare(ctx, c.Options, names, []workload.Entry{
-			{Workload: w.Times(1, 1), Target: ledge.Target},
-			{Workload: w.Times(10, 1), Target: fuller.Target},
-			{Workload: w.Times(1, 10), Target: ledge.Target},
+		if w.Large() {
+			return fmt.Errorf("the objects of %s are too large to store %d of", w.Name, 10*objects)
+		}
+		rounds, err := workload.Compare(ctx, options, names, []workload.Entry{
+			{Workload: w.Sized(objects, 1), Target: servers[0]},
+			{Workload: w.Sized(10*objects, 1), Target: servers[1]},
+			{Workload: w.Sized(objects, 10), Target: servers[2]},
 		})
 		if err != nil {
-			return fmt.Errorf("growth: %w", err)
+			return err
 		}
 		c.Report.Add(w, names, rounds)
 	}

@@ -100,6 +100,9 @@ func (c *Contest) attached(ctx context.Context, ledge *target.Local, name string
 	if err := ledge.Deploy(ctx, map[string]string{"headers.js": headerScript}, "headers.js", "--bucket", bucket); err != nil {
 		return err
 	}
+	if err := scripted.hasHeader(ctx, "x-frame-options"); err != nil {
+		return err
+	}
 	return c.race(ctx, name, connections, scripted, plain)
 }
 

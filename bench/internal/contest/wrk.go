@@ -43,6 +43,23 @@ func (p page) verify(ctx context.Context) error {
 	return conn.Do(&get)
 }
 
+func (p page) hasHeader(ctx context.Context, name string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodHead, p.address.JoinPath(p.url.Path).String(), nil)
+	if err != nil {
+		return err
+	}
+	request.Host = p.url.Host
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.Header.Get(name) == "" {
+		return fmt.Errorf("%s has no header %s", p.url, name)
+	}
+	return nil
+}
+
 // load runs wrk, which checks only statuses, and then verifies the page.
 func (p page) load(ctx context.Context, connections int, length time.Duration) (workload.Round, error) {
 	if err := p.server.Write("wrk.lua", wrkScript); err != nil {

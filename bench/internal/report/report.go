@@ -25,7 +25,7 @@ type Report struct {
 type Server struct {
 	Name    string  `json:"name"`
 	Version string  `json:"version"`
-	Ready   float64 `json:"ready_seconds"`
+	Ready   float64 `json:"ready_seconds,omitempty"`
 	Idle    float64 `json:"idle_mib"` // PSS, with its children
 }
 

@@ -9,7 +9,11 @@ import (
 // WriteTable writes a report of at least one result for people.
 func (r *Report) WriteTable(w io.Writer) error {
 	for _, s := range r.Servers {
-		fmt.Fprintf(w, "%s: ready in %.2f s, %s MiB idle (%s)\n", s.Name, s.Ready, known(s.Idle), s.Version)
+		fmt.Fprintf(w, "%s (%s): %s MiB idle", s.Name, s.Version, known(s.Idle))
+		if s.Ready > 0 {
+			fmt.Fprintf(w, ", ready in %.2f s", s.Ready)
+		}
+		fmt.Fprintln(w)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "workload\ttarget\trequests/s\tMiB/s\tspread\tp50 ms\tp99 ms\tCPU µs\tanon MiB\tRSS MiB\tratio\t\n")

@@ -62,6 +62,7 @@ func (p Peer) Start(ctx context.Context, region string) (Target, error) {
 	if err != nil {
 		return Target{}, errors.Join(fmt.Errorf("start %s: %w", p.Name, err), server.Close())
 	}
+	t.Ready = 0 // it includes our setting up, and the SDK's pauses
 	return t, nil
 }
 

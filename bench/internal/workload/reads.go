@@ -17,20 +17,20 @@ const (
 	distinctPages  = 32
 )
 
-// planGets reads the preloaded objects over and over.
+// planGets reads the preloaded objects over and over, in a new order each round.
 func planGets(ctx context.Context, t *trial) (plan, error) {
-	requests, err := signEach(t.preloaded, func(n int) (wire.Request, error) { return t.get(ctx, n) })
+	order := rand.Perm(t.preloaded)
+	requests, err := signEach(t.preloaded, func(i int) (wire.Request, error) { return t.get(ctx, order[i]) })
 	return plan{requests: requests, replay: true}, err
 }
 
-// planColdGets reads each object once, in no order, from the disk.
+// planColdGets reads no object twice.
 func planColdGets(ctx context.Context, t *trial) (plan, error) {
 	if t.target.Daemon == nil {
 		return plan{}, errors.New("only a server that the benchmark started can be made cold")
 	}
-	order := rand.Perm(t.preloaded)
-	requests, err := signEach(t.preloaded, func(i int) (wire.Request, error) { return t.get(ctx, order[i]) })
-	return plan{requests: requests}, errors.Join(err, t.target.Evict())
+	p, err := planGets(ctx, t)
+	return plan{requests: p.requests}, errors.Join(err, t.target.Evict())
 }
 
 func planHeads(ctx context.Context, t *trial) (plan, error) {

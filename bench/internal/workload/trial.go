@@ -38,8 +38,11 @@ func (t *trial) preload(ctx context.Context) error {
 
 // warm reads every object once, since a server may write past the page cache.
 func (t *trial) warm(ctx context.Context) error {
+	if t.Name == Cold || t.preloaded == 0 {
+		return nil
+	}
 	p, err := planGets(ctx, t)
-	if p.replay = false; err == nil && len(p.requests) > 0 {
+	if p.replay = false; err == nil {
 		_, err = drive(ctx, t.target.URL, t.Connections, p, MaxDuration)
 	}
 	return err

@@ -2,7 +2,6 @@
 package workload
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +9,10 @@ import (
 )
 
 const kib, mib = 1 << 10, 1 << 20
+
+// Cold names the workload that reads from the disk, and more objects than ledge
+// caches the records of. It needs Linux, and a server that the benchmark started.
+const Cold = "cold-4k"
 
 // Workload is one kind of request, at one size and concurrency.
 type Workload struct {
@@ -35,15 +38,16 @@ func All() []Workload {
 		{"get-1m", mib, 16, mib, 256, planGets},
 		{"put-64m", 64 * mib, 4, 64 * mib, 0, planPuts},
 		{"get-64m", 64 * mib, 4, 64 * mib, 8, planGets},
-		{"cold-64k", 64 * kib, 32, 64 * kib, 4096, planColdGets},
+		{Cold, 4 * kib, 32, 4 * kib, 40_000, planColdGets},
 	}
 }
 
-// Times returns the workload with so many times its objects and its connections.
-// One that starts from an empty bucket counts as having 4,096.
-func (w Workload) Times(objects, connections int) Workload {
-	w.preloaded = cmp.Or(w.preloaded, 4096) * objects
-	w.Connections *= connections
+// Large reports whether the workload's objects are of a MiB or more.
+func (w Workload) Large() bool { return w.objectBytes >= mib }
+
+// Sized returns the workload in a bucket of so many objects, with so many times its connections.
+func (w Workload) Sized(objects, times int) Workload {
+	w.preloaded, w.Connections = objects, w.Connections*times
 	return w
 }
 
