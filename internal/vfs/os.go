@@ -152,17 +152,17 @@ const directBytes = 64 << 10
 // appendedFile has one writer.
 type appendedFile struct {
 	osFile
-	direct bool
+	direct, refused bool
 }
 
 func (f *appendedFile) WriteAt(p []byte, offset int64) (int, error) {
-	if direct := len(p) >= directBytes; direct != f.direct {
+	if direct := len(p) >= directBytes && !f.refused; direct != f.direct {
 		f.direct = direct
 		bypassCache(f.Fd(), direct)
 	}
 	n, err := f.osFile.WriteAt(p, offset)
 	if f.direct && errors.Is(err, unix.EINVAL) { // the volume wants a coarser alignment
-		f.direct = false
+		f.direct, f.refused = false, true
 		bypassCache(f.Fd(), false)
 		return f.osFile.WriteAt(p, offset)
 	}

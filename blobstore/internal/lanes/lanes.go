@@ -20,6 +20,7 @@ const (
 // Engine brings together the long writes that are made at the same time.
 type Engine struct {
 	sines [64]uint32
+	alone int // so many jobs get a processor each, before any share one
 
 	mu     sync.Mutex
 	groups []*group
@@ -36,7 +37,7 @@ type job struct {
 
 // NewEngine returns an Engine, which runs nothing while it is not in use.
 func NewEngine() *Engine {
-	e := new(Engine)
+	e := &Engine{alone: runtime.GOMAXPROCS(0) / 2}
 	for i := range e.sines {
 		e.sines[i] = uint32(math.Abs(math.Sin(float64(i+1))) * (1 << 32))
 	}
@@ -47,7 +48,7 @@ func NewEngine() *Engine {
 func (e *Engine) run(d *digest, data []byte) {
 	j := &job{digest: d, data: data, done: make(chan struct{})}
 	e.mu.Lock()
-	if i := slices.IndexFunc(e.groups, func(g *group) bool { return len(g.jobs) < width }); i >= 0 {
+	if i := slices.IndexFunc(e.groups, func(g *group) bool { return len(g.jobs) < width }); i >= 0 && len(e.groups) >= e.alone {
 		e.groups[i].jobs = append(e.groups[i].jobs, j)
 	} else {
 		g := &group{jobs: []*job{j}}

@@ -31,6 +31,29 @@ func TestStreamsWrittenTogetherInAnyPiecesMatchCryptoMD5(t *testing.T) {
 	streams.Wait()
 }
 
+// Whether writes meet is up to the scheduler, so this fills the lanes by hand. A
+// processor without the instructions never has more than one job.
+func TestEachNumberOfLanesMatchesCryptoMD5(t *testing.T) {
+	engine, source, most := NewEngine(), rand.NewChaCha8([32]byte{}), 1
+	if supported() {
+		most = width
+	}
+	for count := 1; count <= most; count++ {
+		var jobs []*job
+		for range count {
+			j := &job{digest: &digest{resumable: md5.New().(resumable)}, data: make([]byte, 3*md5.BlockSize)}
+			source.Read(j.data)
+			jobs = append(jobs, j)
+		}
+		engine.advance(jobs, 3*md5.BlockSize)
+		for lane, j := range jobs {
+			if want := md5.Sum(j.data); !bytes.Equal(j.digest.Sum(nil), want[:]) {
+				t.Errorf("lane %d of %d is wrong", lane, count)
+			}
+		}
+	}
+}
+
 func BenchmarkStreams(b *testing.B) {
 	for _, count := range []int{1, width, 4 * width} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {

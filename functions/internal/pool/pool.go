@@ -71,7 +71,7 @@ func New(capacity int, budget int64, log *slog.Logger) (*Pool, error) {
 	}
 	p := &Pool{
 		capacity:   capacity,
-		perVersion: max(2, min(runtime.GOMAXPROCS(0), runtime.NumCPU(), capacity/4)),
+		perVersion: max(2, min(runtime.GOMAXPROCS(0), capacity/4)),
 		budget:     budget,
 		grew:       grew,
 		spares:     make(chan spare, 1),

@@ -36,7 +36,7 @@ func (e entry) size() int { return entryBytes + len(e.name) + len(e.data) }
 // NewCache returns a cache that holds at most capacity bytes.
 func NewCache(capacity int) *Cache {
 	return &Cache{
-		slots:   make(chan struct{}, max(min(runtime.GOMAXPROCS(0), runtime.NumCPU())/2, 1)),
+		slots:   make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)),
 		room:    capacity,
 		entries: map[variant]*list.Element{},
 	}

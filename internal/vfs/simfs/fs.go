@@ -156,7 +156,7 @@ func (f *FS) Create(name string, mode vfs.Mode) (vfs.File, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return &file{fs: f, path: name, node: n, boot: f.boot, direct: mode == vfs.Direct}, nil
+	return &file{fs: f, path: name, node: n, boot: f.boot, direct: mode != vfs.Cached}, nil
 }
 
 // Open implements vfs.FS.

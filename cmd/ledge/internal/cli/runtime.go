@@ -19,17 +19,6 @@ const (
 // stripe waits for six at once. On two cores, these are worth about 15%.
 const spareProcessors = 2
 
-// tuneRuntime fits Go's runtime to a server, where the operator has not.
-func tuneRuntime(getenv func(string) string) {
-	if getenv("GOGC") == "" && getenv("GOMEMLIMIT") == "" {
-		paceCollector()
-	}
-	if getenv("GOMAXPROCS") == "" {
-		runtime.SetDefaultGOMAXPROCS()
-		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
-	}
-}
-
 // paceCollector sets the garbage allowance now, and again after every collection.
 func paceCollector() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

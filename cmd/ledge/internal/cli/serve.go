@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -104,8 +105,14 @@ func (a *app) runServer(ctx context.Context, f serveFlags) error {
 
 // serveUntil runs a server until ctx ends, and then drains it.
 func (a *app) serveUntil(ctx context.Context, config gateway.Config) error {
-	tuneRuntime(a.Getenv)
+	if a.Getenv("GOGC") == "" && a.Getenv("GOMEMLIMIT") == "" {
+		paceCollector()
+	}
 	server, err := gateway.Start(ctx, config)
+	if a.Getenv("GOMAXPROCS") == "" { // only now, as the server sizes its work by the real number
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+		defer runtime.SetDefaultGOMAXPROCS()
+	}
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("%w\nIs a server already running? --listen and --admin-listen choose other ports", err)
 	}
