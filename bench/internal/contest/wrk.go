@@ -69,15 +69,15 @@ func (p page) load(ctx context.Context, connections int, length time.Duration) (
 	text, err := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(connections), "--duration", seconds,
 		"--timeout", "30", "--script", p.server.Path("wrk.lua"), "--header", "Host: "+p.url.Host, p.address.JoinPath(p.url.Path).String()).CombinedOutput()
 	var r workload.Round
-	var failures int
+	var elapsed, p50, p99, failures int64
 	if err == nil {
 		_, figures, _ := strings.Cut(string(text), "figures:")
-		_, err = fmt.Sscan(figures, &r.Requests, &r.Elapsed, &r.P50, &r.P99, &failures)
+		_, err = fmt.Sscan(figures, &r.Requests, &elapsed, &p50, &p99, &failures)
 	}
 	if err != nil || failures > 0 || r.Requests == 0 {
 		return r, errors.Join(err, fmt.Errorf("wrk failed:\n%s", text))
 	}
-	r.Elapsed, r.P50, r.P99 = r.Elapsed*time.Microsecond, r.P50*time.Microsecond, r.P99*time.Microsecond
+	r.Elapsed, r.P50, r.P99 = time.Duration(elapsed)*time.Microsecond, time.Duration(p50)*time.Microsecond, time.Duration(p99)*time.Microsecond
 	return r, p.verify(ctx)
 }
 

@@ -85,7 +85,7 @@ func (w WorkerFirst) check() error {
 		positive = positive || !negative
 	}
 	if !positive {
-		return errors.New("run_worker_first needs a rule that has no ! at its start")
+		return errors.New(`run_worker_first needs a rule that does not start with a "!"`)
 	}
 	return nil
 }

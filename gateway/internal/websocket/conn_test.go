@@ -52,8 +52,7 @@ func TestDrainAnswersPingsAndRefusesBadFrames(t *testing.T) {
 		}()
 		all, _ := io.ReadAll(near)
 		replies := bytes.NewReader(all)
-		pong, _ := ws.ReadFrame(replies)
-		closing, _ := ws.ReadFrame(replies) // a missing frame fails below
+		pong, closing := ws.MustReadFrame(replies), ws.MustReadFrame(replies) //nolint:staticcheck // Deprecated for trusting a peer's length, and this one is ours.
 		code, _ := ws.ParseCloseFrameData(closing.Payload)
 		if pong.Header.OpCode != ws.OpPong || string(pong.Payload) != "there?" || code != want {
 			t.Errorf("got %q and then code %d, want %d", pong.Payload, code, want)
