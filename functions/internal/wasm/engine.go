@@ -3,6 +3,7 @@ package wasm
 import (
 	"context"
 	"crypto/rand"
+	"runtime"
 	"strconv"
 
 	"github.com/tetratelabs/wazero"
@@ -31,7 +32,13 @@ type engine struct {
 }
 
 func newEngine() *engine {
-	config := configure(wazero.NewRuntimeConfig()).WithCompilationCache(wazero.NewCompilationCache())
+	// Left to choose, each runtime tries a mapping, and near the memory limit falls
+	// back to an interpreter that does not have the code.
+	config := wazero.NewRuntimeConfigInterpreter()
+	if runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64" {
+		config = wazero.NewRuntimeConfigCompiler()
+	}
+	config = configure(config).WithCompilationCache(wazero.NewCompilationCache())
 	return &engine{
 		Runtime: wazero.NewRuntimeWithConfig(context.Background(), config),
 		config:  config,
