@@ -263,7 +263,8 @@ func (w *world) empty() error {
 	if err := w.start(); err != nil { // which seals the open segments
 		return err
 	}
-	if err := errors.Join(w.kv.Maintain(w.ctx), w.heal(), w.upkeep(), w.checkNoKVIsLeft()); err != nil {
+	// The start may have cost a drive, and left the store read-only until it is healed.
+	if err := errors.Join(w.heal(), w.kv.Maintain(w.ctx), w.heal(), w.upkeep(), w.checkNoKVIsLeft()); err != nil {
 		return err
 	}
 	for _, path := range w.drivePaths() {
