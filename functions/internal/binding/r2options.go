@@ -49,7 +49,7 @@ func (a *api) httpMetadata(given goja.Value) map[string]string {
 			value = a.textOption(given, f.member)
 		default:
 			if expiry := a.dateOption(given, f.member); expiry != nil {
-				value = time.UnixMilli(*expiry).UTC().Format(http.TimeFormat)
+				value = web.Date(time.UnixMilli(*expiry))
 			}
 		}
 		if value != "" {
