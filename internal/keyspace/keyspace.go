@@ -26,8 +26,15 @@ const (
 	Pair      = "V" // + namespace id + key
 )
 
+// Lease, followed by a name, is owned by kvstore.
+const Lease = "e"
+
 // Prefixes owned by the layers above.
 const (
+	Class      = "C" // the namespaces of Durable Objects
+	Database   = "Q" // the names and ids of D1 databases
+	Hyperdrive = "H" // + id
+	Pages      = "P" // the SQLite databases of Durable Objects and D1, and their alarms
 	AccessKey  = "K" // + access key
 	Asset      = "A" // the files and manifests of scripts' static assets
 	Domain     = "D" // + host name

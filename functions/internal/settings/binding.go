@@ -26,6 +26,10 @@ const (
 	Assets  Kind = "assets"
 	Version Kind = "version_metadata"
 
+	DurableObject Kind = "durable_object_namespace"
+	D1            Kind = "d1"
+	Hyperdrive    Kind = "hyperdrive"
+
 	// Inherit stands, at deploy, for the last version's binding of the same name.
 	Inherit Kind = "inherit"
 )
@@ -42,6 +46,11 @@ type Binding struct {
 	Bucket    string          `json:"bucket_name,omitempty"`
 	Service   string          `json:"service,omitempty"` // a script's name
 
+	Entrypoint string `json:"entrypoint,omitempty"`  // the export of a Service, or "" for its default
+	Class      string `json:"class_name,omitempty"`  // of a DurableObject
+	Script     string `json:"script_name,omitempty"` // that has the Class, or "" for this one
+	ID         string `json:"id,omitempty"`          // of a D1 database or a Hyperdrive
+
 	// Sealed is a Secret's Text as it is stored.
 	Sealed []byte `json:"sealed,omitempty"`
 
@@ -51,7 +60,8 @@ type Binding struct {
 }
 
 func (b Binding) valueBytes() int {
-	return len(b.Text) + len(b.JSON) + len(b.Namespace) + len(b.Bucket) + len(b.Service) + len(b.Sealed)
+	return len(b.Text) + len(b.JSON) + len(b.Namespace) + len(b.Bucket) + len(b.Service) + len(b.Sealed) +
+		len(b.Entrypoint) + len(b.Class) + len(b.Script) + len(b.ID)
 }
 
 func (b Binding) check() (err error) {
@@ -68,7 +78,13 @@ func (b Binding) check() (err error) {
 	case R2:
 		own, err = len(b.Bucket), checkName("bucket name", b.Bucket)
 	case Service:
-		own, err = len(b.Service), CheckScriptName(b.Service)
+		own, err = len(b.Service)+len(b.Entrypoint), CheckScriptName(b.Service)
+	case DurableObject:
+		if own, err = len(b.Class)+len(b.Script), checkName("class name", b.Class); err == nil && b.Script != "" {
+			err = CheckScriptName(b.Script)
+		}
+	case D1, Hyperdrive:
+		own, err = len(b.ID), checkName("id", b.ID)
 	case Assets, Version, Inherit:
 	default:
 		return fmt.Errorf("bindings of type %.70q are not supported", b.Kind)

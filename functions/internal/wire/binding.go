@@ -17,6 +17,9 @@ const (
 	KVNamespace
 	R2Bucket
 	Fetcher // another script, or the static assets
+	ObjectNamespace
+	D1Database
+	Hyperdrive
 )
 
 // AttachedBinding names the binding of a gatekeeper to its bucket. No member of
