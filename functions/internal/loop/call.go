@@ -14,6 +14,9 @@ type call struct {
 	kind         wire.Kind
 	args, result wire.Message
 	done         func(error)
+	section      *Section
+	lane         *lane // or nil, if it need not wait its turn
+	direct       bool
 }
 
 // lane holds calls back so that the server works on at most HostCalls of them.
@@ -33,14 +36,25 @@ func (t *Task) lane(kind wire.Kind) *lane {
 // Call asks the server to do something. In a later turn it fills in result,
 // which may be nil, and calls done; or never, if the task ends first.
 func (t *Task) Call(kind wire.Kind, args, result wire.Message, done func(error)) {
-	c := &call{id: t.NextID(), kind: kind, args: args, result: result, done: done}
+	c := t.newCall(kind, args, result, done)
+	c.lane = t.lane(kind)
+	c.lane.waiting = append(c.lane.waiting, c)
+	t.advance(c.lane)
+}
+
+// Listen is Call for what may take for ever, such as a socket's next bytes, and
+// so must not keep other calls waiting.
+func (t *Task) Listen(kind wire.Kind, args, result wire.Message, done func(error)) {
+	t.Send(kind, t.newCall(kind, args, result, done).id, args)
+}
+
+func (t *Task) newCall(kind wire.Kind, args, result wire.Message, done func(error)) *call {
+	c := &call{id: t.NextID(), kind: kind, args: args, result: result, done: done, section: t.Section()}
 	if t.calls == nil {
 		t.calls = map[uint32]*call{}
 	}
 	t.calls[c.id] = c
-	lane := t.lane(kind)
-	lane.waiting = append(lane.waiting, c)
-	t.advance(lane)
+	return c
 }
 
 func (t *Task) advance(lane *lane) {
@@ -48,16 +62,17 @@ func (t *Task) advance(lane *lane) {
 		c := lane.waiting[0]
 		lane.waiting[0], lane.waiting = nil, lane.waiting[1:]
 		lane.sent++
-		t.loop.link.Send(c.kind, t.id, c.id, c.args)
+		t.Send(c.kind, c.id, c.args)
 	}
 }
 
 func (t *Task) reply(f wire.Frame) {
 	c := t.calls[f.ID]
 	delete(t.calls, f.ID)
-	lane := t.lane(c.kind)
-	lane.sent--
-	t.advance(lane)
+	if c.lane != nil {
+		c.lane.sent--
+		t.advance(c.lane)
+	}
 
 	var err error
 	switch {
@@ -72,5 +87,10 @@ func (t *Task) reply(f wire.Frame) {
 	if chunk, ok := c.result.(*wire.Chunk); ok {
 		t.cpuLeft += limits.CPUPerMiB * time.Duration(len(chunk.Data)) / (1 << 20)
 	}
-	t.loop.turn(t, func() { c.done(err) })
+	if c.direct {
+		t.touch()
+		c.done(err)
+	} else {
+		t.admit(c.section, func() { c.done(err) })
+	}
 }

@@ -1,6 +1,9 @@
 // Package loop is a runner's event loop. Many requests share one isolate, each
 // as a Task that owns its timers, its host calls and its CPU time.
 //
+// A Durable Object is one long-lived task, whose events come as visits and pass
+// its input gate, and whose frames pass its output gate.
+//
 // JavaScript runs in turns: one event of one task, and the microtasks that
 // follow. What a turn decided is sent only once it has ended within its limits.
 package loop
@@ -39,12 +42,14 @@ type Loop struct {
 	context any     // what that code carries across awaits
 	touched []*Task // by the turn
 
+	handlers map[wire.Kind]handler
+
 	global Task // counts the lines that are logged outside any request
 }
 
 // New returns a loop with no tasks.
 func New(realm *js.Realm, link *uplink.Link, g *guard.Guard) *Loop {
-	l := &Loop{realm: realm, link: link, guard: g, tasks: map[uint64]*Task{}}
+	l := &Loop{realm: realm, link: link, guard: g, tasks: map[uint64]*Task{}, handlers: map[wire.Kind]handler{}}
 	realm.SetAsyncContextTracker(tracker{l})
 	return l
 }
@@ -71,7 +76,7 @@ func (l *Loop) Boot(fn func()) error {
 
 // Begin makes a task for the event in f, and runs its first turn.
 func (l *Loop) Begin(f wire.Frame, cpu time.Duration, fn func(*Task)) {
-	t := &Task{loop: l, id: f.Request, cpuLeft: cpu, traced: f.ID == wire.Traced}
+	t := &Task{loop: l, id: f.Request, cpu: cpu, cpuLeft: cpu, traced: f.ID == wire.Traced}
 	l.tasks[t.id] = t
 	l.turn(t, func() { fn(t) })
 }
@@ -89,25 +94,39 @@ func (l *Loop) Handle(f wire.Frame) {
 	case wire.Return, wire.Throw:
 		t.reply(f)
 	case wire.Pull:
-		l.turn(t, func() { t.pull(f.ID) })
+		t.admit(t.streams[f.ID].section, func() { t.pull(f.ID) })
 	case wire.Release:
-		if t.streams[f.ID] != nil {
-			l.turn(t, func() { t.release(f.ID) })
+		if s, ok := t.streams[f.ID]; ok {
+			t.admit(s.section, func() { t.release(f.ID) })
 		}
 	case wire.Abort:
 		t.end()
+	default:
+		l.handlers[f.Kind].take(t, f)
 	}
+	l.settle()
 }
 
 func (l *Loop) turn(t *Task, fn func()) {
 	t.touch()
 	var err error
-	if t.cpuLeft, err = l.run(t, t.cpuLeft, fn); err != nil {
-		t.kill(err)
+	t.cpuLeft, err = l.run(t, t.cpuLeft, fn)
+	if err != nil {
+		for _, task := range l.touched {
+			if task == t || task.resident != nil { // which may have been stopped in mid-write
+				task.Kill(err)
+			}
+		}
 	}
-	for _, task := range l.touched {
-		task.touched = false
-		task.settle()
+	l.settle()
+}
+
+// settle tells the server what has become of the tasks that were touched.
+func (l *Loop) settle() {
+	for i := 0; i < len(l.touched); i++ { // settling one may touch it, or another, again
+		t := l.touched[i]
+		t.touched = false
+		t.settle()
 	}
 	clear(l.touched)
 	l.touched = l.touched[:0]

@@ -106,6 +106,12 @@ func InServer(source Source) bool {
 	return ok
 }
 
+// stream is a source that the server pulls.
+type stream struct {
+	Source
+	section *Section // that sent it
+}
+
 // Export prepares an unread source for the server. One that is there already
 // goes by its number, and its bytes never enter the runner.
 func (t *Task) Export(source Source) (wire.Body, error) {
@@ -120,15 +126,15 @@ func (t *Task) Export(source Source) (wire.Body, error) {
 		}
 	}
 	if t.streams == nil {
-		t.streams, t.pulled = map[uint32]Source{}, map[uint32]bool{}
+		t.streams, t.pulled = map[uint32]stream{}, map[uint32]bool{}
 	}
 	id := t.NextID()
-	t.streams[id] = source
+	t.streams[id] = stream{source, t.Section()}
 	return wire.Body{Place: wire.InRunner, ID: id, Length: source.Length()}, nil
 }
 
 func (t *Task) pull(id uint32) {
-	source := t.streams[id]
+	source := t.streams[id].Source
 	if source == nil {
 		return
 	}
@@ -141,15 +147,16 @@ func (t *Task) pull(id uint32) {
 		if delete(t.pulled, id); chunk.Last || chunk.Error != "" {
 			delete(t.streams, id)
 		}
-		t.loop.link.Send(wire.Push, t.id, id, &chunk)
+		t.Send(wire.Push, id, &chunk)
 	})
 }
 
 func (t *Task) release(id uint32) {
-	source := t.streams[id]
-	delete(t.streams, id)
-	delete(t.pulled, id)
-	source.Cancel()
+	if source := t.streams[id].Source; source != nil {
+		delete(t.streams, id)
+		delete(t.pulled, id)
+		source.Cancel()
+	}
 }
 
 // ReadAll passes done the whole of a source, in memory that is done's to keep.

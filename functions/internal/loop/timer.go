@@ -14,6 +14,9 @@ type timer struct {
 	due   time.Time
 	fire  func()
 	index int // in the heap, or -1
+
+	gated   bool // it is the script's, and waits for the input gate
+	section *Section
 }
 
 // SetTimer calls fn after delay, and again every delay if repeat is set.
@@ -24,6 +27,9 @@ func (t *Task) SetTimer(delay time.Duration, repeat bool, fn func()) (id int64, 
 	var self *timer
 	context := t.loop.context
 	self = t.loop.schedule(t, delay, func() {
+		if t.timers[self.id] == nil {
+			return // it was cleared while it waited at the gate
+		}
 		if repeat {
 			self.due = time.Now().Add(max(delay, time.Millisecond))
 			heap.Push(&t.loop.timers, self)
@@ -33,6 +39,7 @@ func (t *Task) SetTimer(delay time.Duration, repeat bool, fn func()) (id int64, 
 		t.loop.context = context
 		fn()
 	})
+	self.gated, self.section = true, t.Section()
 	if t.timers == nil {
 		t.timers = map[int64]*timer{}
 	}
@@ -59,8 +66,12 @@ func (l *Loop) FireTimer(now time.Time) (fired bool) {
 	if len(l.timers) == 0 || l.timers[0].due.After(now) {
 		return false
 	}
-	next := heap.Pop(&l.timers).(*timer)
-	l.turn(next.task, next.fire)
+	if next := heap.Pop(&l.timers).(*timer); next.gated {
+		next.task.admit(next.section, next.fire)
+		l.settle()
+	} else {
+		l.turn(next.task, next.fire)
+	}
 	return true
 }
 

@@ -25,8 +25,9 @@ const (
 
 // Link is the connection. Any goroutine may send, and one may Wait and Receive.
 type Link struct {
-	reader *wire.Reader
-	waiter waiter
+	reader  *wire.Reader
+	waiter  waiter
+	skipped []wire.Frame // by Take
 
 	mu    sync.Mutex
 	batch wire.Batch
@@ -78,7 +79,7 @@ func (l *Link) write() {
 // Wait reports whether there is a frame to receive, giving it until a deadline
 // to come. A zero deadline is none.
 func (l *Link) Wait(deadline time.Time) bool {
-	buffered := l.reader.Buffered()
+	buffered := len(l.skipped) > 0 || l.reader.Buffered()
 	l.mu.Lock()
 	if !buffered || time.Since(l.since) > holdTime {
 		l.write()
@@ -89,6 +90,15 @@ func (l *Link) Wait(deadline time.Time) bool {
 
 // Receive returns the next frame. If the server has gone, the process exits.
 func (l *Link) Receive() wire.Frame {
+	if len(l.skipped) == 0 {
+		return l.read()
+	}
+	f := l.skipped[0]
+	l.skipped[0], l.skipped = wire.Frame{}, l.skipped[1:]
+	return f
+}
+
+func (l *Link) read() wire.Frame {
 	f, err := l.reader.Receive()
 	if err != nil {
 		os.Exit(0)
