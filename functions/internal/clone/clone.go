@@ -1,8 +1,8 @@
-// Package clone is the HTML Standard's structured clone, within one realm.
+// Package clone is the HTML Standard's structured clone: within one realm, or by
+// way of bytes, for storage and for calls between isolates.
 package clone
 
 import (
-	"math/big"
 	"reflect"
 
 	"github.com/dop251/goja"
@@ -20,7 +20,7 @@ type Platform struct {
 }
 
 type copier struct {
-	*js.Realm
+	language
 	platform Platform
 	copies   map[*goja.Object]*goja.Object // so that cycles and sharing survive
 	depth    int
@@ -29,7 +29,7 @@ type copier struct {
 // Value returns a deep copy of value. The ArrayBuffers in transfer, which may
 // be nil, are detached if that succeeds.
 func Value(r *js.Realm, platform Platform, value, transfer goja.Value) goja.Value {
-	c := &copier{Realm: r, platform: platform, copies: map[*goja.Object]*goja.Object{}}
+	c := &copier{language: language{r}, platform: platform, copies: map[*goja.Object]*goja.Object{}}
 	moved := map[*goja.Object]bool{}
 	if transfer != nil {
 		r.ForOf(transfer, func(item goja.Value) bool {
@@ -78,60 +78,35 @@ func (c *copier) value(value goja.Value) goja.Value {
 }
 
 // shell returns a copy of an object without what may refer back to it, and the
-// function that adds that. It goes by what the object is, not by its prototype.
+// function that adds that.
 func (c *copier) shell(o *goja.Object) (copied *goja.Object, fill func(from, to *goja.Object)) {
-	exports := o.ExportType()
-	if exports == reflect.TypeFor[goja.Proxy]() {
-		panic(c.refuse("A Proxy"))
-	}
-	if _, ok := goja.AssertFunction(o); ok {
-		panic(c.refuse("A function"))
-	}
-	switch class := o.ClassName(); {
-	case class == "Array":
-		return c.make("Array", o.Get("length")), c.properties
-	case class == "Date":
-		return c.make("Date", c.call("Date", "getTime", o)), nil
-	case class == "RegExp":
-		return c.make("RegExp", o.Get("source"), o.Get("flags")), nil
-	case class == "Error":
-		return c.errorShell(o), c.errorProperties
-	case class == "Boolean", class == "Number", class == "String":
-		return c.call(class, "valueOf", o).ToObject(c.Runtime), nil
-	case exports == reflect.TypeFor[*big.Int]():
-		return c.call("BigInt", "valueOf", o).ToObject(c.Runtime), nil
-	case exports == reflect.TypeFor[[][2]any]():
-		return c.make("Map"), c.entries
-	case exports == reflect.TypeFor[[]any]():
-		return c.make("Set"), c.members
-	case isBuffer(o):
-		return c.copyBuffer(o), nil
-	case c.IsView(o):
-		return c.copyView(o), nil
-	case c.IsNative(o):
-		if copied = c.platform.Copy(o); copied != nil {
-			return copied, nil
-		}
-	case exports == reflect.TypeFor[map[string]any]() && !c.isOpaque(o):
+	switch c.classify(o) {
+	case tagObject:
 		return c.NewObject(), c.properties
+	case tagArray:
+		return c.make("Array", o.Get("length")), c.properties
+	case tagDate:
+		return c.make("Date", c.call("Date", "getTime", o)), nil
+	case tagRegExp:
+		return c.make("RegExp", o.Get("source"), o.Get("flags")), nil
+	case tagError:
+		return c.newError(c.errorClass(o), goja.Undefined()), c.errorProperties
+	case tagBoxed:
+		return c.unbox(o).ToObject(c.Runtime), nil
+	case tagMap:
+		return c.make("Map"), c.entries
+	case tagSet:
+		return c.make("Set"), c.members
+	case tagBuffer:
+		return c.copyBuffer(o), nil
+	case tagView:
+		return c.copyView(o), nil
 	}
-	panic(c.refuse(c.call("Object", "toString", o).String()))
-}
-
-// isOpaque knows the objects with hidden state that goja does not tell from plain ones.
-func (c *copier) isOpaque(o *goja.Object) bool {
-	tag := o.GetSymbol(goja.SymToStringTag)
-	if !goja.IsString(tag) {
-		return false
+	if o.ExportType() != reflect.TypeFor[goja.Proxy]() {
+		copied = c.platform.Copy(o)
 	}
-	return tag.String() == "WeakMap" || tag.String() == "WeakSet" || c.IsIterator(o)
-}
-
-func (c *copier) make(class string, args ...goja.Value) *goja.Object {
-	return c.Construct(c.Get(class), args...)
-}
-
-// call uses a class's own method, whatever a subclass has put in its place.
-func (c *copier) call(class, method string, this *goja.Object, args ...goja.Value) goja.Value {
-	return c.Invoke(c.Option(c.Option(c.Get(class), "prototype"), method), this, args...)
+	if copied == nil {
+		panic(c.refuse(c.describe(o)))
+	}
+	return copied, nil
 }
