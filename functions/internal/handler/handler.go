@@ -31,6 +31,7 @@ type Handlers struct {
 	scope *webapi.Scope
 	loop  *loop.Loop
 
+	exports   *goja.Object // the module's namespace
 	export    *goja.Object // the module's default, if it has handlers
 	isClass   bool
 	listeners map[string][]*goja.Object
@@ -54,7 +55,10 @@ func Install(scope *webapi.Scope, l *loop.Loop) *Handlers {
 // cloudflare:workers exports, and exposeEnv makes globals of the bindings.
 func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
 	s := h.scope
-	hook := h.action(name, func(call js.Call) { h.adopt(s.Option(call.Argument(0), "default")) })
+	hook := h.action(name, func(call js.Call) {
+		h.exports = call.Argument(0).ToObject(s.Runtime)
+		h.adopt(h.Export("default"))
+	})
 	js.Check(hook.Set("env", env))
 	js.Check(hook.Set("waitUntil", h.action("waitUntil", func(call js.Call) { h.extend(s.Task(), call.Argument(0)) })))
 	js.Check(hook.Set("exposeEnv", h.action("exposeEnv", func(js.Call) {
@@ -63,6 +67,14 @@ func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
 		}
 	})))
 	return hook
+}
+
+// Export returns what the module exports under a name, or nil.
+func (h *Handlers) Export(name string) goja.Value {
+	if h.exports == nil || !slices.Contains(h.exports.Keys(), name) {
+		return nil
+	}
+	return h.exports.Get(name)
 }
 
 func (h *Handlers) action(name string, fn func(js.Call)) *goja.Object {

@@ -3,6 +3,7 @@ package loop
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
 )
@@ -40,12 +41,15 @@ func (t *Task) Section() *Section { return t.input.section }
 
 // Block lets in no event but those that fn asks for, from now until fn calls
 // done. fn has a turn of its own, so that its caller's events are kept out too.
-func (t *Task) Block(fn func(done func())) {
+func (t *Task) Block(fn func(done func())) { t.BlockFor(limits.CriticalSection, fn) }
+
+// BlockFor is Block with another limit on how long fn may take before the task is killed.
+func (t *Task) BlockFor(limit time.Duration, fn func(done func())) {
 	in, s := &t.input, &Section{parent: t.input.section}
 	begin := func() {
 		in.section = s
-		overdue := t.loop.schedule(t, limits.CriticalSection, func() {
-			t.Kill(fmt.Errorf("blockConcurrencyWhile() or a transaction took more than %v", limits.CriticalSection))
+		overdue := t.loop.schedule(t, limit, func() {
+			t.Kill(fmt.Errorf("blockConcurrencyWhile() or a transaction took more than %v", limit))
 		})
 		t.deadlines = append(t.deadlines, overdue)
 		fn(func() {
