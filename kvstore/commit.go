@@ -99,7 +99,8 @@ func (s *Store) commitBatch(requests []*request) error {
 		return err
 	})
 	for _, r := range requests {
-		if !r.txn.frees {
+		r.err = s.leases.check(r.txn.leases...)
+		if r.err == nil && (r.txn.grows || !r.txn.frees) {
 			r.err = room()
 		}
 		if r.err == nil {

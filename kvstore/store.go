@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/kvstore/internal/index"
@@ -38,7 +39,8 @@ type Config struct {
 	Drives   *drive.Set
 	IndexDir string // "" keeps the index in memory
 	Log      *slog.Logger
-	Manual   bool // do upkeep only when Maintain is called
+	Manual   bool             // do upkeep only when Maintain is called
+	Now      func() time.Time // times leases; nil is the system's clock
 }
 
 // Store is safe for concurrent use.
@@ -49,6 +51,7 @@ type Store struct {
 	home    index.Home
 	live    atomic.Pointer[generation]
 	feed    feed
+	leases  leases
 
 	gate   sync.RWMutex // held for reading to send on queue, for writing to close it
 	closed bool
@@ -73,7 +76,11 @@ func Open(cfg Config) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("recover the journal: %w", err)
 	}
+	if cfg.Now == nil {
+		cfg.Now = time.Now
+	}
 	s := &Store{
+		leases:  leases{now: cfg.Now, grants: map[string]grant{}},
 		log:     cfg.Log,
 		drives:  cfg.Drives,
 		wake:    make(chan struct{}, 1),

@@ -25,8 +25,10 @@ type Txn struct {
 	conditions []condition
 	mutations  []mutation
 	tracks     []track
+	leases     []Lease
 	size       int
 	frees      bool
+	grows      bool
 	err        error
 }
 
@@ -91,6 +93,9 @@ func (t *Txn) Delete(key string) {
 // Frees marks the transaction as a step towards freeing space, which a nearly
 // full store still takes. Any that deletes a key counts as one.
 func (t *Txn) Frees() { t.frees = true }
+
+// Grows marks the transaction as one that a nearly full store refuses, whatever it deletes.
+func (t *Txn) Grows() { t.grows = true }
 
 // Add adds delta to the counter at key, which starts from zero. Unlike a read
 // and a Put, it never conflicts.
