@@ -102,7 +102,7 @@ func (d *Database) load(ctx context.Context, name string) error {
 	}
 	if d.untidy = chore.Revision != 0; !d.untidy && head.Size == 0 {
 		// A head that has rotted away must not pass for an empty database.
-		first, err := d.store.find(ctx, pageKey(bodies, d.id, 1))
+		first, err := d.store.find(ctx, pageKey(bodies, d.id, 0))
 		if err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ type Database struct {
 // view is what the owner sees: the committed database, and what it has staged.
 type view struct {
 	head     Head
-	extent   uint32 // every page up to this one has a record
+	extent   uint32 // how many pages have a record
 	overlaid bool   // pages in the overlay hide those in the body
 }
 

@@ -12,17 +12,17 @@ import (
 // MaxReadPages bounds one read.
 const MaxReadPages = 256
 
-// Read returns count pages from first, which counts from 1, end to end. It stops
+// Read returns count pages from first, end to end. It stops
 // short at the end of the database. Staged pages read as they were staged.
 func (d *Database) Read(ctx context.Context, first uint32, count int) ([]byte, error) {
-	if first == 0 || count < 0 || count > MaxReadPages {
-		return nil, fmt.Errorf("cannot read %d pages from page %d: a read takes up to %d, from page 1", count, first, MaxReadPages)
+	if count < 0 || count > MaxReadPages {
+		return nil, fmt.Errorf("cannot read %d pages at once: the limit is %d", count, MaxReadPages)
 	}
 	v := d.view.Load()
-	if first > v.extent || count == 0 {
+	if first >= v.extent || count == 0 {
 		return nil, nil
 	}
-	data := make([]byte, min(count, int(v.extent-first)+1)*PageBytes)
+	data := make([]byte, min(count, int(v.extent-first))*PageBytes)
 	found, err := d.fill(ctx, data, first, v.overlaid)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (d *Database) Read(ctx context.Context, first uint32, count int) ([]byte, e
 	if owner.Revision != d.fence {
 		return nil, d.whyFenced(ctx)
 	}
-	if missing := first + uint32(found); found < len(data)/PageBytes && missing <= d.wantedExtent(v) {
+	if missing := first + uint32(found); found < len(data)/PageBytes && missing < d.wantedExtent(v) {
 		return nil, fmt.Errorf("%w: page %d of object %v is missing", kvstore.ErrCorrupt, missing, d.id)
 	}
 	return data[:found*PageBytes], nil

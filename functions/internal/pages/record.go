@@ -10,7 +10,7 @@ import (
 // recordOverheadBytes is about what a page's key and its place in a commit cost.
 const recordOverheadBytes = 64
 
-// Page is the new content of one page. Numbers start at 1.
+// Page is the new content of one page. Numbers start at 0.
 type Page struct {
 	Number uint32
 	Data   []byte
@@ -24,18 +24,18 @@ type record struct {
 
 func (r record) size() int { return recordOverheadBytes + len(r.value) }
 
-// checkPages returns the highest number among pages.
-func checkPages(pages []Page) (highest uint32, err error) {
+// checkPages returns how many pages a database needs to hold these.
+func checkPages(pages []Page) (size uint32, err error) {
 	for _, p := range pages {
-		if p.Number == 0 || len(p.Data) != PageBytes {
-			return 0, fmt.Errorf("page %d has %d bytes: pages count from 1, and have %d", p.Number, len(p.Data), PageBytes)
+		if len(p.Data) != PageBytes {
+			return 0, fmt.Errorf("page %d has %d bytes, not %d", p.Number, len(p.Data), PageBytes)
 		}
-		highest = max(highest, p.Number)
+		if p.Number >= MaxPages {
+			return 0, ErrFull
+		}
+		size = max(size, p.Number+1)
 	}
-	if highest > MaxPages {
-		return 0, ErrFull
-	}
-	return highest, nil
+	return size, nil
 }
 
 // encodePages returns the records that take a database from extent pages to
@@ -46,17 +46,17 @@ func encodePages(pages []Page, extent, size uint32) []record {
 	written := make([]bool, max(size, extent)-extent)
 	scratch := make([]byte, s2.MaxEncodedLen(PageBytes))
 	for _, p := range pages {
-		if p.Number > size {
+		if p.Number >= size {
 			continue
 		}
-		if p.Number > extent {
-			written[p.Number-extent-1] = true
+		if p.Number >= extent {
+			written[p.Number-extent] = true
 		}
 		records = append(records, record{p.Number, bytes.Clone(s2.EncodeSnappy(scratch, p.Data))})
 	}
 	for i, done := range written {
 		if !done {
-			records = append(records, record{number: extent + 1 + uint32(i)})
+			records = append(records, record{number: extent + uint32(i)})
 		}
 	}
 	return records

@@ -24,14 +24,14 @@ type writer interface {
 func (s *Store) tidy(ctx context.Context, w writer, id ID, size uint32, fold bool) error {
 	err := s.drain(ctx, w, id.key(overlays), "", func(txn *kvstore.Txn, e kvstore.Entry) (int, error) {
 		number := numberOf([]byte(e.Key))
-		if !fold || number > size {
+		if !fold || number >= size {
 			return 0, nil
 		}
 		txn.Put(pageKey(bodies, id, number), bytes.Clone(e.Value))
 		return len(e.Value), nil
 	})
 	if err == nil {
-		err = s.drain(ctx, w, id.key(bodies), pageKey(bodies, id, size+1), nil)
+		err = s.drain(ctx, w, id.key(bodies), pageKey(bodies, id, size), nil)
 	}
 	if err != nil {
 		return err

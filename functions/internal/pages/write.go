@@ -8,14 +8,14 @@ import (
 // Change ends a transaction. Of two pages with one number, the later counts.
 type Change struct {
 	Pages []Page
-	Size  uint32 // of the whole database afterwards, in pages; 0 wipes it
+	Size  uint32 // of the whole database afterwards, in pages: those beyond are dropped
 	Alarm *Alarm // nil leaves it as it is
 }
 
 // Stage stores pages of a transaction that is too large to hold. Only this
 // claim sees them, until Commit.
 func (d *Database) Stage(ctx context.Context, pages []Page) error {
-	highest, err := checkPages(pages)
+	needed, err := checkPages(pages)
 	if err != nil {
 		return err
 	}
@@ -24,21 +24,8 @@ func (d *Database) Stage(ctx context.Context, pages []Page) error {
 			return err
 		}
 		extent := d.view.Load().extent
-		extent, records := max(extent, highest), encodePages(pages, extent, max(extent, highest))
-		return d.stage(ctx, records, extent)
-	})
-}
-
-// Discard drops what is staged.
-func (d *Database) Discard(ctx context.Context) error {
-	return d.write(func() error {
-		if !d.staging {
-			return nil
-		}
-		head := d.Head()
-		d.staging = false
-		d.view.Store(&view{head: head, extent: head.Size})
-		return d.settle(ctx)
+		grown := max(extent, needed)
+		return d.stage(ctx, encodePages(pages, extent, grown), grown)
 	})
 }
 
@@ -85,7 +72,7 @@ func (d *Database) stage(ctx context.Context, records []record, extent uint32) e
 		}
 		for _, r := range step {
 			place := overlays
-			if r.number > head.Size {
+			if r.number >= head.Size {
 				place = bodies
 			}
 			txn.Put(pageKey(place, d.id, r.number), r.value)
