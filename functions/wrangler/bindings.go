@@ -23,10 +23,7 @@ func bindings(config table, script string) []settings.Binding {
 		t.finish("preview_bucket_name", "remote", "experimental_remote")
 	}
 	for _, t := range config.tables("services") {
-		list = append(list, settings.Binding{Name: t.required("binding"), Kind: settings.Service, Service: t.required("service")})
-		if string(t.fields["entrypoint"]) == `"default"` {
-			delete(t.fields, "entrypoint")
-		}
+		list = append(list, settings.Binding{Name: t.required("binding"), Kind: settings.Service, Service: t.required("service"), Entrypoint: t.text("entrypoint")})
 		t.finish("remote", "experimental_remote")
 	}
 	if t := config.table("version_metadata"); len(t.fields) > 0 {

@@ -30,6 +30,10 @@ type Project struct {
 	KeepVars bool    // those of the last version stay, where Settings does not name them
 	Assets   *Assets // nil if there are none
 
+	Migrations    settings.Migrations
+	DatabaseNames map[string]string // of D1 databases, by id
+	Hyperdrives   map[string]string // local connection strings, by id
+
 	// Each of these is nil if the config leaves it as it is.
 	Crons, Routes, Domains []string
 	OwnHost                *bool
@@ -77,6 +81,7 @@ func (p *Project) load(opts Options) error {
 		config.faults.add(`"name" is missing: add it, or give --name`)
 	}
 	p.readSettings(config)
+	p.readState(config)
 	p.readAssets(config)
 	p.readTriggers(config)
 	if err := p.readBuild(config); err != nil {

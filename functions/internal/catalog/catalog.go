@@ -55,6 +55,9 @@ type Release struct {
 
 	Size int `json:"size"` // of the bundled code, in bytes
 	settings.Settings
+
+	// ClassNames lists, in order, the classes that have Durable Objects while it is live.
+	ClassNames []string `json:"classes,omitempty"`
 }
 
 // Script is a script as it runs now.
@@ -62,6 +65,7 @@ type Script struct {
 	Release
 	Deployed time.Time `json:"deployed"` // when the release last went live
 	Crons    []string  `json:"crons,omitempty"`
+	settings.Classes
 }
 
 // Assets keeps the static files that versions name.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -81,12 +82,21 @@ func (c *Catalog) free(ctx context.Context, txn *kvstore.Txn, name string, dropp
 	return nil
 }
 
-// activate makes release the live version.
-func (e *edit) activate(release Release, d Deployment) {
+// activate makes release the live version, if it fits the classes that m leaves.
+func (e *edit) activate(release Release, d Deployment, m settings.Migrations) error {
 	if e.script == nil {
 		e.script = new(Script)
 	}
+	classes, err := e.script.Migrate(m)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(classes.Names(), release.ClassNames) {
+		return ErrMigrated
+	}
+	e.setClasses(release.Name, classes)
 	d.Version = release.Version
 	e.script.Release, e.script.Deployed = release, d.Created
 	e.Deployments = slices.Insert(e.Deployments, 0, d)
+	return nil
 }

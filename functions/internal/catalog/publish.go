@@ -7,11 +7,15 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/functions/internal/bundle"
+	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
 // Base is what a new version may inherit from. For a new script it is zero.
-type Base struct{ Live, Newest Release }
+type Base struct {
+	Live, Newest Release
+	Classes      settings.Classes
+}
 
 // Addition is a new version, and what goes with it.
 type Addition struct {
@@ -20,6 +24,9 @@ type Addition struct {
 
 	// Deployment makes the version live. A script's first must have one.
 	Deployment *Deployment
+
+	// Migrations are applied in the commit that makes it live.
+	Migrations settings.Migrations
 
 	// Accept can refuse the version, given the Base that it would be added to.
 	Accept func(Base) error
@@ -49,7 +56,11 @@ func (c *Catalog) base(ctx context.Context, name string, h *history) (Base, erro
 	if err := errors.Join(liveErr, err); err != nil {
 		return Base{}, err
 	}
-	return Base{Live: *live, Newest: *newest}, nil
+	script, err := c.Live(ctx, name)
+	if err != nil {
+		return Base{}, err
+	}
+	return Base{Live: *live, Newest: *newest, Classes: script.Classes}, nil
 }
 
 // Add stores a version, and returns it numbered.
@@ -94,7 +105,9 @@ func (c *Catalog) add(ctx context.Context, a Addition, staged *staging) (Release
 		r.Number = base.Newest.Number + 1
 		e.Versions = slices.Insert(e.Versions, 0, kept{r.Version, r.CodeID, r.AssetsID})
 		if a.Deployment != nil {
-			e.activate(r, *a.Deployment)
+			if err := e.activate(r, *a.Deployment, a.Migrations); err != nil {
+				return err
+			}
 		}
 		return put(&e.txn, versionPrefix+r.Version, r)
 	})
@@ -105,19 +118,20 @@ func (c *Catalog) add(ctx context.Context, a Addition, staged *staging) (Release
 func (c *Catalog) Activate(ctx context.Context, name string, d Deployment) error {
 	return c.update(ctx, name, func(e *edit) error {
 		release, err := c.Release(ctx, name, d.Version)
-		if err == nil {
-			e.activate(*release, d)
+		if err != nil {
+			return err
 		}
-		return err
+		return e.activate(*release, d, settings.Migrations{})
 	})
 }
 
-// Delete removes a script and all its versions.
+// Delete removes a script, its versions and its Durable Objects.
 func (c *Catalog) Delete(ctx context.Context, name string) error {
 	return c.update(ctx, name, func(e *edit) error {
 		if e.script == nil {
 			return noScript(name)
 		}
+		e.setClasses(name, settings.Classes{})
 		e.script = nil
 		return nil
 	})

@@ -46,7 +46,7 @@ type Binding struct {
 	Bucket    string          `json:"bucket_name,omitempty"`
 	Service   string          `json:"service,omitempty"` // a script's name
 
-	Entrypoint string `json:"entrypoint,omitempty"`  // the export of a Service, or "" for its default
+	Entrypoint string `json:"entrypoint,omitempty"`  // the export of a Service; "" means "default"
 	Class      string `json:"class_name,omitempty"`  // of a DurableObject
 	Script     string `json:"script_name,omitempty"` // that has the Class, or "" for this one
 	ID         string `json:"id,omitempty"`          // of a D1 database or a Hyperdrive
