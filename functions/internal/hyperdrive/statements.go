@@ -1,0 +1,65 @@
+package hyperdrive
+
+import (
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+)
+
+const (
+	maxStatements     = 1000 // named ones, of a session
+	maxStatementBytes = 4 << 20
+	maxPipelined      = 10000 // statements and syncs that await their answers
+)
+
+// statements follows which named statements the database has prepared for a
+// session, by matching its answers to what was asked.
+type statements struct {
+	prepared map[string]*pgproto3.Parse
+	bytes    int // of those, and of the ones asked for
+	asked    []request
+}
+
+// request is a Parse ('P'), the Close of a statement or portal ('C'), or whatever
+// is answered by ReadyForQuery ('Z').
+type request struct {
+	kind      byte
+	statement *pgproto3.Parse // nil unless a named statement is meant
+}
+
+func weight(m *pgproto3.Parse) int {
+	if m == nil {
+		return 0
+	}
+	return len(m.Name) + len(m.Query) + 4*len(m.ParameterOIDs)
+}
+
+func (s *statements) ask(r request) error {
+	switch s.bytes += weight(r.statement); {
+	case len(s.asked) >= maxPipelined:
+		return fmt.Errorf("more than %d statements are waiting for their answers", maxPipelined)
+	case r.kind == 'P' && r.statement != nil && len(s.prepared) >= maxStatements, s.bytes > maxStatementBytes:
+		return fmt.Errorf("a connection may prepare at most %d statements, of %d MiB together", maxStatements, maxStatementBytes>>20)
+	}
+	s.asked = append(s.asked, r)
+	return nil
+}
+
+// answer takes the database's word that a request of that kind is done. After
+// an error it skips all requests until the next 'Z'.
+func (s *statements) answer(kind byte) {
+	for len(s.asked) > 0 {
+		r := s.asked[0]
+		s.asked, s.bytes = s.asked[1:], s.bytes-weight(r.statement)
+		if r.kind != kind {
+			continue
+		}
+		if m := r.statement; m != nil {
+			s.bytes -= weight(s.prepared[m.Name])
+			if delete(s.prepared, m.Name); kind == 'P' {
+				s.prepared[m.Name], s.bytes = m, s.bytes+weight(m)
+			}
+		}
+		return
+	}
+}
