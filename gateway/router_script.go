@@ -10,25 +10,39 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
+	"github.com/ledgestore/ledge/gateway/internal/websocket"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-// script serves a request with a script. Why one failed goes to the log and not
-// to the caller, since an exception may quote what the script keeps secret.
+// script serves a client's request with a script.
 func (rt *router) script(call invoke.Call) edge.Exchange {
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
-		result, err := rt.scripts.Run(ctx, call)
-		if err == nil {
-			if id := functions.AssetID(result.Response); id != "" {
-				err = rt.sites.CompressAsset(ctx, call.Request, result.Response, id)
-			}
+		if !call.Request.WantsWebSocket() {
+			return rt.run(ctx, call)
 		}
+		response, err := websocket.Relay(call.Request, func() *web.Response { return rt.run(ctx, call) })
 		if err != nil {
-			return rt.fail(call.Script, call.Request, err)
+			response = plainText(http.StatusBadRequest, "This is not a valid handshake for a WebSocket of version 13.\n")
+			response.Header.Add("sec-websocket-version", "13")
 		}
-		return result.Response
+		return response
 	})
+}
+
+// run calls a script. Why one failed goes to the log and not to the caller,
+// since an exception may quote what the script keeps secret.
+func (rt *router) run(ctx context.Context, call invoke.Call) *web.Response {
+	result, err := rt.scripts.Run(ctx, call)
+	if err == nil {
+		if id := functions.AssetID(result.Response); id != "" {
+			err = rt.sites.CompressAsset(ctx, call.Request, result.Response, id)
+		}
+	}
+	if err != nil {
+		return rt.fail(call.Script, call.Request, err)
+	}
+	return result.Response
 }
 
 // behindRoute returns what serves a routed script's fetches to its own host: the
@@ -45,7 +59,7 @@ func (rt *router) behindRoute(visit *web.Request) func(context.Context, *web.Req
 		case err != nil:
 			return rt.sites.Fail(d.Bucket, err), nil
 		case d.Script != "":
-			return rt.script(invoke.Call{Script: d.Script, Request: &r}).Serve(ctx), nil
+			return rt.run(ctx, invoke.Call{Script: d.Script, Request: &r}), nil
 		}
 		return rt.sites.Serve(ctx, &r, d.Bucket), nil
 	}

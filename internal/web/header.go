@@ -1,6 +1,9 @@
 package web
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Field is one header line. Its name is always in lower case.
 type Field struct{ Name, Value string }
@@ -36,6 +39,16 @@ func (h Header) Get(name string) string {
 // Has reports whether name is present, even with an empty value.
 func (h Header) Has(name string) bool {
 	return slices.ContainsFunc(h, func(f Field) bool { return f.Name == name })
+}
+
+// Lists reports whether token is among the comma-separated values of name, in any case.
+func (h Header) Lists(name, token string) bool {
+	for item := range strings.SplitSeq(h.Get(name), ",") {
+		if strings.EqualFold(strings.TrimSpace(item), token) {
+			return true
+		}
+	}
+	return false
 }
 
 // Add appends a field.

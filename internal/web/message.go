@@ -41,6 +41,9 @@ func (r *Request) URL() string {
 	return url
 }
 
+// WantsWebSocket reports whether the request may be answered with a WebSocket.
+func (r *Request) WantsWebSocket() bool { return r.Header.Lists("upgrade", "websocket") }
+
 // Response is an HTTP response. Whoever receives one must close it.
 type Response struct {
 	Status int
@@ -48,7 +51,8 @@ type Response struct {
 	Header Header // without Content-Length, which comes from Length
 
 	// Body is nil when there is none. Large bodies also implement io.WriterTo,
-	// which a wrapper must forward to keep the send path fast.
+	// which a wrapper must forward to keep the send path fast. That of a
+	// script's 101 is its WebSocket, a *wspipe.End, which must not be wrapped.
 	Body   io.ReadCloser
 	Length int64 // bytes in Body, or UnknownLength; for HEAD, what GET would send
 

@@ -22,7 +22,7 @@ type API struct {
 	targets    func() *js.Class[target]
 	signals    func() *js.Class[target]
 
-	errorEvents, messageEvents, rejectionEvents func() *js.Class[event]
+	closeEvents, errorEvents, messageEvents, rejectionEvents func() *js.Class[event]
 
 	taskSteps map[*loop.Task]*roster[func()]
 
@@ -43,6 +43,7 @@ func Install(realm *js.Realm, l *loop.Loop) *API {
 
 	null, undefined, empty, zero := goja.Null(), goja.Undefined(), realm.ToValue(""), realm.ToValue(0)
 	a.subclass("CustomEvent", detail{"detail", null})
+	a.closeEvents = a.subclass("CloseEvent", detail{"code", zero}, detail{"reason", empty}, detail{"wasClean", realm.ToValue(false)})
 	a.errorEvents = a.subclass("ErrorEvent",
 		detail{"message", empty}, detail{"filename", empty}, detail{"lineno", zero}, detail{"colno", zero}, detail{"error", undefined})
 	a.messageEvents = a.subclass("MessageEvent",

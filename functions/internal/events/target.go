@@ -15,6 +15,7 @@ type target struct {
 
 	signal *Signal // if the target is an AbortSignal
 	port   *port   // if it is a MessagePort
+	owner  any     // if it is an Emitter
 }
 
 // identity is what makes two listeners the same one.

@@ -3,14 +3,12 @@ package host
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"sync/atomic"
-
-	"github.com/nlnwa/whatwg-url/url"
 
 	"github.com/ledgestore/ledge/functions/internal/coding"
 	"github.com/ledgestore/ledge/functions/internal/limits"
@@ -32,14 +30,22 @@ type fetches struct {
 
 type countKey struct{}
 
-// begin counts a fetch, and returns the context that its ticket cancels.
-func (f *fetches) begin(parent context.Context, ticket wire.Ticket) (context.Context, context.CancelCauseFunc, error) {
+// spend counts a subrequest.
+func (f *fetches) spend(parent context.Context) error {
 	if f.count == nil {
 		inherited, _ := parent.Value(countKey{}).(*atomic.Int32)
 		f.count, f.stops = cmp.Or(inherited, new(atomic.Int32)), map[wire.Ticket]context.CancelCauseFunc{}
 	}
 	if f.count.Load() >= limits.Subrequests || f.count.Add(1) > limits.Subrequests {
-		return nil, nil, fmt.Errorf("too many subrequests: the limit is %d", limits.Subrequests)
+		return fmt.Errorf("too many subrequests: the limit is %d", limits.Subrequests)
+	}
+	return nil
+}
+
+// begin counts a fetch, and returns the context that its ticket cancels.
+func (f *fetches) begin(parent context.Context, ticket wire.Ticket) (context.Context, context.CancelCauseFunc, error) {
+	if err := f.spend(parent); err != nil {
+		return nil, nil, err
 	}
 	if f.aborted[ticket] {
 		return nil, nil, errAborted
@@ -101,57 +107,6 @@ func (x *Exchange) prepareFetch(payload []byte) (job, error) {
 	}, nil
 }
 
-// route decides where a script's request goes, or refuses it.
-func (x *Exchange) route(m *wire.Subrequest) (d *download, err error) {
-	d = &download{}
-	if d.ctx, d.stop, err = x.fetches.begin(x.ctx, m.Ticket); err != nil {
-		return nil, err
-	}
-	if len(m.CF) > limits.HeaderBytes || len(m.CF) > 0 && !json.Valid(m.CF) {
-		return nil, errors.New("the request's cf is invalid")
-	}
-	d.request = &web.Request{Method: m.Method, Header: m.Header, Client: x.call.Request.Client}
-	own, err := x.address(d.request, m)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case own && x.call.Bucket != nil:
-		d.fetcher, d.direct = x.call.Origin, true
-	case m.Binding == "":
-		d.fetcher = x.world.Onward(&x.call, own)
-	default:
-		if d.fetcher = x.world.Fetcher(m.Binding, &x.call, m.CF); d.fetcher == nil {
-			return nil, fmt.Errorf("this request has no binding %.70q", m.Binding)
-		}
-	}
-	return d, nil
-}
-
-// address gives r the URL of m, and reports whether that is on the host that the script stands before.
-func (x *Exchange) address(r *web.Request, m *wire.Subrequest) (own bool, err error) {
-	incoming := x.call.Request
-	own = m.Binding == "" && x.call.Origin != nil
-	if own && m.URL == incoming.URL() { // spelled exactly as the client did
-		r.Scheme, r.Host, r.Path, r.Query = incoming.Scheme, incoming.Host, incoming.Path, incoming.Query
-		return true, nil
-	}
-	target, err := url.Parse(m.URL)
-	if err != nil || target.Scheme() != "http" && target.Scheme() != "https" {
-		return false, fmt.Errorf("fetch %.200q: only http and https URLs can be fetched", m.URL)
-	}
-	r.Scheme, r.Host, r.Path, r.Query = target.Scheme(), target.Host(), target.Pathname(), target.Query()
-	if own = own && sameHost(target, incoming); own {
-		r.Scheme, r.Host = incoming.Scheme, incoming.Host
-	}
-	return own, nil
-}
-
-func sameHost(target *url.Url, r *web.Request) bool {
-	own, err := url.Parse(r.Scheme + "://" + r.Host)
-	return err == nil && target.Host() == own.Host()
-}
-
 // setBody attaches content, correcting a length copied from another message. A
 // fetched body that goes on with its Content-Encoding goes as it came.
 func setBody(r *web.Request, content *handle) {
@@ -170,6 +125,10 @@ func (x *Exchange) fetched(asked *wire.Subrequest, r *web.Response) *wire.Respon
 	if r.Length > 0 || r.Length == 0 && r.Body != nil {
 		m.Header = append(slices.Clip(m.Header), web.Field{Name: "content-length", Value: strconv.FormatInt(r.Length, 10)})
 	}
+	if r.Status == http.StatusSwitchingProtocols {
+		m.Header, m.Body = r.Header, x.lend(&handle{body: r.Body})
+		return m
+	}
 	if asked.Method == "HEAD" {
 		_ = r.Close() // it was never read
 		return m
@@ -178,7 +137,7 @@ func (x *Exchange) fetched(asked *wire.Subrequest, r *web.Response) *wire.Respon
 		x.world.Coder().Decode(r)
 	}
 	if r.Body != nil {
-		m.Body = x.lend(&handle{body: r.Body, length: r.Length})
+		m.Body = x.lendPerishable(&handle{body: r.Body, length: r.Length})
 	}
 	return m
 }

@@ -27,12 +27,20 @@ const (
 type Client struct {
 	transport *http.Transport
 	open      *share.Pool
+
+	sockets, backlogs *share.Pool
+	life              context.Context // of the WebSockets that it opens
+	stop              context.CancelFunc
 }
 
 // NewClient returns a Client that connects through dialer.
 func NewClient(dialer *Dialer) *Client {
+	life, stop := context.WithCancel(context.Background())
 	return &Client{
-		open: share.New("open fetches", limits.OpenFetches, limits.RoomWait),
+		life: life, stop: stop,
+		sockets:  share.New("WebSockets", limits.WebSockets, 0),
+		backlogs: share.New("waiting messages", limits.WebSocketBacklogBytes, 0),
+		open:     share.New("open fetches", limits.OpenFetches, limits.RoomWait),
 		transport: &http.Transport{
 			DialContext:            dialer.DialContext,
 			ForceAttemptHTTP2:      true,
@@ -47,8 +55,11 @@ func NewClient(dialer *Dialer) *Client {
 	}
 }
 
-// Close drops the connections that are kept for reuse.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+// Close drops the connections that are kept for reuse, and ends the WebSockets.
+func (c *Client) Close() {
+	c.stop()
+	c.transport.CloseIdleConnections()
+}
 
 // Fetch sends r for a script. It closes r's body, perhaps after it has returned,
 // since an origin may answer while it is still reading. ctx covers both bodies.
@@ -61,11 +72,15 @@ func (c *Client) Fetch(ctx context.Context, script string, r *web.Request) (*web
 		return nil, err
 	}
 	t := newTransfer(ctx, release)
-	answer, err := c.transport.RoundTrip(t.request(r)) //nolint:bodyclose // the response's receiver closes it
+	request := t.request(r)
+	answer, err := c.transport.RoundTrip(request) //nolint:bodyclose // the response's receiver closes it
 	if t.answered(); err != nil {
 		err = t.explain(err)
 		t.end()
 		return nil, err
+	}
+	if answer.StatusCode == http.StatusSwitchingProtocols && r.WantsWebSocket() {
+		return c.upgraded(script, t, request.Header, answer)
 	}
 	_, statusText, _ := strings.Cut(answer.Status, " ")
 	response := &web.Response{
@@ -95,6 +110,9 @@ func (t *transfer) request(r *web.Request) *http.Request {
 	}
 	if !r.Header.Has("user-agent") {
 		header.Set("User-Agent", "") // or Go would name itself
+	}
+	if r.WantsWebSocket() {
+		offerUpgrade(header)
 	}
 	request := &http.Request{Method: r.Method, URL: urlOf(r), Header: header}
 	if r.Body != nil && r.Length == 0 {

@@ -95,3 +95,12 @@ func normalType(text string) string {
 	}
 	return strings.ToLower(text)
 }
+
+func (s *Scope) blobOf(data []byte) goja.Value { return s.blobs().Wrap(&blob{data: data}) }
+
+func (s *Scope) blobBytes(value goja.Value) (data []byte, ok bool) {
+	if b := js.As[blob](s.Realm, value); b != nil {
+		return b.data, true
+	}
+	return nil, false
+}

@@ -22,6 +22,7 @@ type Body struct {
 
 	failure goja.Value // why its fetch was aborted, if it was
 	clones  []*Body    // what it was split into, which fail with it
+	read    func()     // if set, hears that it has been read whole
 }
 
 // NewBody returns the body that reads source, or nil if there is no source.
@@ -178,6 +179,9 @@ func (s *Scope) consume(b *Body, convert func([]byte) goja.Value) goja.Value {
 			source = loop.Bytes(nil)
 		}
 		loop.ReadAll(source, func(data []byte, err error) {
+			if b != nil && b.read != nil {
+				b.read()
+			}
 			settle(func() goja.Value {
 				if b != nil && b.failure != nil {
 					panic(b.failure)

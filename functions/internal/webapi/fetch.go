@@ -2,6 +2,7 @@ package webapi
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/websocket"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
@@ -20,6 +22,8 @@ type fetching struct {
 	binding string
 	request *request
 	settle  js.Settle
+	via     Carrier
+	forget  func() // the signal, which in a Durable Object nothing else would
 
 	ticket    wire.Ticket // of the latest hop
 	redirects int
@@ -34,9 +38,26 @@ func (s *Scope) fetch(call js.Call) goja.Value { return s.Fetch("", call) }
 // server decides where it may go.
 func (s *Scope) Fetch(binding string, call js.Call) goja.Value {
 	t := s.Task()
+	return s.FetchVia(binding, call, func(m *wire.Subrequest, answer *wire.Response, done func(error)) {
+		t.Call(wire.CallFetch, m, answer, done)
+	})
+}
+
+// Carrier sends one hop of a fetch, and fills in its answer. An error with a
+// method Thrown() goja.Value rejects the fetch with what that returns.
+type Carrier func(m *wire.Subrequest, answer *wire.Response, done func(error))
+
+type thrower interface {
+	error
+	Thrown() goja.Value
+}
+
+// FetchVia is Fetch for a binding that has its own way to the server.
+func (s *Scope) FetchVia(binding string, call js.Call, via Carrier) goja.Value {
+	t := s.Task()
 	return s.Promise(func(settle js.Settle) {
 		r := s.newRequest(call)
-		f := &fetching{Scope: s, task: t, binding: binding, request: r, settle: settle}
+		f := &fetching{Scope: s, task: t, binding: binding, request: r, settle: settle, via: via, forget: func() {}}
 		if reason := f.aborted(); reason != nil {
 			panic(reason)
 		}
@@ -50,7 +71,7 @@ func (s *Scope) Fetch(binding string, call js.Call) goja.Value {
 		}
 		f.send(s.take(r.body))
 		if r.signal != nil {
-			t.OnEnd(r.signal.OnAbort(f.abort))
+			f.forget = r.signal.OnAbort(f.abort)
 		}
 	})
 }
@@ -89,12 +110,16 @@ func (f *fetching) send(body loop.Source) {
 	f.Must(err)
 
 	var answer wire.Response
-	t.Call(wire.CallFetch, m, &answer, func(err error) {
+	f.via(m, &answer, func(err error) {
 		thrown := f.Try(func() {
+			if own, ok := errors.AsType[thrower](err); ok {
+				panic(own.Thrown())
+			}
 			f.Must(err)
 			f.receive(&answer, t.Import(answer.Body))
 		})
 		if thrown != nil {
+			f.forget()
 			f.settle(func() goja.Value { panic(thrown.Value()) })
 		}
 	})
@@ -103,6 +128,10 @@ func (f *fetching) send(body loop.Source) {
 func (f *fetching) receive(answer *wire.Response, body loop.Source) {
 	location, moved := answer.Header.Lookup("location")
 	moved = moved && isRedirect(answer.Status) && f.request.redirect == "follow"
+	var socket *websocket.Socket
+	if answer.Status == http.StatusSwitchingProtocols && f.aborted() == nil {
+		socket, body = f.WebSockets.Import(f.task, answer.Body), nil
+	}
 	if body != nil && (moved || hasNoBody(answer.Status) || f.aborted() != nil) {
 		body.Cancel()
 		body = nil
@@ -115,6 +144,11 @@ func (f *fetching) receive(answer *wire.Response, body loop.Source) {
 		f.answer, f.spare = f.received(answer, body), nil
 		f.answer.url, _, _ = strings.Cut(f.request.url, "#")
 		f.answer.redirected, f.answer.manual = f.redirects > 0, f.request.rawAnswer
+		if f.answer.socket = socket; body == nil {
+			f.forget()
+		} else {
+			f.answer.body.read = f.forget
+		}
 		f.settle(func() goja.Value { return f.responses().Wrap(f.answer) })
 	}
 }

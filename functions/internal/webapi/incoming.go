@@ -25,12 +25,22 @@ func (s *Scope) Incoming(t *loop.Task, m *wire.Request) goja.Value {
 
 // Respond answers the current request with what its handler returned.
 func (s *Scope) Respond(answer goja.Value) {
-	t, r := s.Task(), js.As[response](s.Realm, answer)
+	t := s.Task()
+	t.Respond(s.Answer(t, answer))
+}
+
+// Answer spends what a fetch handler returned, and prepares it for the server.
+func (s *Scope) Answer(t *loop.Task, answer goja.Value) *wire.Response {
+	r := js.As[response](s.Realm, answer)
 	if r == nil {
 		panic(s.NewTypeError("the fetch handler did not return a Response"))
 	}
 	m := &wire.Response{Status: r.status, StatusText: r.statusText, Header: r.headers.snapshot(), Encoded: r.manual}
 	s.Must(m.Check())
-	m.Body = s.export(t, r.body)
-	t.Respond(m)
+	if r.socket != nil {
+		m.Body = r.socket.Export()
+	} else {
+		m.Body = s.export(t, r.body)
+	}
+	return m
 }

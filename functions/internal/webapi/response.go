@@ -8,6 +8,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/websocket"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -17,7 +18,8 @@ type response struct {
 	status          int
 	statusText, url string
 	redirected      bool
-	manual          bool // the body is already in its Content-Encoding, as with encodeBody: "manual"
+	manual          bool              // the body is already in its Content-Encoding, as with encodeBody: "manual"
+	socket          *websocket.Socket // of a 101
 }
 
 func (s *Scope) responseClass(name string) *js.Class[response] {
@@ -33,7 +35,12 @@ func (s *Scope) responseClass(name string) *js.Class[response] {
 	c.Getter("ok", func(r *response) any { return r.status >= 200 && r.status <= 299 })
 	c.Getter("url", func(r *response) any { return r.url })
 	c.Getter("redirected", func(r *response) any { return r.redirected })
-	c.Getter("webSocket", func(*response) any { return nil })
+	c.Getter("webSocket", func(r *response) any {
+		if r.socket == nil {
+			return nil
+		}
+		return r.socket.Object
+	})
 	c.Getter("type", func(r *response) any {
 		if r.status == 0 {
 			return "error"
@@ -41,6 +48,9 @@ func (s *Scope) responseClass(name string) *js.Class[response] {
 		return "default"
 	})
 	c.Method("clone", func(r *response, _ js.Call) goja.Value {
+		if r.socket != nil {
+			panic(s.NewTypeError("Cannot clone a response to a WebSocket handshake."))
+		}
 		twin := *r
 		twin.message = s.cloneMessage(&r.message)
 		return c.Wrap(&twin)
@@ -59,19 +69,21 @@ func (s *Scope) responseClass(name string) *js.Class[response] {
 func (s *Scope) newResponse(init goja.Value) *response {
 	r := &response{status: http.StatusOK}
 	if value := s.Option(init, "status"); value != nil {
-		status := value.ToInteger()
-		if status < 200 || status > 599 {
-			panic(s.NewError("RangeError", "Responses may only be constructed with status codes in the range 200 to 599, inclusive."))
-		}
-		r.status = int(status)
+		r.status = int(value.ToInteger())
+	}
+	if value := s.Option(init, "webSocket"); !js.IsNullish(value) {
+		r.socket = s.WebSockets.Of(value)
+	}
+	switch {
+	case r.socket != nil && r.status != http.StatusSwitchingProtocols:
+		panic(s.NewError("RangeError", "Responses with a WebSocket must have status code 101."))
+	case r.socket == nil && (r.status < 200 || r.status > 599):
+		panic(s.NewError("RangeError", "Responses may only be constructed with status codes in the range 200 to 599, inclusive."))
 	}
 	if value := s.Option(init, "statusText"); value != nil {
 		if r.statusText = value.String(); !wire.IsFieldValue(r.statusText) {
 			panic(s.NewTypeError("Invalid statusText"))
 		}
-	}
-	if !js.IsNullish(s.Option(init, "webSocket")) {
-		panic(s.NewTypeError("a Response with a webSocket is not supported"))
 	}
 	if other := js.As[response](s.Realm, init); other != nil {
 		r.manual = other.manual
@@ -87,7 +99,7 @@ func (s *Scope) newResponse(init goja.Value) *response {
 func (s *Scope) checkBody(r *response) *response {
 	if r.body != nil && hasNoBody(r.status) {
 		if !r.body.isEmpty() {
-			panic(s.NewTypeError("Response with null body status (204, 205 or 304) cannot have a body."))
+			panic(s.NewTypeError("Response with null body status (101, 204, 205 or 304) cannot have a body."))
 		}
 		r.body = nil
 	}
@@ -95,7 +107,7 @@ func (s *Scope) checkBody(r *response) *response {
 }
 
 func hasNoBody(status int) bool {
-	return status == http.StatusNoContent || status == http.StatusResetContent || status == http.StatusNotModified
+	return status == http.StatusSwitchingProtocols || status == http.StatusNoContent || status == http.StatusResetContent || status == http.StatusNotModified
 }
 
 func (s *Scope) jsonResponse(call js.Call) *response {

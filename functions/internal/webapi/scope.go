@@ -12,14 +12,18 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/language"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/sockets"
 	"github.com/ledgestore/ledge/functions/internal/streams"
 	"github.com/ledgestore/ledge/functions/internal/webcrypto"
+	"github.com/ledgestore/ledge/functions/internal/websocket"
 )
 
 // Scope is the Web APIs of one isolate.
 type Scope struct {
 	*js.Realm
-	Events *events.API
+	Events     *events.API
+	WebSockets *websocket.API
+	Sockets    *sockets.API
 
 	loop    *loop.Loop
 	streams *streams.API
@@ -42,6 +46,8 @@ func Install(realm *js.Realm, l *loop.Loop) *Scope {
 	s.Events.InstallChannels(s.clone)
 	language.Install(realm, s.Events.Report)
 	s.streams = streams.Install(realm, l, s.Events)
+	s.Sockets = sockets.New(realm, l, s.streams)
+	s.WebSockets = websocket.Install(realm, l, s.Events, websocket.Blobs{New: s.blobOf, Bytes: s.blobBytes})
 	webcrypto.Install(realm, s.Events)
 	s.blobs = js.Global(realm, "Blob", s.blobClass)
 	s.files = js.Global(realm, "File", s.fileClass)

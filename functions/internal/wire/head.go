@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
@@ -24,7 +25,7 @@ func (m *Request) Check() error {
 
 // Check reports whether the response's head is valid HTTP within the limits.
 func (m *Response) Check() error {
-	if m.Status < 200 || m.Status > 599 {
+	if m.Status < 200 && m.Status != http.StatusSwitchingProtocols || m.Status > 599 {
 		return fmt.Errorf("status %d cannot be sent", m.Status)
 	}
 	if !IsFieldValue(m.StatusText) || len(m.StatusText) > limits.StatusTextBytes {

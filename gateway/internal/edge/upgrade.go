@@ -1,6 +1,7 @@
 package edge
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -54,7 +55,8 @@ func (c *conn) runUpgraded() {
 		return // fasthttp met an error, and closed the connection instead
 	}
 	defer c.Close()
-	input := <-c.handover
+	input := c.takeReadAhead(<-c.handover)
+	c.socket.unwatch()
 	c.leave() // an open socket is no work in flight
 	if _, err := c.Write(c.scratch); err != nil {
 		return
@@ -70,21 +72,34 @@ func (c *conn) runUpgraded() {
 	c.response.Upgrade(ctx, upgradedConn{Conn: c.Conn, input: input, owner: c})
 }
 
+// takeReadAhead empties fasthttp's reader, so that its buffer, which is larger
+// than all else that an idle socket holds, can be freed.
+func (c *conn) takeReadAhead(buffered io.Reader) io.Reader {
+	live := c.Conn
+	c.Conn = spentConn{live}
+	early, _ := io.ReadAll(buffered) // from memory
+	if c.Conn = live; len(early) == 0 {
+		return live
+	}
+	return io.MultiReader(bytes.NewReader(early), live)
+}
+
+type spentConn struct{ net.Conn }
+
+func (spentConn) Read([]byte) (int, error) { return 0, io.EOF }
+
 // upgradedConn is a connection as its new protocol has it. Writes keep the
-// socket's own deadline, and silence still ends it.
+// socket's own deadline. It may be silent for ever: TCP's keep-alive finds a dead client.
 type upgradedConn struct {
 	net.Conn
 	input io.Reader
 	owner *conn
 }
 
-func (u upgradedConn) Read(p []byte) (int, error) {
-	u.owner.socket.watch()
-	return u.input.Read(p)
-}
+func (u upgradedConn) Read(p []byte) (int, error) { return u.input.Read(p) }
 
 func (u upgradedConn) Write(p []byte) (int, error) {
-	u.owner.socket.watch()
+	defer u.owner.socket.unwatch() // which a slow write sets
 	return u.Conn.Write(p)
 }
 

@@ -1,9 +1,9 @@
-// Package websocket is the server's end of a WebSocket (RFC 6455).
+// Package websocket is the server's end of a WebSocket (RFC 6455): its handshake,
+// and the little that a tail needs after it.
 package websocket
 
 import (
 	"context"
-	"crypto/sha1"
 	"encoding/base64"
 	"errors"
 	"net"
@@ -11,9 +11,10 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/wspipe"
 )
 
-const acceptSalt = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+const protocolField = "sec-websocket-protocol"
 
 // ErrHandshake means that a request does not open a WebSocket.
 var ErrHandshake = errors.New("this address takes only a WebSocket, of version 13")
@@ -21,30 +22,46 @@ var ErrHandshake = errors.New("this address takes only a WebSocket, of version 1
 // Accept answers a client's handshake, agreeing to protocol if the client offers
 // it. Once the answer has left, serve has the socket until it returns.
 func Accept(r *web.Request, protocol string, serve func(context.Context, *Conn)) (*web.Response, error) {
-	key := r.Header.Get("sec-websocket-key")
-	nonce, err := base64.StdEncoding.DecodeString(key)
-	if err != nil || len(nonce) != 16 || r.Method != http.MethodGet || r.Length != 0 || r.Header.Get("sec-websocket-version") != "13" ||
-		!lists(r, "connection", "upgrade") || !lists(r, "upgrade", "websocket") {
-		return nil, ErrHandshake
+	response, err := agree(r)
+	if err != nil {
+		return nil, err
 	}
-	proof := sha1.Sum([]byte(key + acceptSalt))
-	response := &web.Response{
-		Status:  http.StatusSwitchingProtocols,
-		Upgrade: func(ctx context.Context, c net.Conn) { serve(ctx, &Conn{conn: c}) },
-	}
-	response.Header.Add("upgrade", "websocket")
-	response.Header.Add("sec-websocket-accept", base64.StdEncoding.EncodeToString(proof[:]))
-	if protocol != "" && lists(r, "sec-websocket-protocol", protocol) {
-		response.Header.Add("sec-websocket-protocol", protocol)
+	response.Upgrade = func(ctx context.Context, c net.Conn) { serve(ctx, &Conn{conn: c}) }
+	if protocol != "" && r.Header.Lists(protocolField, protocol) {
+		response.Header.Add(protocolField, protocol)
 	}
 	return response, nil
 }
 
-func lists(r *web.Request, field, token string) bool {
-	for item := range strings.SplitSeq(r.Header.Get(field), ",") {
-		if strings.EqualFold(strings.TrimSpace(item), token) {
-			return true
+// Relay checks a client's handshake, and then asks for a script's answer. If
+// that has a WebSocket, the client is joined to it.
+func Relay(r *web.Request, ask func() *web.Response) (*web.Response, error) {
+	response, err := agree(r)
+	if err != nil {
+		return nil, err
+	}
+	answer := ask()
+	end, ok := answer.Body.(*wspipe.End)
+	if !ok {
+		return answer, nil
+	}
+	for _, f := range answer.Header {
+		if f.Name == protocolField || !strings.HasPrefix(f.Name, "sec-websocket-") { // the rest were another hop's
+			response.Header.Add(f.Name, f.Value)
 		}
 	}
-	return false
+	response.Body = end
+	response.Upgrade = func(ctx context.Context, c net.Conn) { end.Attach(ctx, c, wspipe.Server) }
+	return response, nil
+}
+
+func agree(r *web.Request) (*web.Response, error) {
+	key := r.Header.Get("sec-websocket-key")
+	nonce, err := base64.StdEncoding.DecodeString(key)
+	if err != nil || len(nonce) != 16 || r.Method != http.MethodGet || r.Length != 0 || r.Header.Get("sec-websocket-version") != "13" ||
+		!r.Header.Lists("connection", "upgrade") || !r.WantsWebSocket() {
+		return nil, ErrHandshake
+	}
+	header := web.Header{{Name: "upgrade", Value: "websocket"}, {Name: "sec-websocket-accept", Value: wspipe.Proof(key)}}
+	return &web.Response{Status: http.StatusSwitchingProtocols, Header: header}, nil
 }
