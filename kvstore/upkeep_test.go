@@ -187,6 +187,12 @@ func TestDrivesFilledByAnotherProgramStillTakeDeletes(t *testing.T) {
 	if err := f.put("more", ""); !errors.Is(err, ErrNoSpace) || errors.Is(err, ErrUnknown) {
 		t.Errorf("a put on full drives: %v", err)
 	}
+	var growing Txn
+	growing.Delete("absent")
+	growing.Grows()
+	if err := f.Commit(t.Context(), &growing); !errors.Is(err, ErrNoSpace) {
+		t.Errorf("a commit that grows, on full drives: %v", err)
+	}
 	for key := range want {
 		var txn Txn
 		txn.Delete(key)
