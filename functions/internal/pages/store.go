@@ -22,6 +22,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/share"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -29,8 +30,7 @@ import (
 // The size of a page, and the most that a database may hold.
 const (
 	PageBytes = 4096
-	MaxBytes  = 1 << 30
-	MaxPages  = MaxBytes / PageBytes
+	MaxPages  = limits.DatabaseBytes / PageBytes
 )
 
 // Every write waits its turn for a share of admittedBytes, of which one
@@ -49,7 +49,7 @@ const (
 var (
 	ErrFenced  = errors.New("the object has another owner now")
 	ErrDropped = errors.New("the object's namespace has been deleted")
-	ErrFull    = fmt.Errorf("a database may hold at most %d MiB", MaxBytes>>20)
+	ErrFull    = fmt.Errorf("a database may hold at most %d MiB", limits.DatabaseBytes>>20)
 )
 
 // Config says where a Store keeps its records.
