@@ -18,6 +18,8 @@ type Draft struct {
 	Settings DeployOptions
 	Note     Note
 
+	Migrations Migrations
+
 	// Keep lists the kinds of binding to carry over from the newest version,
 	// where Settings does not use their names. Secrets always are.
 	Keep []BindingKind
@@ -54,6 +56,9 @@ func (s *Service) Publish(ctx context.Context, name string, d Draft) (_ Release,
 	if err := cmp.Or(settings.CheckScriptName(name), d.check()); err != nil {
 		return Release{}, invalid(err)
 	}
+	if err := s.checkDeletions(ctx, name, d.Migrations); err != nil {
+		return Release{}, err
+	}
 	next := Release{Note: d.Note, Size: len(d.Code.Code), Settings: d.Settings}
 	next.CPUMillis = int(next.CPU().Milliseconds())
 	if next.Bindings, err = s.seal(name, next.Bindings); err != nil {
@@ -64,8 +69,12 @@ func (s *Service) Publish(ctx context.Context, name string, d Draft) (_ Release,
 			return Release{}, assetError(err)
 		}
 	}
-	r := recipe{standby: d.Standby, prepare: d.Prepare, derive: func(base catalog.Base) (Release, error) {
-		return d.inherit(next, base.Newest)
+	r := recipe{standby: d.Standby, prepare: d.Prepare, migrations: d.Migrations, derive: func(base catalog.Base) (Release, error) {
+		migrated, err := d.migrate(next, base)
+		if err != nil {
+			return Release{}, err
+		}
+		return d.inherit(migrated, base.Newest)
 	}}
 	if d.Code.Code != "" {
 		r.code = &d.Code

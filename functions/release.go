@@ -23,6 +23,8 @@ type recipe struct {
 	code    *Bundle // nil if it is inherited, or there is none
 	standby bool
 	prepare func() error
+
+	migrations Migrations
 }
 
 // release stores a version that has been seen to start. Starting is slow, so no
@@ -65,7 +67,7 @@ func (s *Service) attempt(ctx context.Context, name string, r recipe) (Release, 
 	if err != nil {
 		return Release{}, err
 	}
-	addition := catalog.Addition{Release: release, Code: r.code, Accept: func(base catalog.Base) error {
+	addition := catalog.Addition{Release: release, Code: r.code, Migrations: r.migrations, Accept: func(base catalog.Base) error {
 		if again, err := r.derive(base); err != nil || !reflect.DeepEqual(again, derived) {
 			return errRaced
 		}
@@ -85,6 +87,9 @@ func (s *Service) prove(ctx context.Context, release *Release, code *Bundle) err
 	}
 	if err := open.Check(); err != nil || release.CodeID == "" {
 		return invalid(err)
+	}
+	if err := s.checkClasses(ctx, release); err != nil {
+		return err
 	}
 	if code == nil {
 		kept, err := s.catalog.Code(ctx, release)

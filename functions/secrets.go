@@ -60,7 +60,7 @@ func (s *Service) changeSecrets(ctx context.Context, name string, changes map[st
 
 func withSecrets(base catalog.Base, set []Binding, removed []string, note Note) (Release, error) {
 	live := base.Live
-	next := Release{Note: note, CodeID: live.CodeID, AssetsID: live.AssetsID, Size: live.Size, Settings: live.Settings}
+	next := Release{Note: note, CodeID: live.CodeID, AssetsID: live.AssetsID, Size: live.Size, Settings: live.Settings, ClassNames: live.ClassNames}
 	next.Bindings = slices.DeleteFunc(slices.Clone(live.Bindings), isSecret)
 	for _, b := range set {
 		if other, taken := next.Binding(b.Name); taken {

@@ -37,6 +37,9 @@ type (
 	// BindingKind says what a Binding is.
 	BindingKind = settings.Kind
 
+	// Migrations change which of a script's classes have Durable Objects.
+	Migrations = settings.Migrations
+
 	// AssetManifest lists static files by path.
 	AssetManifest = assets.Manifest
 
@@ -58,6 +61,10 @@ const (
 	AssetsBinding  = settings.Assets
 	VersionBinding = settings.Version
 	InheritBinding = settings.Inherit
+
+	DurableObjectBinding = settings.DurableObject
+	D1Binding            = settings.D1
+	HyperdriveBinding    = settings.Hyperdrive
 )
 
 // What a request has to have room for. Sizes are before JSON's escapes.

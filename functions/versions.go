@@ -2,9 +2,11 @@ package functions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/ledgestore/ledge/functions/internal/catalog"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
 
@@ -29,7 +31,7 @@ func (s *Service) List(ctx context.Context) ([]Script, error) {
 	return scripts, err
 }
 
-// Delete removes a script with its versions, secrets, triggers and assets.
+// Delete removes a script with its versions, secrets, triggers, assets and Durable Objects.
 func (s *Service) Delete(ctx context.Context, name string) error {
 	if err := s.catalog.Delete(ctx, name); err != nil {
 		return err
@@ -68,7 +70,9 @@ func (s *Service) Activate(ctx context.Context, name, version, message string) (
 		return Deployment{}, invalid(err)
 	}
 	d := s.deployment(version, message)
-	if err := s.catalog.Activate(ctx, name, d); err != nil {
+	if err := s.catalog.Activate(ctx, name, d); errors.Is(err, catalog.ErrMigrated) {
+		return Deployment{}, invalid(err)
+	} else if err != nil {
 		return Deployment{}, err
 	}
 	s.retire(ctx, name)

@@ -133,9 +133,9 @@ func TestWorkersAPIRefusals(t *testing.T) {
 		"neither code nor assets": {metadata("")},
 		"i.js":                    {metadata(mainModule), handler("(")},
 		"does not start":          {metadata(mainModule), {"i.js", ok[1], "throw 1"}},
-		`type \"d1\"`:             {metadata(mainModule + `,"bindings":[{"name":"DB","type":"d1"}]`), ok},
-		"named entrypoints":       {metadata(mainModule + `,"bindings":[{"name":"S","type":"service","service":"s","entrypoint":"E"}]`), ok},
-		"migrations":              {metadata(mainModule + `,"migrations":{"new_tag":"v1"}`), ok},
+		`type \"queue\"`:          {metadata(mainModule + `,"bindings":[{"name":"Q","type":"queue"}]`), ok},
+		"containers":              {metadata(mainModule + `,"containers":[{}]`), ok},
+		"the script is at":        {metadata(mainModule + `,"migrations":{"old_tag":"v1","new_tag":"v2","steps":[{}]}`), ok},
 		"asset upload":            {metadata(mainModule + `,"assets":{"jwt":"a.b.c"}`), ok},
 	} {
 		w.upload("PUT scripts/app", http.StatusBadRequest, want, parts...)

@@ -127,7 +127,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"wrangler.json", with(`"limits": {"cpu_ms": "50"}`), `"limits.cpu_ms" must be a whole number, not "50"`},
 		{"wrangler.json", with(`"limits": {"cpu_ms": 300001}`), "from 1 to 300000 ms"},
 		{"wrangler.json", with(`"compatibility_date": "1/7/2026"`), `"1/7/2026" is not a date`},
-		{"wrangler.json", with(`"services": [{"binding": "A", "service": "b", "entrypoint": "Admin"}]`), `"services[0].entrypoint" is not supported`},
+		{"wrangler.json", with(`"migrations": [{"tag": "v1", "transferred_classes": [{"from": "A"}]}]`), `"migrations[0].transferred_classes" is not supported`},
 		{"wrangler.json", with(`"services": [{"binding": "A", "service": "B"}]`), `binding "A": the name "B" must be`},
 		{"wrangler.json", with(`"triggers": {"crons": ["* * * * 0"]}`), "1 is Sunday"},
 		{"wrangler.json", with(`"routes": [7]`), `"routes[0].pattern" must be a string`},

@@ -60,6 +60,12 @@ type Deployment struct {
 	Keep   []functions.BindingKind `json:"keep_bindings,omitempty"` // beside secrets, which always stay
 	Assets *functions.DraftAssets  `json:"assets,omitempty"`
 
+	Migrations functions.Migrations `json:"migrations,omitzero"`
+
+	// These describe what is to be created for a binding if it is missing, by id.
+	DatabaseNames map[string]string `json:"database_names,omitempty"`
+	Hyperdrives   map[string]string `json:"hyperdrives,omitempty"` // connection strings
+
 	// Standby stores the version and changes nothing else.
 	Standby bool `json:"standby,omitempty"`
 

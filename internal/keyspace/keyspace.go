@@ -26,9 +26,6 @@ const (
 	Pair      = "V" // + namespace id + key
 )
 
-// Lease, followed by a name, is owned by kvstore.
-const Lease = "e"
-
 // Prefixes owned by the layers above.
 const (
 	Class      = "C" // the namespaces of Durable Objects

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/keyspace"
@@ -77,7 +78,7 @@ func (e *edit) setClasses(name string, next settings.Classes) {
 	for _, ns := range e.script.Namespaces {
 		if !slices.ContainsFunc(next.Namespaces, hasID(ns.ID)) {
 			e.txn.Delete(classKey(ns.ID))
-			//DROP
+			pages.Drop(&e.txn, ns.ID)
 		}
 	}
 	for i := range next.Namespaces {

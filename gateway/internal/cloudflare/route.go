@@ -55,7 +55,7 @@ func (a *API) findFor(caller access.Caller, method, path string) (route, []strin
 	if found.serve == nil && allowed == nil {
 		found, names, allowed = find(a.rootRoutes, method, path)
 		if found.serve != nil && !caller.Root {
-			return route{}, nil, refuse(http.StatusForbidden, codeAuthentication, "only the root key may manage scripts").response()
+			return route{}, nil, refuse(http.StatusForbidden, codeAuthentication, "only the root key may manage scripts and their connections").response()
 		}
 	}
 	if found.serve != nil {

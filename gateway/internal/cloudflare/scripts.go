@@ -2,6 +2,7 @@ package cloudflare
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type scriptInfo struct {
 	ETag     string    `json:"etag"`
 	Modified time.Time `json:"modified_on"`
 	Source   string    `json:"last_deployed_from"`
+
+	MigrationTag string `json:"migration_tag,omitempty"`
 }
 
 // source is given for every deploy. Of any other, wrangler warns that changes will be lost.
@@ -50,10 +53,8 @@ func (a *API) scriptRoutes() []route {
 		{http.MethodPatch, scriptPath + "/script-settings", a.ofScript(patchSettings)},
 		{http.MethodGet, scriptPath + "/schedules", a.ofScript(getSchedules)},
 		{http.MethodPut, scriptPath + "/schedules", a.ofScript(a.setSchedules)},
-
-		// Neither can be deployed, so there are none.
-		{http.MethodGet, workersPath + "/tails/by-consumer/*", none},
-		{http.MethodGet, workersPath + "/durable_objects/namespaces", none},
+		{http.MethodGet, workersPath + "/durable_objects/namespaces", a.listClasses},
+		{http.MethodGet, workersPath + "/tails/by-consumer/*", none}, // none can be deployed
 	}
 }
 
@@ -71,12 +72,28 @@ func (a *API) ofScript(serve func(context.Context, call, functions.Script) (any,
 func none(context.Context, call) (any, error) { return []fields{}, nil }
 
 func describeScript(s functions.Script) scriptInfo {
-	return scriptInfo{ID: s.Name, Tag: s.Name, ETag: s.Version, Modified: s.Deployed, Source: source}
+	return scriptInfo{ID: s.Name, Tag: s.Name, ETag: s.Version, Modified: s.Deployed, Source: source, MigrationTag: s.MigrationTag}
 }
 
 func (a *API) listScripts(ctx context.Context, _ call) (any, error) {
 	scripts, err := a.Scripts.List(ctx)
 	return each(scripts, describeScript), err
+}
+
+func (a *API) listClasses(ctx context.Context, c call) (any, error) {
+	scripts, err := a.Scripts.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var classes []fields
+	for _, s := range scripts {
+		for _, ns := range s.Namespaces {
+			classes = append(classes, fields{
+				"id": fmt.Sprintf("%032x", ns.ID), "name": s.Name + "_" + ns.Class, "script": s.Name, "class": ns.Class, "use_sqlite": true,
+			})
+		}
+	}
+	return numbered(c, classes)
 }
 
 func getService(_ context.Context, _ call, s functions.Script) (any, error) {
@@ -122,11 +139,11 @@ func (a *API) setSchedules(ctx context.Context, c call, s functions.Script) (any
 	return fields{"schedules": schedules}, a.Scripts.SetCrons(ctx, s.Name, each(schedules, func(s schedule) string { return s.Cron }))
 }
 
-// callers returns the other scripts that have a service binding to one.
+// callers returns the other scripts that are bound to one, or to its Durable Objects.
 func (a *API) callers(ctx context.Context, name string) (names []string, _ error) {
 	scripts, err := a.Scripts.List(ctx)
 	for _, s := range scripts {
-		if s.Name != name && slices.ContainsFunc(s.Bindings, func(b functions.Binding) bool { return b.Service == name }) {
+		if s.Name != name && slices.ContainsFunc(s.Bindings, func(b functions.Binding) bool { return b.Service == name || b.Script == name }) {
 			names = append(names, s.Name)
 		}
 	}
@@ -144,7 +161,7 @@ func (a *API) deleteScript(ctx context.Context, c call, s functions.Script) (any
 		return nil, err
 	}
 	if len(callers) > 0 && c.query.Get("force") != "true" {
-		return nil, refuse(http.StatusConflict, codeParameter, "%s is bound as a service by %s: force the delete, or unbind it first", s.Name, strings.Join(callers, ", "))
+		return nil, refuse(http.StatusConflict, codeParameter, "%s is bound by %s: force the delete, or unbind it first", s.Name, strings.Join(callers, ", "))
 	}
 	return nil, a.Deployer.DeleteScript(ctx, s.Name)
 }

@@ -36,28 +36,28 @@ type metadata struct {
 	Assets       *uploadedAssets         `json:"assets"`
 	KeepAssets   bool                    `json:"keep_assets"`
 	Annotations  annotations             `json:"annotations"`
+	Migrations   functions.Migrations    `json:"migrations"`
+	Exports      json.RawMessage         `json:"exports"`
 	unsupported
 }
 
 type uploadedBinding struct {
 	functions.Binding
-	Part       string `json:"part"` // that a service worker's global holds
-	Entrypoint string `json:"entrypoint"`
+	Part       string `json:"part"`        // that a service worker's global holds
+	DatabaseID string `json:"database_id"` // which wrangler sends in place of id
 }
 
 // unsupported is the settings without which a script would not do its job.
 type unsupported struct {
-	Migrations     *struct{}           `json:"migrations"`
-	Exports        map[string]struct{} `json:"exports"`
-	Containers     []struct{}          `json:"containers"`
-	Tails          []struct{}          `json:"tail_consumers"`
-	StreamingTails []struct{}          `json:"streaming_tail_consumers"`
+	Containers     []struct{} `json:"containers"`
+	Tails          []struct{} `json:"tail_consumers"`
+	StreamingTails []struct{} `json:"streaming_tail_consumers"`
 }
 
 func (u unsupported) check() error {
 	switch {
-	case u.Migrations != nil || len(u.Exports) > 0 || len(u.Containers) > 0:
-		return invalidScript("migrations, exports and containers are not supported")
+	case len(u.Containers) > 0:
+		return invalidScript("containers are not supported")
 	case len(u.Tails) > 0 || len(u.StreamingTails) > 0:
 		return invalidScript("tail consumers are not supported")
 	}
@@ -74,7 +74,10 @@ func (a *API) draft(c call) (d functions.Draft, err error) {
 	if err = cmp.Or(err, m.check()); err != nil {
 		return d, err
 	}
-	d = functions.Draft{Note: functions.Note(m.Annotations), Keep: m.KeepBindings, KeepAssets: m.KeepAssets}
+	d = functions.Draft{Note: functions.Note(m.Annotations), Keep: m.KeepBindings, KeepAssets: m.KeepAssets, Migrations: m.Migrations}
+	if m.Exports != nil && json.Unmarshal(m.Exports, &d.Migrations.Exports) != nil {
+		return d, invalidScript("exports must have an object for each export")
+	}
 	d.Settings = functions.DeployOptions{CPUMillis: m.Limits.CPUMillis, CompatibilityDate: m.CompatibilityDate, CompatibilityFlags: m.CompatibilityFlags}
 	upload := functions.Upload{Main: cmp.Or(m.MainModule, m.BodyPart), Modules: modules, Options: functions.BuildOptions{
 		CompatibilityDate: m.CompatibilityDate, CompatibilityFlags: m.CompatibilityFlags, Globals: map[string]functions.Global{},
@@ -87,9 +90,8 @@ func (a *API) draft(c call) (d functions.Draft, err error) {
 			globals[b.Name] = functions.Global{Kind: functions.TextGlobal, Path: b.Part}
 		case b.Kind == "data_blob":
 			globals[b.Name] = functions.Global{Kind: functions.DataGlobal, Path: b.Part}
-		case b.Entrypoint != "" && b.Entrypoint != "default":
-			return d, invalidScript("binding %.70q: named entrypoints are not supported", b.Name)
 		default:
+			b.ID = cmp.Or(b.DatabaseID, b.ID)
 			d.Settings.Bindings = append(d.Settings.Bindings, b.Binding)
 		}
 	}

@@ -24,8 +24,9 @@ func (a *app) deploy() *cobra.Command {
 does not compile or start, the old version keeps serving.
 
 PATH is a module, or a folder with wrangler.toml, wrangler.json or wrangler.jsonc,
-or such a file. The buckets and KV namespaces that it binds are created if missing.
-Secrets are carried over from the last version.
+or such a file. The buckets, KV namespaces and D1 databases that it binds are created
+if missing, and its pending migrations are applied. Secrets
+are carried over from the last version.
 
 A script has a host of its own, NAME.fn.DOMAIN, which anyone may call. Attached to
 a bucket, it also sees every read, write, delete and listing of that bucket.`,
@@ -93,7 +94,8 @@ func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path s
 	}
 	p.Settings.CPUMillis = cmp.Or(d.CPUMillis, p.Settings.CPUMillis)
 	p.Settings.Bindings = overlay(p.Settings.Bindings, d.Bindings)
-	d.DeployOptions, d.Crons = p.Settings, p.Crons
+	d.DeployOptions, d.Crons, d.Migrations = p.Settings, p.Crons, p.Migrations
+	d.DatabaseNames, d.Hyperdrives = p.DatabaseNames, p.Hyperdrives
 	d.Routing = adminapi.Routing{Routes: p.Routes, Domains: p.Domains, OwnHost: p.OwnHost}
 	if p.KeepVars {
 		d.Keep = []functions.BindingKind{functions.TextBinding, functions.JSONBinding}

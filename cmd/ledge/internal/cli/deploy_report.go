@@ -20,6 +20,12 @@ func describeBinding(b functions.Binding) string {
 		return "bucket " + b.Bucket
 	case functions.ServiceBinding:
 		return "script " + b.Service
+	case functions.DurableObjectBinding:
+		return "Durable Objects of " + strings.TrimPrefix(b.Script+"."+b.Class, ".")
+	case functions.D1Binding:
+		return "D1 database " + b.ID
+	case functions.HyperdriveBinding:
+		return "Hyperdrive " + b.ID
 	case functions.TextBinding, functions.JSONBinding:
 		return "var"
 	case functions.SecretBinding:
