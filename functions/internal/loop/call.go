@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -81,6 +82,9 @@ func (t *Task) reply(f wire.Frame) {
 		if err = wire.Decode(f.Payload, &thrown); err == nil {
 			err = errors.New(thrown.Text)
 		}
+	case f.Kind == wire.Refused:
+		fault := &wire.Fault{}
+		err = cmp.Or(wire.Decode(f.Payload, fault), error(fault))
 	case c.result != nil:
 		err = wire.Decode(f.Payload, c.result)
 	}

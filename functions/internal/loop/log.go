@@ -27,7 +27,7 @@ func (l *Loop) Print(line func(traced bool) wire.Line) {
 	default:
 		return
 	}
-	l.link.Send(wire.Log, t.id, 0, &m)
+	l.link.Send(wire.Log, t.id, t.lastVisit, &m)
 }
 
 // Log is Print for plain text.

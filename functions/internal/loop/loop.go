@@ -91,7 +91,7 @@ func (l *Loop) Handle(f wire.Frame) {
 		return // it crossed with the task's end
 	}
 	switch f.Kind {
-	case wire.Return, wire.Throw:
+	case wire.Return, wire.Throw, wire.Refused:
 		t.reply(f)
 	case wire.Pull:
 		t.admit(t.streams[f.ID].section, func() { t.pull(f.ID) })

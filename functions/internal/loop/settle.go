@@ -27,16 +27,6 @@ func (t *Task) settle() {
 	}
 }
 
-func (t *Task) settleResident() {
-	if t.failure != nil {
-		t.fail()
-		return
-	}
-	t.flush()
-	t.openInput()
-	t.resident.Settled(t.holds+t.retained+len(t.streams)+len(t.calls)+len(t.timers)+len(t.input.waiting) > 0 || t.Section() != nil)
-}
-
 func (t *Task) settleRequest() {
 	l := t.loop
 	t.openInput()

@@ -35,7 +35,8 @@ type Task struct {
 	lines    int
 	locals   map[any]any
 
-	resident  Resident // or nil, for a request
+	lastVisit uint32
+	resident  *resident // or nil, for a request
 	input     input
 	output    output
 	deadlines []*timer // of its sections
@@ -97,7 +98,10 @@ func (t *Task) Hold() (release func()) {
 		t.loop.link.Send(wire.Extend, t.id, 0, nil)
 	}
 	t.holds++
-	return func() { t.holds-- }
+	return func() {
+		t.holds--
+		t.touch()
+	}
 }
 
 // Retain keeps the task alive, for events that the server will send, until

@@ -1,6 +1,11 @@
 package loop
 
-import "github.com/ledgestore/ledge/functions/internal/wire"
+import (
+	"cmp"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/wire"
+)
 
 // Visit is an event that the server sent into a living task, and awaits an answer to.
 type Visit struct {
@@ -10,9 +15,19 @@ type Visit struct {
 }
 
 // Visit begins the server's visit of that id, which renews the task's allowances.
-func (t *Task) Visit(id uint32) *Visit {
+func (t *Task) Visit(id uint32) *Visit { return t.VisitFor(id, 0) }
+
+// VisitFor is Visit with an allowance of CPU time other than the script's,
+// unless that is zero.
+func (t *Task) VisitFor(id uint32, cpu time.Duration) *Visit {
+	if t.resident != nil {
+		t.lastVisit, t.traced, t.resident.resting = id, id&wire.Traced != 0, false
+	}
+	if t.visits+len(t.streams) == 0 {
+		t.cpuLeft = 0 // what a more generous visit left over is not for this one
+	}
 	t.visits++
-	t.Renew()
+	t.renew(cmp.Or(cpu, t.cpu))
 	return &Visit{task: t, id: id}
 }
 
@@ -27,24 +42,14 @@ func (v *Visit) Answer(kind wire.Kind, m wire.Message) {
 }
 
 // Renew gives the task the CPU time and the log lines of a new request.
-func (t *Task) Renew() {
-	t.lines, t.cpuLeft = 0, max(t.cpuLeft, t.cpu)
+func (t *Task) Renew() { t.renew(t.cpu) }
+
+func (t *Task) renew(cpu time.Duration) {
+	t.lines, t.cpuLeft = 0, max(t.cpuLeft, cpu)
 	if t.loop.owner == t {
 		t.loop.guard.Renew(t.cpuLeft)
 	}
 }
-
-// Resident is what keeps a task that only a failure or the server can end.
-type Resident interface {
-	// Settled is called between turns, after any that touched the task. It must
-	// run no JavaScript. working is whether the task has I/O, timers or
-	// waitUntil work that would be lost with it.
-	Settled(working bool)
-}
-
-// Reside makes the task a Durable Object's: it has no answer of its own, is
-// never taken for hung, and has an output gate.
-func (t *Task) Reside(r Resident) { t.resident, t.answered = r, true }
 
 // handler takes the server's frames of one kind.
 type handler struct {
