@@ -44,8 +44,18 @@ func Select(name string, objects int) (*Scenario, error) {
 		return &Scenario{objects: cmp.Or(objects, 1024), connections: 1, play: (*run).scripts}, nil
 	case "metering":
 		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).metering}, nil
+	case "counter":
+		return &Scenario{objects: cmp.Or(objects, 50_000), connections: 64, play: (*run).counter}, nil
+	case "wake":
+		return &Scenario{objects: cmp.Or(objects, 4096), connections: 1, play: (*run).wake}, nil
+	case "sockets":
+		return &Scenario{objects: cmp.Or(objects, 5000), connections: 16, play: (*run).sockets}, nil
+	case "sleepers":
+		return &Scenario{objects: cmp.Or(objects, 100_000), connections: 32, play: (*run).sleepers}, nil
+	case "flood":
+		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).flood}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose edge, degraded, growth, space, scale, listing, kv, scripts or metering", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose edge, degraded, growth, space, scale, listing, kv, scripts, metering, counter, wake, sockets, sleepers or flood", name)
 }
 
 // Figure is one measurement.

@@ -53,6 +53,14 @@ func (p Process) FamilyCPU() (time.Duration, error) { return sumOverFamily(p, Pr
 // FamilyShare is Share, with that of its children.
 func (p Process) FamilyShare() (int64, error) { return sumOverFamily(p, Process.Share) }
 
+// FamilyAnonymous is its anonymous memory, with that of its children.
+func (p Process) FamilyAnonymous() (int64, error) {
+	return sumOverFamily(p, func(p Process) (int64, error) {
+		memory, err := p.Memory()
+		return memory.Anonymous, err
+	})
+}
+
 func sumOverFamily[N ~int64](p Process, figure func(Process) (N, error)) (N, error) {
 	sum, err := figure(p)
 	for _, child := range p.Children() {
