@@ -46,6 +46,7 @@ func homes() map[string]string {
 		"github.com/dop251/goja":           "functions",
 		"github.com/evanw/esbuild":         "functions",
 		"github.com/tetratelabs/wazero":    "functions",
+		"github.com/ncruces":               "functions/internal/sqlite",
 		"github.com/oschwald":              "gateway/internal/visitor",
 		"github.com/spf13/cobra":           "cmd",
 		"github.com/spf13/pflag":           "cmd",

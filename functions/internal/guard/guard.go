@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -53,6 +54,7 @@ type Guard struct {
 	hooks   Hooks
 	timer   *time.Timer
 	program program
+	overrun atomic.Bool
 
 	mu        sync.Mutex
 	memory    memory
@@ -97,6 +99,7 @@ func (g *Guard) End() time.Duration {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.running = false
+	g.overrun.Store(false)
 	used := cpuTime() - g.began
 	g.began, g.ended = g.began+used, time.Now()
 	g.hooks.Spent(used)
@@ -121,6 +124,7 @@ func (g *Guard) patrol() {
 		g.die(ErrCPU)
 	case used > g.allowance:
 		g.hooks.Interrupt(ErrCPU)
+		g.overrun.Store(true)
 	}
 	if used > busyAfter && time.Since(g.saidBusy) > busyRepeat {
 		g.saidBusy = time.Now()

@@ -21,6 +21,7 @@ const litterBytes = 2 << 20
 type memory struct {
 	allocated, live, total, mapped, released []metrics.Sample
 
+	outside   uint64 // held outside the heap, and counted as part of it
 	suspect   uint64 // the allocated size that calls for a collection
 	reported  uint64 // the allocated size when the footprint was last taken
 	collected uint64 // the total ever allocated, when it was last collected at rest
@@ -39,7 +40,7 @@ func newMemory() memory {
 
 // check also reports whether the heap has moved far since the last footprint.
 func (m *memory) check() (moved bool, err error) {
-	allocated := read(m.allocated)
+	allocated := read(m.allocated) + m.outside
 	if allocated <= m.suspect {
 		return max(allocated, m.reported)-min(allocated, m.reported) > slackBytes, nil
 	}
@@ -47,7 +48,7 @@ func (m *memory) check() (moved bool, err error) {
 	// if it is dropped at once, so one high reading is not enough.
 	for range 2 {
 		runtime.GC()
-		if live := read(m.live); live <= limits.MemoryBytes {
+		if live := read(m.live) + m.outside; live <= limits.MemoryBytes {
 			m.suspect = max(limits.MemoryBytes, live+slackBytes)
 			return true, nil
 		}
@@ -55,10 +56,10 @@ func (m *memory) check() (moved bool, err error) {
 	return false, fmt.Errorf("%w of %d MB", ErrMemory, limits.MemoryBytes>>20)
 }
 
-// footprint is all that Go has from the system, garbage included.
+// footprint is all that the runner has from the system, garbage included.
 func (m *memory) footprint() int64 {
-	m.reported = read(m.allocated)
-	return int64(read(m.mapped) - read(m.released))
+	m.reported = read(m.allocated) + m.outside
+	return int64(read(m.mapped) - read(m.released) + m.outside)
 }
 
 // worthCollecting weighs a collection, which nobody is charged for and whose
