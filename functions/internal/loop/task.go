@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -84,10 +85,11 @@ func (t *Task) Throw(thrown goja.Value) {
 }
 
 // Kill ends the task with this turn, for a reason that a script cannot ask to
-// have forgiven. The first reason stands.
+// have forgiven. The first reason stands. A *wire.Fault is what visitors see.
 func (t *Task) Kill(reason error) {
 	if t.touch(); t.failure == nil {
 		t.failure = &wire.Failure{Reason: Clip(reason.Error())}
+		t.failure.Fault, _ = errors.AsType[*wire.Fault](reason)
 	}
 }
 
