@@ -32,14 +32,15 @@ func (s *Service) SetCrons(ctx context.Context, name string, crons []string) err
 }
 
 // Maintain does at once, by the Config's clock, what a Manual service does not
-// do by itself: it runs the cron triggers that are due, and frees unused assets.
+// do by itself: it runs the cron triggers that are due, and frees unused assets
+// and the storage of deleted objects.
 func (s *Service) Maintain(ctx context.Context) error {
 	s.scheduler.Advance(ctx, s.now())
 	s.scheduler.Wait()
-	return s.assets.Collect(ctx, s.catalog.AssetsInUse)
+	return errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.pages.Maintain(ctx))
 }
 
-// startChores starts the only two timers that scripts at rest have between them.
+// startChores starts the timers of cron triggers and assets, which all scripts share.
 func (s *Service) startChores(ctx context.Context, manual bool) {
 	ctx, s.stopChores = context.WithCancel(context.WithoutCancel(ctx))
 	s.scheduler = &cron.Scheduler{Table: s.catalog, Fire: s.fire, Log: s.log}

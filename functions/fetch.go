@@ -30,7 +30,7 @@ func (w world) Fetcher(name string, call *invoke.Call, cf []byte) host.Fetcher {
 		switch {
 		case b.Name != name:
 		case b.Kind == settings.Service:
-			return w.service(invoke.Call{Script: b.Service, Depth: depthOf(call) + 1, CF: cf})
+			return w.service(invoke.Call{Script: b.Service, Entrypoint: b.Entrypoint, Depth: depthOf(call) + 1, CF: cf})
 		case b.Kind == settings.Assets:
 			return func(ctx context.Context, r *web.Request) (*web.Response, error) {
 				return w.fetchAsset(ctx, w.script, r)

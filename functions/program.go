@@ -10,19 +10,26 @@ import (
 )
 
 // load reads what a new runner of a version needs.
-func (s *Service) load(ctx context.Context, release *Release) (host.Program, error) {
-	code, err := s.catalog.Code(ctx, release)
+func (w world) load(ctx context.Context) (host.Program, error) {
+	code, err := w.catalog.Code(ctx, &w.script.Release)
 	if err != nil {
 		return host.Program{}, err
 	}
-	open, err := s.unseal(*release)
-	return program(&open, code), err
+	open, err := w.unseal(w.script.Release)
+	if err != nil {
+		return host.Program{}, err
+	}
+	p := program(&open, code)
+	for i, namespace := range w.namespaces {
+		p.Env[i].Namespace = namespace
+	}
+	return p, nil
 }
 
 // program is what a runner is told of a version: the names of its bindings, but
 // not where they lead.
 func program(script *Release, code Bundle) host.Program {
-	p := host.Program{Script: script.Name, Code: code.Code, SourceMap: code.SourceMap, CPU: script.CPU()}
+	p := host.Program{Script: script.Name, Code: code.Code, SourceMap: code.SourceMap, CPU: script.CPU(), Classes: script.ClassNames}
 	p.CompatibilityDate, p.CompatibilityFlags = script.CompatibilityDate, script.CompatibilityFlags
 	for _, b := range script.Bindings {
 		member := wire.Member{Name: b.Name}
@@ -39,6 +46,12 @@ func program(script *Release, code Bundle) host.Program {
 			member.Kind = wire.R2Bucket
 		case settings.Service, settings.Assets:
 			member.Kind = wire.Fetcher
+		case settings.DurableObject:
+			member.Kind = wire.ObjectNamespace
+		case settings.D1:
+			member.Kind = wire.D1Database
+		case settings.Hyperdrive:
+			member.Kind = wire.Hyperdrive
 		}
 		p.Env = append(p.Env, member)
 	}

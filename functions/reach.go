@@ -14,13 +14,16 @@ import (
 // reach is what the fetches and caches of all scripts share.
 type reach struct {
 	client  *outbound.Client
+	sockets *outbound.Sockets
 	cache   *cache.Store
 	windows *share.Pool
 }
 
 func newReach(allowed []netip.Prefix) *reach {
+	dialer := outbound.NewDialer(allowed, net.DefaultResolver, new(net.Dialer))
 	return &reach{
-		client:  outbound.NewClient(outbound.NewDialer(allowed, net.DefaultResolver, new(net.Dialer))),
+		client:  outbound.NewClient(dialer),
+		sockets: outbound.NewSockets(dialer),
 		cache:   cache.New(limits.CacheBytes, time.Now),
 		windows: share.New("compressed bodies in use", limits.CodingBytes, limits.RoomWait),
 	}

@@ -4,7 +4,7 @@
 // server. Each lives in a runner: a sandboxed child process of the same binary
 // that reaches the world only by asking the server over a socket.
 //
-//	server:  Service -> catalog (versions), pool -> host -> storage
+//	server:  Service -> catalog (versions), pool -> host -> storage, durable -> pages
 //	                                                  | wire
 //	runner:            binding -> webapi -> loop <- runner, under guard and sandbox
 package functions
@@ -21,8 +21,10 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/assets"
 	"github.com/ledgestore/ledge/functions/internal/catalog"
 	"github.com/ledgestore/ledge/functions/internal/cron"
-	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/durable"
+	"github.com/ledgestore/ledge/functions/internal/hyperdrive"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/pool"
 	"github.com/ledgestore/ledge/functions/internal/runner"
 	"github.com/ledgestore/ledge/functions/internal/tail"
@@ -79,6 +81,10 @@ type Service struct {
 	assets  *assets.Store
 	reach   *reach
 
+	pages      *pages.Store
+	durable    *durable.Directory
+	hyperdrive *hyperdrive.Pools
+
 	now        func() time.Time
 	scheduler  *cron.Scheduler
 	chores     sync.WaitGroup
@@ -107,6 +113,9 @@ func Open(ctx context.Context, cfg Config) (*Service, error) {
 	}
 	s.assets = assets.New(cfg.Meta, cfg.Blobs, s.now)
 	s.catalog = catalog.New(cfg.Meta, s.assets)
+	s.hyperdrive = hyperdrive.New(cfg.Meta, cfg.Secrets)
+	s.pages = pages.Open(ctx, pages.Config{Meta: cfg.Meta, Log: log, Manual: cfg.Manual})
+	s.durable = durable.Open(ctx, durable.Config{Pages: s.pages, Pool: runners, Log: log, Class: s.class})
 	s.startChores(ctx, cfg.Manual)
 	return s, nil
 }
@@ -122,9 +131,11 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 		if response, err := s.serveStatic(ctx, live, call); response != nil || err != nil {
 			return invoke.Result{Response: response, Version: live.Version}, err
 		}
-		response, err := s.pool.Run(ctx, live.Version, call, world{s, live}, func(ctx context.Context) (host.Program, error) {
-			return s.load(ctx, &live.Release)
-		})
+		w, err := s.worldOf(ctx, live)
+		if err != nil {
+			return invoke.Result{}, err
+		}
+		response, err := s.pool.Run(ctx, w.version(), call, w, w.load)
 		if errors.Is(err, catalog.ErrNoCode) && live.Version != replaced {
 			replaced = live.Version // by a deploy, just now: run its successor
 			continue
@@ -144,7 +155,11 @@ func (s *Service) RunScheduled(ctx context.Context, script, cron string, due tim
 func (s *Service) Close() error {
 	s.stopChores()
 	s.chores.Wait()
+	s.pool.Drain()
+	s.durable.Close()
 	s.pool.Close()
+	s.pages.Close()
+	s.hyperdrive.Close()
 	s.scheduler.Wait()
 	s.reach.client.Close()
 	s.assets.Close()

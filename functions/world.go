@@ -16,7 +16,8 @@ import (
 // world is what the server lets one version of a script reach.
 type world struct {
 	*Service
-	script *Script
+	script     *Script
+	namespaces []uint64 // of its bindings, by position; nil if none is to Durable Objects
 }
 
 func (w world) Binding(name string, call *invoke.Call) host.Binding {

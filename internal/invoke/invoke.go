@@ -30,6 +30,12 @@ type Call struct {
 	CF    []byte // request.cf as a JSON object, or nil for none
 	Depth int    // how many scripts are waiting on this call
 
+	// Entrypoint names the export that is to answer, or is "" for the default.
+	Entrypoint string
+
+	// Session makes the call one of RPC. Its Request is then empty.
+	Session bool
+
 	// Schedule makes the call a cron trigger's. Its Request is then empty.
 	Schedule *Schedule
 

@@ -39,13 +39,22 @@ const (
 	OutcomeCanceled  Outcome = "canceled"
 )
 
-// TraceEvent is a request and any answer to it, or the firing of a cron trigger.
+// TraceEvent is a request and any answer to it, the firing of a cron trigger or
+// an alarm, or a call or a message to an object.
 type TraceEvent struct {
 	Request  *TraceRequest  `json:"request,omitempty"`
 	Response *TraceResponse `json:"response,omitempty"`
 
 	Cron          string `json:"cron,omitempty"`
-	ScheduledTime int64  `json:"scheduledTime,omitempty"`
+	ScheduledTime int64  `json:"scheduledTime,omitempty"` // of an alarm too
+
+	RPCMethod string          `json:"rpcMethod,omitempty"`
+	WebSocket *TraceWebSocket `json:"getWebSocketEvent,omitempty"`
+}
+
+// TraceWebSocket is an event of a socket that an object may hibernate with.
+type TraceWebSocket struct {
+	Type string `json:"webSocketEventType"` // "message", "close" or "error"
 }
 
 // TraceRequest is a request's head, with the values of credentials redacted.

@@ -74,16 +74,28 @@ func (x *Exchange) respond(payload []byte) error {
 	if err != nil {
 		return violation("%v", err)
 	}
-	response := &web.Response{Status: m.Status, Reason: m.StatusText, Header: m.Header, Body: content.body, Length: content.length}
-	if content.body == nil && x.call.Request.Method == "HEAD" {
-		response.Length = declaredLength(m.Header)
+	response := newResponse(&m, content, x.call.Request.Method)
+	if err := x.checkUpgrade(x.call.Request, response); err != nil {
+		x.reject(err)
+		return nil
 	}
-	dropFraming(&response.Header)
+	if x.webSockets.answer != nil {
+		x.runner.countUpgrade(x)
+	}
 	if x.answered = true; x.trace != nil {
 		x.trace.Respond(m.Status)
 	}
 	x.outcome <- outcome{response: response, streaming: x.adopt(response, m.Encoded)}
 	return nil
+}
+
+func newResponse(m *wire.Response, content *handle, method string) *web.Response {
+	response := &web.Response{Status: m.Status, Reason: m.StatusText, Header: m.Header, Body: content.body, Length: content.length}
+	if content.body == nil && method == "HEAD" {
+		response.Length = declaredLength(m.Header)
+	}
+	dropFraming(&response.Header)
+	return response
 }
 
 func declaredLength(h web.Header) int64 {
@@ -107,7 +119,7 @@ func (x *Exchange) fail(f wire.Frame) error {
 	}
 	failure := failed(m.Reason)
 	failure.passThrough, failure.declined, failure.cause = m.PassThrough, m.Declined, x.lastIOError()
-	if f.Kind == wire.Fail {
+	if failure.fault = m.Fault; f.Kind == wire.Fail {
 		x.end(failure)
 		return nil
 	}
@@ -118,9 +130,14 @@ func (x *Exchange) fail(f wire.Frame) error {
 	case x.answered:
 		return violation("request %d answered twice", x.id)
 	default:
-		x.traceFailure(failure)
-		x.answered = true
-		x.outcome <- outcome{err: failure}
+		x.reject(failure)
 	}
 	return nil
+}
+
+// reject answers with an error. The lock is held.
+func (x *Exchange) reject(err error) {
+	x.traceFailure(err)
+	x.answered = true
+	x.outcome <- outcome{err: err}
 }

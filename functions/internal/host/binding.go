@@ -18,9 +18,14 @@ import (
 // World is all that one version of a script can reach beyond its requests.
 type World interface {
 	Network
+	Connector
+	Services
 
 	// Binding returns what a name leads to during a call, or nil for nothing.
 	Binding(name string, call *invoke.Call) Binding
+
+	// Object returns the way to a Durable Object during a call. It does not wait.
+	Object(ref *wire.ObjectRef, call *invoke.Call) (Target, error)
 
 	// Spend meters requests and CPU time.
 	Spend(requests int64, cpu time.Duration)
@@ -128,7 +133,7 @@ func (x *Exchange) operate(binding Binding, method string, args, content *handle
 // offer lends a body, or sends a short one that is wanted and saves a round trip.
 func (x *Exchange) offer(h *handle, wanted bool) (wire.Body, error) {
 	if !wanted || h.length < 0 || h.length > wire.InlineBytes {
-		return x.lend(h), nil
+		return x.lendPerishable(h), nil
 	}
 	defer h.close()
 	chunk, err := h.readChunk()

@@ -27,6 +27,13 @@ func (x *Exchange) prepare(f wire.Frame) (job, error) {
 		return x.prepareAbortFetch(f.Payload)
 	case wire.CallBinding:
 		return x.prepareOperation(f.Payload)
+	case wire.CallInvoke:
+		return x.prepareInvoke(f.Payload)
+	case wire.CallRoster:
+		return x.prepareRoster(f.Payload)
+	}
+	if f.Kind.IsTCP() {
+		return x.prepareTCP(f)
 	}
 	return nil, violation("unknown call %d", f.Kind)
 }
@@ -39,9 +46,11 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 	}
 	// The runner keeps to HostCalls calls with bodies and as many reads. A call still
 	// counts here while its reply is being queued, when the next may already have come.
-	if x.calls.Load() >= 4*limits.HostCalls {
+	// Beyond those, it may be waiting to read and to write each socket that it holds.
+	if int(x.calls.Load()) >= 4*limits.HostCalls+4*x.mostHandles {
 		return violation("too many calls in progress")
 	}
+	x.visits.resting = false
 	work, err := x.prepare(f)
 	if errors.Is(err, wire.ErrMalformed) {
 		return err
@@ -49,8 +58,14 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 	if err != nil {
 		work = func() (wire.Message, error) { return nil, err }
 	}
+	place := x.lines.taken()
 	x.calls.Add(1)
-	x.runner.begin(func() { x.finishCall(f.ID, work) })
+	x.runner.begin(func() {
+		x.reply(f.ID, work)
+		x.lastActive.Store(time.Now().UnixNano())
+		x.calls.Add(-1)
+		place.leave()
+	})
 	return nil
 }
 
@@ -70,17 +85,18 @@ func (r *Runner) work() {
 	}
 }
 
-func (x *Exchange) finishCall(id uint32, work job) {
+// reply does a call's work and answers it. That fails only if the runner is gone.
+func (x *Exchange) reply(id uint32, work job) {
 	conn := x.runner.conn
 	result, err := work()
 	if err == nil {
 		err = conn.Send(wire.Return, x.id, id, result)
 	}
-	if err != nil {
-		_ = conn.Send(wire.Throw, x.id, id, &wire.Text{Text: clip(err.Error())}) // fails only if the runner is gone
+	if fault, ok := errors.AsType[*wire.Fault](err); ok {
+		_ = conn.Send(wire.Refused, x.id, id, fault)
+	} else if err != nil {
+		_ = conn.Send(wire.Throw, x.id, id, &wire.Text{Text: clip(err.Error())})
 	}
-	x.lastActive.Store(time.Now().UnixNano())
-	x.calls.Add(-1)
 }
 
 // callContext is cancelled if the exchange ends before finished is called. It is

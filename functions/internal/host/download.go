@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"io"
+	"net/http"
 	"sync"
 
 	"github.com/ledgestore/ledge/functions/internal/coding"
@@ -37,7 +38,7 @@ func (d *download) run(exchange context.Context) (*web.Response, error) {
 		d.upload.source, d.request.Body = d.request.Body, d.upload
 	}
 	response, err := d.fetcher(d.ctx, d.request)
-	if err != nil || response.Body == nil {
+	if err != nil || response.Body == nil || response.Status == http.StatusSwitchingProtocols {
 		_ = d.Close() // it cannot fail
 		return response, err
 	}
@@ -156,7 +157,7 @@ func (x *Exchange) adopt(r *web.Response, encoded bool) (streaming bool) {
 		body.onClose, streaming = x.deliver, true
 	}
 	switch {
-	case !r.Header.Has("content-encoding"):
+	case !r.Header.Has("content-encoding"), r.Status == http.StatusSwitchingProtocols:
 	case x.call.Bucket == nil && x.call.Depth == 0: // S3 clients and calling scripts get what the header says
 		x.world.Coder().EncodeFor(x.call.Request.Header, r, encoded)
 	default:

@@ -21,12 +21,13 @@ import (
 // it. It is answered once, and ends once: later than its answer if a body is
 // still streaming or the script called waitUntil.
 type Exchange struct {
-	runner  *Runner
-	id      uint64
-	call    invoke.Call
-	world   World
-	traced  bool
-	outcome chan outcome // receives exactly one
+	runner   *Runner
+	id       uint64
+	call     invoke.Call
+	world    World
+	traced   bool
+	resident *resident    // nil unless the exchange is a Durable Object
+	outcome  chan outcome // receives exactly one
 
 	ctx    context.Context // outlives the caller's, and ends with the exchange
 	cancel context.CancelCauseFunc
@@ -34,23 +35,31 @@ type Exchange struct {
 	// borrowers counts the calls that are using the request's body.
 	borrowers sync.WaitGroup
 
+	visiting sync.Mutex // held while a visit is numbered and sent
+
 	calls      atomic.Int32 // in progress
 	lastActive atomic.Int64 // Unix nanoseconds
 
-	mu         sync.Mutex
-	handles    map[uint32]*handle
-	streams    map[uint32]*stream
-	lastHandle uint32
-	fetches    fetches
-	operations int
-	trace      *tail.Recorder // nil if nobody listens, and at the end
-	ioErr      error
-	delivered  time.Time // when the caller had the whole answer
-	answered   bool
-	extended   bool // by waitUntil
-	abandoned  bool // by the caller, before the answer
-	spent      bool // the script has read, or passed on, the request's body
-	ended      bool
+	mu          sync.Mutex
+	handles     map[uint32]*handle
+	streams     map[uint32]*stream
+	lastHandle  uint32
+	mostHandles int // at one time
+	fetches     fetches
+	webSockets  webSockets
+	tcp         tcpSockets
+	dealings    dealings
+	operations  int
+	visits      visits
+	lines       lines
+	trace       *tail.Recorder // nil if nobody listens, and at the end
+	ioErr       error
+	delivered   time.Time // when the caller had the whole answer
+	answered    bool
+	extended    bool // by waitUntil
+	abandoned   bool // by the caller, before the answer
+	spent       bool // the script has read, or passed on, the request's body
+	ended       bool
 }
 
 type outcome struct {
@@ -61,8 +70,6 @@ type outcome struct {
 
 func newExchange(ctx context.Context, r *Runner, id uint64, call invoke.Call, world World) *Exchange {
 	x := &Exchange{runner: r, id: id, call: call, world: world, outcome: make(chan outcome, 1)}
-	x.trace = world.Record(&x.call)
-	x.traced = x.trace != nil
 	x.lastActive.Store(time.Now().UnixNano())
 	x.ctx, x.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
 	return x
@@ -108,7 +115,7 @@ func (x *Exchange) send() error {
 		return x.runner.conn.Send(wire.Schedule, x.id, id, &wire.Trigger{Cron: s.Cron, Time: s.Time.UnixMilli()})
 	}
 	r := x.call.Request
-	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket, CF: x.call.CF}
+	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket, CF: x.call.CF, Entrypoint: x.call.Entrypoint}
 	if r.Body != nil {
 		m.Body = x.lend(&handle{body: r.Body, length: r.Length, borrowed: true})
 	}
@@ -117,7 +124,15 @@ func (x *Exchange) send() error {
 
 // expire ends an exchange that has outstayed a limit on wall time.
 func (x *Exchange) expire(now time.Time) {
+	if x.resident != nil {
+		x.age(now)
+		return
+	}
+	retired := x.runner.Status().Retired
 	x.mu.Lock()
+	if x.webSockets.upgraded() && !x.delivered.IsZero() && !retired {
+		x.delivered = now
+	}
 	overdue := !x.delivered.IsZero() && now.Sub(x.delivered) > limits.WaitUntil
 	silent := !x.answered && x.calls.Load() == 0 && now.Sub(time.Unix(0, x.lastActive.Load())) > limits.Silence
 	x.mu.Unlock()
@@ -139,9 +154,14 @@ func (x *Exchange) abort(err error) {
 func (x *Exchange) end(err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	x.endLocked(err)
+}
+
+func (x *Exchange) endLocked(err error) {
 	if x.ended {
 		return
 	}
+	x.leaveRoster(err)
 	x.ended = true
 	x.runner.forget(x)
 	for _, h := range x.handles {
@@ -150,6 +170,7 @@ func (x *Exchange) end(err error) {
 		}
 	}
 	x.handles = nil
+	x.endVisits(err)
 
 	if x.traceFailure(err); x.trace != nil {
 		x.trace.Finish()
@@ -157,6 +178,10 @@ func (x *Exchange) end(err error) {
 	}
 	failure, blamed := errors.AsType[*ScriptError](err)
 	switch {
+	case x.resident != nil:
+		if blamed {
+			x.runner.console.print(slog.LevelError, "object was reset", failure.Reason)
+		}
 	case !x.answered && err == nil && x.call.Schedule == nil:
 		x.outcome <- outcome{err: failed("the handler finished without an answer")}
 	case !x.answered:

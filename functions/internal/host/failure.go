@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
 
@@ -12,7 +13,8 @@ import (
 type ScriptError struct {
 	Reason string
 
-	cause       error // the last I/O error that the script was given, if any
+	cause       error       // the last I/O error that the script was given, if any
+	fault       *wire.Fault // what an object's visitors are to see, if not the Reason
 	passThrough bool
 	declined    bool
 }

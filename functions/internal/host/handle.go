@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-var errRequestGone = errors.New("the request's body cannot be used after the response has been sent")
+var (
+	errRequestGone = errors.New("the request's body cannot be used after the response has been sent")
+	errBodyGone    = errors.New("the body is gone: its request has been answered, or it was left unread for too long")
+)
 
 // handle is a body that stays in the server while a script holds its number.
 // It is never wrapped, so whoever receives it next can tell that it is untouched.
@@ -18,6 +22,7 @@ type handle struct {
 	length   int64 // bytes left, or web.UnknownLength
 	borrowed bool  // the request's own body, which the caller closes
 	reading  bool
+	ignored  time.Time // since when, if an object has yet to touch it and may lose it
 }
 
 func (h *handle) close() {
@@ -39,6 +44,7 @@ func (x *Exchange) lend(h *handle) wire.Body {
 	}
 	x.lastHandle++
 	x.handles[x.lastHandle] = h
+	x.mostHandles = max(x.mostHandles, len(x.handles))
 	return wire.Body{Place: wire.InServer, ID: x.lastHandle, Length: h.length}
 }
 
@@ -46,12 +52,14 @@ func (x *Exchange) lend(h *handle) wire.Body {
 func (x *Exchange) find(id uint32) (*handle, error) {
 	h := x.handles[id]
 	switch {
+	case h == nil && x.resident != nil && id <= x.lastHandle:
+		return nil, errBodyGone
 	case h == nil || h.reading:
 		return nil, violation("body %d is not available", id)
 	case h.borrowed && !x.delivered.IsZero():
 		return nil, errRequestGone
 	}
-	if h.borrowed {
+	if h.ignored = (time.Time{}); h.borrowed {
 		x.spent = true
 	}
 	return h, nil

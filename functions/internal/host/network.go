@@ -6,6 +6,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/coding"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/wspipe"
 )
 
 // Network is the part of a World that a script's fetches reach.
@@ -20,6 +21,9 @@ type Network interface {
 
 	// Coder applies and removes the script's Content-Encoding.
 	Coder() coding.Coder
+
+	// Pipe returns the two ends of a new WebSocket, counted as the script's.
+	Pipe() (a, b *wspipe.End)
 }
 
 // Fetcher answers a request. It may go on reading the request's body until it

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/wire"
@@ -29,10 +27,7 @@ func (r *Runner) receive(reap func() (reason string)) {
 	}
 	r.Stop(reap())
 
-	r.mu.Lock()
-	exchanges := slices.Collect(maps.Values(r.exchanges))
-	r.mu.Unlock()
-	for _, x := range exchanges {
+	for _, x := range r.inFlight() {
 		x.end(r.err)
 	}
 	close(r.gone)
@@ -46,7 +41,7 @@ func (r *Runner) dispatch(f wire.Frame) error {
 
 	switch {
 	case f.Kind == wire.Log:
-		return r.log(x, f.Payload)
+		return r.log(x, f)
 	case f.Request == 0:
 		return r.handle(f)
 	case x != nil:
@@ -90,14 +85,14 @@ func (r *Runner) handle(f wire.Frame) error {
 }
 
 // log takes a line of x, which is nil outside a request and after its end.
-func (r *Runner) log(x *Exchange, payload []byte) error {
+func (r *Runner) log(x *Exchange, f wire.Frame) error {
 	var line wire.Line
-	if err := wire.Decode(payload, &line); err != nil {
+	if err := wire.Decode(f.Payload, &line); err != nil {
 		return err
 	}
 	line.Level = min(max(line.Level, slog.LevelDebug), slog.LevelError)
 	if r.console.print(line.Level, "console", line.Text); x != nil {
-		x.traceLine(&line)
+		x.traceLine(f.ID, &line)
 	}
 	return nil
 }
@@ -162,11 +157,21 @@ func (x *Exchange) handle(f wire.Frame) error {
 		return nil
 	case wire.Reject, wire.Fail:
 		return x.fail(f)
+	case wire.Answer, wire.Refuse:
+		return x.conclude(f)
+	case wire.Rest:
+		x.rest(f.ID)
+		return nil
 	}
-	if !f.Kind.IsCall() {
-		return violation("unexpected kind %d", f.Kind)
+	switch {
+	case f.Kind.IsPageCall():
+		return x.queuePageCall(f)
+	case f.Kind.IsSocket():
+		return x.handleSocket(f)
+	case f.Kind.IsCall():
+		return x.beginCall(f)
 	}
-	return x.beginCall(f)
+	return violation("unexpected kind %d", f.Kind)
 }
 
 func violation(format string, args ...any) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/web"
 )
 
 const (
@@ -33,6 +34,7 @@ type Program struct {
 	Code, SourceMap string
 	CPU             time.Duration
 	Env             []wire.Member
+	Classes         []string // the exports that have Durable Objects
 
 	CompatibilityDate  string
 	CompatibilityFlags []string
@@ -51,11 +53,13 @@ type Runner struct {
 	mu          sync.Mutex
 	world       World // of the latest request, and charged for CPU time
 	exchanges   map[uint64]*Exchange
+	upgrades    map[uint64]bool // those that live on as WebSockets
 	lastRequest uint64
 	lastUsed    time.Time
 	footprint   int64
 	missedPings int
 	started     bool
+	houses      bool // its exchanges are objects
 	busy        bool
 	retired     bool
 	err         *ScriptError
@@ -64,9 +68,11 @@ type Runner struct {
 // Status is what the pool needs to know to choose among runners.
 type Status struct {
 	InFlight  int
+	Load      int // those that are more than a WebSocket
 	LastUsed  time.Time
 	Footprint int64 // in bytes; a runner that has stayed small may say zero
 	Unused    bool  // it has had no request
+	Houses    bool  // its exchanges are Durable Objects
 	Busy      bool  // a long computation would delay a new request
 	Retired   bool  // it takes no new requests
 }
@@ -93,6 +99,7 @@ func newRunner(conn *wire.Conn, log *slog.Logger, grew chan<- struct{}) *Runner 
 		ready:     make(chan struct{}),
 		gone:      make(chan struct{}),
 		exchanges: map[uint64]*Exchange{},
+		upgrades:  map[uint64]bool{},
 	}
 }
 
@@ -108,7 +115,7 @@ func (r *Runner) Load(p Program) error {
 			_ = r.conn.Send(kind, 0, 0, &wire.Chunk{Data: piece})
 		}
 	}
-	settings := &wire.Settings{CPU: p.CPU, Env: p.Env, CompatibilityDate: p.CompatibilityDate, CompatibilityFlags: p.CompatibilityFlags}
+	settings := &wire.Settings{CPU: p.CPU, Env: p.Env, Classes: p.Classes, CompatibilityDate: p.CompatibilityDate, CompatibilityFlags: p.CompatibilityFlags}
 	if err := r.conn.Send(wire.Start, 0, 0, settings); errors.Is(err, wire.ErrTooLarge) {
 		r.Stop("its variables are too large")
 	}
@@ -123,6 +130,21 @@ func (r *Runner) Load(p Program) error {
 // Admit reserves a place for a call, which the caller must then Run. It
 // returns nil if the runner has retired.
 func (r *Runner) Admit(ctx context.Context, call invoke.Call, world World) *Exchange {
+	return r.admit(ctx, call, world, func(x *Exchange) {
+		x.trace = world.Record(&x.call)
+		x.traced = x.trace != nil
+	})
+}
+
+// House is Admit for a Durable Object of a script, which the caller must then Wake.
+func (r *Runner) House(script string, home Residence, world World) *Exchange {
+	return r.admit(context.Background(), invoke.Call{Script: script, Request: &web.Request{}}, world, func(x *Exchange) {
+		x.resident = &resident{Residence: home, pageCalls: make(chan func(), wire.PageCalls), settled: make(chan struct{})}
+		x.answered, r.houses = true, true // only its visits have answers
+	})
+}
+
+func (r *Runner) admit(ctx context.Context, call invoke.Call, world World, prepare func(*Exchange)) *Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.retired {
@@ -130,6 +152,7 @@ func (r *Runner) Admit(ctx context.Context, call invoke.Call, world World) *Exch
 	}
 	r.lastRequest++
 	x := newExchange(ctx, r, r.lastRequest, call, world)
+	prepare(x)
 	r.world, r.exchanges[x.id] = world, x
 	return x
 }
@@ -138,14 +161,30 @@ func (r *Runner) forget(x *Exchange) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.exchanges, x.id)
+	delete(r.upgrades, x.id)
 	r.lastUsed = time.Now()
+}
+
+func (r *Runner) countUpgrade(x *Exchange) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.upgrades[x.id] = true
+}
+
+func (r *Runner) inFlight() []*Exchange {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.exchanges))
 }
 
 // Status returns the runner's present state.
 func (r *Runner) Status() Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Status{InFlight: len(r.exchanges), LastUsed: r.lastUsed, Footprint: r.footprint, Unused: r.lastRequest == 0, Busy: r.busy, Retired: r.retired}
+	return Status{
+		InFlight: len(r.exchanges), Load: len(r.exchanges) - len(r.upgrades), LastUsed: r.lastUsed, Footprint: r.footprint,
+		Unused: r.lastRequest == 0, Houses: r.houses, Busy: r.busy, Retired: r.retired,
+	}
 }
 
 // Retire makes the runner refuse new requests. Those in flight carry on.

@@ -41,7 +41,7 @@ func admit(t *testing.T, handler string) (*Runner, *Exchange) {
 	return r, r.Admit(t.Context(), invoke.Call{Request: &web.Request{Method: "GET", Scheme: "http", Host: "a.test", Path: "/"}}, emptyWorld{})
 }
 
-type emptyWorld struct{ Network }
+type emptyWorld struct{ World }
 
 func (emptyWorld) Binding(string, *invoke.Call) Binding { return nil }
 func (emptyWorld) Record(*invoke.Call) *tail.Recorder   { return nil }

@@ -1,41 +1,54 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"strings"
 
 	"github.com/ledgestore/ledge/functions/internal/guard"
+	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
 
-// traceLine tells the exchange's tails, if it has any, of a line.
-func (x *Exchange) traceLine(line *wire.Line) {
+// traceLine tells the tails, if there are any, of a line of the exchange or of one of its visits.
+func (x *Exchange) traceLine(visit uint32, line *wire.Line) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	trace := x.trace
+	if v := cmp.Or(x.visits.open[visit], x.visits.latest); v != nil && v.trace != nil {
+		trace = v.trace
+	}
 	switch {
-	case x.trace == nil:
+	case trace == nil:
 	case line.Exception != "":
-		x.trace.Throw(clip(line.Exception))
+		trace.Throw(clip(line.Exception))
 	case line.Level == slog.LevelInfo && !line.Info:
-		x.trace.Log("log", clip(line.Text), line.Arguments)
+		trace.Log("log", clip(line.Text), line.Arguments)
 	default:
-		x.trace.Log(strings.ToLower(line.Level.String()), clip(line.Text), line.Arguments)
+		trace.Log(strings.ToLower(line.Level.String()), clip(line.Text), line.Arguments)
 	}
 }
 
 // traceFailure tells them what went wrong, if anything. The lock is held.
 func (x *Exchange) traceFailure(err error) {
-	failure, blamed := errors.AsType[*ScriptError](err)
-	switch {
-	case x.trace == nil || err == nil:
-	case !blamed:
-		x.trace.Fail(invoke.OutcomeCanceled)
-	case failure.declined && x.call.Origin != nil:
-	default:
-		x.trace.Throw(strings.TrimPrefix(failure.Reason, "uncaught "))
-		x.trace.Fail(outcomeOf(failure.Reason))
+	if failure, blamed := errors.AsType[*ScriptError](err); !blamed || !failure.declined || x.call.Origin == nil {
+		traceError(x.trace, err)
+	}
+}
+
+func traceError(trace *tail.Recorder, err error) {
+	if trace == nil || err == nil {
+		return
+	}
+	if failure, blamed := errors.AsType[*ScriptError](err); blamed {
+		trace.Throw(strings.TrimPrefix(failure.Reason, "uncaught "))
+		trace.Fail(outcomeOf(failure.Reason))
+	} else if fault, ok := errors.AsType[*wire.Fault](err); ok {
+		trace.Throw(cmp.Or(fault.Name, "Error") + ": " + fault.Message)
+	} else {
+		trace.Fail(invoke.OutcomeCanceled)
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/host"
 )
 
-// relieve keeps the runners' memory within the budget. It stops idle ones, which
-// fails no request, and then those at work, the largest first either way.
+// relieve keeps the runners' memory within the budget. It evicts idle objects and
+// stops idle runners, which fails no request, and then those at work, the largest
+// first either way.
 func (p *Pool) relieve() {
 	type holder struct {
 		runner *host.Runner
@@ -21,9 +22,14 @@ func (p *Pool) relieve() {
 	var holders []holder
 	excess := -p.budget
 	for _, r := range p.runners() {
+		thin(r, 0)
 		if s := r.Status(); s.Footprint > 0 {
 			holders, excess = append(holders, holder{r, s}), excess+s.Footprint
 		}
+	}
+	for i := 0; i < len(holders) && excess > 0; i++ {
+		holders[i].runner.Vacate(0)
+		holders[i].InFlight = holders[i].runner.Status().InFlight
 	}
 	slices.SortFunc(holders, func(a, b holder) int {
 		return cmp.Or(cmp.Compare(min(a.InFlight, 1), min(b.InFlight, 1)), cmp.Compare(b.Footprint, a.Footprint))

@@ -50,7 +50,8 @@ type Pool struct {
 
 	mu       sync.Mutex
 	versions map[string]*version
-	size     int // runners in versions, and those starting
+	size     int       // runners in versions, and those starting
+	closeBy  time.Time // set by Drain
 	closed   bool
 }
 
@@ -87,17 +88,35 @@ func New(capacity int, budget int64, log *slog.Logger) (*Pool, error) {
 
 // Run serves a call on a runner of the version id, starting one if need be.
 func (p *Pool) Run(ctx context.Context, id string, call invoke.Call, world host.World, load Loader) (*web.Response, error) {
+	exchange, err := p.Admit(ctx, id, call, world, load)
+	if err != nil {
+		return nil, err
+	}
+	return exchange.Run(ctx)
+}
+
+// Admit is the first half of Run: the caller must begin the exchange.
+func (p *Pool) Admit(ctx context.Context, id string, call invoke.Call, world host.World, load Loader) (*host.Exchange, error) {
+	return p.place(ctx, func() *version { return p.version(id, call.Script) }, load,
+		func(r *host.Runner) *host.Exchange { return r.Admit(ctx, call, world) })
+}
+
+// place offers runners of a version to take, until it finds one that has not retired.
+func (p *Pool) place(ctx context.Context, find func() *version, load Loader, take func(*host.Runner) *host.Exchange) (*host.Exchange, error) {
 	var exchange *host.Exchange
 	for exchange == nil {
-		err := p.await(ctx, func() (started *launch, err error) {
-			exchange, started, err = p.admit(ctx, id, call, world, load)
+		err := p.await(ctx, func() (*launch, error) {
+			runner, started, err := p.pick(find(), load)
+			if runner != nil {
+				exchange = take(runner)
+			}
 			return started, err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return exchange.Run(ctx)
+	return exchange, nil
 }
 
 // Start gives a new version its first runner, which proves that it starts.
@@ -132,20 +151,18 @@ func (p *Pool) await(ctx context.Context, try func() (*launch, error)) error {
 	}
 }
 
-// admit places a call on a runner, or returns a launch to wait for. It returns
-// neither if the runner it chose has just retired.
-func (p *Pool) admit(ctx context.Context, id string, call invoke.Call, world host.World, load Loader) (*host.Exchange, *launch, error) {
-	v := p.version(id, call.Script)
+// pick returns a runner with room, or a launch to wait for.
+func (p *Pool) pick(v *version, load Loader) (*host.Runner, *launch, error) {
 	best, status, serving := v.choose()
 	if best == nil || wantsHelp(status) && serving < p.perVersion {
 		if started, err := p.launch(v, load); err == nil || best == nil {
 			return nil, started, err
 		}
 	}
-	if status.InFlight >= limits.Requests {
+	if status.Load >= limits.Requests {
 		return nil, nil, invoke.ErrBusy
 	}
-	return best.Admit(ctx, call, world), nil, nil
+	return best, nil, nil
 }
 
 func (p *Pool) version(id, script string) *version {
@@ -168,11 +185,11 @@ func (v *version) choose() (best *host.Runner, status host.Status, serving int) 
 		if serving++; !wantsHelp(s) {
 			return r, s, serving
 		}
-		if best == nil || s.InFlight < status.InFlight {
+		if best == nil || s.Load < status.Load {
 			best, status = r, s
 		}
 	}
 	return best, status, serving
 }
 
-func wantsHelp(s host.Status) bool { return s.Busy || s.InFlight >= crowded }
+func wantsHelp(s host.Status) bool { return s.Busy || s.Load >= crowded }

@@ -31,7 +31,7 @@ func newPool(t *testing.T, capacity int) *Pool {
 	return p
 }
 
-type emptyWorld struct{ host.Network }
+type emptyWorld struct{ host.World }
 
 func (emptyWorld) Binding(string, *invoke.Call) host.Binding { return nil }
 func (emptyWorld) Record(*invoke.Call) *tail.Recorder        { return nil }

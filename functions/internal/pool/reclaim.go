@@ -1,7 +1,9 @@
 package pool
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
@@ -16,12 +18,13 @@ const (
 	evictAfter = 20 * time.Millisecond
 )
 
-// Retire lets the runners of a script finish and go, except those of version keep.
+// Retire lets the runners of a script finish and go, except those of version keep,
+// whose ids begin with it.
 func (p *Pool) Retire(script, keep string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for id, v := range p.versions {
-		if v.script == script && id != keep {
+		if v.script == script && (keep == "" || !strings.HasPrefix(id, keep)) {
 			for _, r := range v.runners {
 				r.Retire()
 			}
@@ -76,9 +79,12 @@ func (p *Pool) evict() bool {
 	var oldest *host.Runner
 	since := time.Now().Add(-evictAfter)
 	for _, r := range p.runners() {
-		if s := r.Status(); s.InFlight == 0 && s.LastUsed.Before(since) {
-			oldest, since = r, s.LastUsed
+		if last, idle := r.Idle(); idle && last.Before(since) {
+			oldest, since = r, last
 		}
+	}
+	if oldest != nil {
+		oldest.Vacate(0)
 	}
 	p.dropIdle(func(r *host.Runner, _ host.Status) bool { return r == oldest })
 	return p.size < p.capacity
@@ -108,16 +114,29 @@ func (p *Pool) runners() []*host.Runner {
 	return all
 }
 
+// Drain waits a little for the requests in flight, which may still need objects.
+func (p *Pool) Drain() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closeBy = time.Now().Add(closeWait)
+	serving := func(r *host.Runner) bool { s := r.Status(); return s.Load > 0 && !s.Houses }
+	for slices.ContainsFunc(p.runners(), serving) && time.Now().Before(p.closeBy) {
+		p.mu.Unlock()
+		time.Sleep(roomPoll)
+		p.mu.Lock()
+	}
+}
+
 // Close refuses new requests, waits a little for the rest, and stops every runner.
 func (p *Pool) Close() {
 	p.mu.Lock()
-	again := p.closed
+	again, deadline := p.closed, cmp.Or(p.closeBy, time.Now().Add(closeWait))
 	p.closed = true
 	p.mu.Unlock()
 	if again {
 		return
 	}
-	for deadline := time.Now().Add(closeWait); !p.drained() && time.Now().Before(deadline); {
+	for !p.drained() && time.Now().Before(deadline) {
 		time.Sleep(roomPoll)
 	}
 	close(p.stop)

@@ -10,7 +10,8 @@ import (
 
 const redacted = "REDACTED"
 
-func describe(call *invoke.Call) invoke.TraceEvent {
+// Describe returns what a tail is told of a call, without credentials.
+func Describe(call *invoke.Call) invoke.TraceEvent {
 	if s := call.Schedule; s != nil {
 		return invoke.TraceEvent{Cron: s.Cron, ScheduledTime: s.Time.UnixMilli()}
 	}

@@ -28,11 +28,14 @@ func (h *Hub) Record(call *invoke.Call, version string) *Recorder {
 		Script:     call.Script,
 		Version:    invoke.TraceVersion{ID: version},
 		Time:       now.UnixMilli(),
-		Event:      describe(call),
+		Event:      Describe(call),
 		Logs:       []invoke.TraceLog{},
 		Exceptions: []invoke.Exception{},
 	}}
 }
+
+// Describe says what the event is, if it is not what the call says.
+func (r *Recorder) Describe(event invoke.TraceEvent) { r.trace.Event = event }
 
 // Log notes a call of console by its arguments, a JSON array, or else by its text.
 func (r *Recorder) Log(level, text string, arguments []byte) {

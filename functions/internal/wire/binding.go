@@ -6,6 +6,8 @@ type Member struct {
 	Name string
 	Kind MemberKind
 	JSON []byte // a variable's value
+
+	Namespace uint64 // an ObjectNamespace's id, or zero if its class does not exist
 }
 
 // MemberKind says which API a Member has.

@@ -32,7 +32,7 @@ type codec struct {
 
 func (c *codec) fail() { c.buf, c.broken = nil, true }
 
-func number[T ~int | ~int64 | ~uint8 | ~uint32](c *codec, v *T) {
+func number[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](c *codec, v *T) {
 	if !c.decoding {
 		c.buf = binary.AppendVarint(c.buf, int64(*v))
 		return
@@ -87,6 +87,16 @@ func (c *codec) string(v *string) {
 		*v, c.buf = unsafe.String(unsafe.SliceData(c.buf), n), c.buf[n:] //nolint:gosec // see Decode
 	} else {
 		c.buf = append(c.buf, *v...)
+	}
+}
+
+// strings is for lists that only the server sends, since it does not bound them.
+func (c *codec) strings(list *[]string) {
+	if n := c.count(len(*list)); c.decoding && n > 0 {
+		*list = make([]string, n)
+	}
+	for i := range *list {
+		c.string(&(*list)[i])
 	}
 }
 

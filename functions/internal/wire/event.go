@@ -18,12 +18,17 @@ type Failure struct {
 	Reason      string
 	PassThrough bool // the script asked for the origin to answer instead
 	Declined    bool // nothing went wrong: no listener wanted the request
+
+	Fault *Fault // for the open visits of an object, or nil to give them the Reason
 }
 
 func (m *Failure) fields(c *codec) {
 	c.string(&m.Reason)
 	c.bool(&m.PassThrough)
 	c.bool(&m.Declined)
+	if optional(c, &m.Fault) {
+		m.Fault.fields(c)
+	}
 }
 
 // Line is one call of console, or an exception that nothing caught.

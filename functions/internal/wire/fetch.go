@@ -14,6 +14,8 @@ type Subrequest struct {
 	Ticket  Ticket
 	Binding string // a Fetcher, or "" for the global fetch
 	Raw     bool   // leave the answer's Content-Encoding in place
+
+	Object *ObjectRef // where a stub's fetch goes, whatever Binding says
 }
 
 func (m *Subrequest) fields(c *codec) {
@@ -21,6 +23,9 @@ func (m *Subrequest) fields(c *codec) {
 	m.Ticket.fields(c)
 	c.string(&m.Binding)
 	c.bool(&m.Raw)
+	if optional(c, &m.Object) {
+		m.Object.fields(c)
+	}
 }
 
 // CacheBinding names the Cache API, which every script has. Neither a member of

@@ -44,6 +44,7 @@ type Request struct {
 	Body        Body
 	Bucket      *invoke.BucketEvent
 	CF          []byte // request.cf in JSON, or empty
+	Entrypoint  string // the export that is to answer, or "" for the default
 }
 
 func (m *Request) fields(c *codec) {
@@ -52,6 +53,7 @@ func (m *Request) fields(c *codec) {
 	c.header(&m.Header)
 	m.Body.fields(c)
 	c.bytes(&m.CF)
+	c.string(&m.Entrypoint)
 	if optional(c, &m.Bucket) {
 		c.string(&m.Bucket.Bucket)
 		c.string(&m.Bucket.Key)
@@ -95,8 +97,9 @@ func (m *Chunk) fields(c *codec) {
 
 // Settings are what a program runs under.
 type Settings struct {
-	CPU time.Duration
-	Env []Member
+	CPU     time.Duration
+	Env     []Member
+	Classes []string // the exports that have Durable Objects
 
 	CompatibilityDate  string
 	CompatibilityFlags []string
@@ -105,12 +108,8 @@ type Settings struct {
 func (m *Settings) fields(c *codec) {
 	number(c, &m.CPU)
 	c.string(&m.CompatibilityDate)
-	if n := c.count(len(m.CompatibilityFlags)); c.decoding {
-		m.CompatibilityFlags = make([]string, n)
-	}
-	for i := range m.CompatibilityFlags {
-		c.string(&m.CompatibilityFlags[i])
-	}
+	c.strings(&m.CompatibilityFlags)
+	c.strings(&m.Classes)
 	if n := c.count(len(m.Env)); c.decoding {
 		m.Env = make([]Member, n)
 	}
@@ -118,6 +117,7 @@ func (m *Settings) fields(c *codec) {
 		c.string(&m.Env[i].Name)
 		number(c, &m.Env[i].Kind)
 		c.bytes(&m.Env[i].JSON)
+		number(c, &m.Env[i].Namespace)
 	}
 }
 

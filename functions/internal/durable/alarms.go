@@ -1,0 +1,137 @@
+package durable
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/pages"
+)
+
+const (
+	// The store's index is read at least this often, in case the clock has jumped.
+	longestNap = 10 * time.Second
+
+	// alarmPause is the wait after an obstacle that is not the handler's doing.
+	alarmPause = time.Second
+
+	restPerScan = 4 // times its length, so that a backlog of alarms cannot take a processor
+)
+
+// alarms rings each alarm of the store's index when it is due. An alarm leaves
+// the index only by a commit after its handler, so it rings at least once.
+type alarms struct {
+	directory *Directory
+	nudged    chan struct{}
+
+	mu      sync.Mutex
+	next    int64 // when the index will be read again, in Unix milliseconds
+	ringing map[host.Address]bool
+	shares  map[uint64]int // of those, by namespace
+}
+
+func newAlarms(d *Directory) *alarms {
+	return &alarms{directory: d, nudged: make(chan struct{}, 1), ringing: map[host.Address]bool{}, shares: map[uint64]int{}}
+}
+
+func (a *alarms) run() {
+	d := a.directory
+	defer d.Pages.WatchAlarms(a.expect)()
+	for {
+		began := time.Now()
+		a.scan(began)
+		if !sleep(d.ctx, restPerScan*time.Since(began)) || !a.nap() {
+			return
+		}
+	}
+}
+
+// expect has the index read again no later than due.
+func (a *alarms) expect(due int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if due < a.next {
+		a.next = due
+		select {
+		case a.nudged <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// nap waits for the next time that is expected, and reports false at the end.
+func (a *alarms) nap() bool {
+	for {
+		a.mu.Lock()
+		left := time.Until(time.UnixMilli(a.next))
+		a.mu.Unlock()
+		select {
+		case <-time.After(min(left, longestNap)):
+			return true
+		case <-a.nudged:
+		case <-a.directory.ctx.Done():
+			return false
+		}
+	}
+}
+
+func (a *alarms) scan(now time.Time) {
+	d := a.directory
+	a.mu.Lock()
+	a.next = math.MaxInt64
+	a.mu.Unlock()
+	a.expect(now.Add(longestNap).UnixMilli())
+	err := d.Pages.Alarms(d.ctx, func(id pages.ID, due int64) bool {
+		if due > now.UnixMilli() {
+			a.expect(due)
+			return false
+		}
+		return a.begin(host.Address{Namespace: id.Namespace, ID: id.Object})
+	})
+	if err != nil && d.ctx.Err() == nil {
+		d.Log.Warn("the alarms could not be read", "error", err)
+	}
+}
+
+// begin rings an alarm if its namespace has room, and reports whether any other has.
+func (a *alarms) begin(at host.Address) (room bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.ringing) >= limits.AlarmsAtOnce {
+		return false
+	}
+	if !a.ringing[at] && a.shares[at.Namespace] < limits.AlarmsAtOnce/2 {
+		a.ringing[at] = true
+		a.shares[at.Namespace]++
+		a.directory.keepers.Go(func() {
+			if !a.directory.ring(at) {
+				sleep(a.directory.ctx, alarmPause)
+			}
+			a.finish(at)
+		})
+	}
+	return true
+}
+
+func (a *alarms) finish(at host.Address) {
+	a.mu.Lock()
+	delete(a.ringing, at)
+	if a.shares[at.Namespace]--; a.shares[at.Namespace] == 0 {
+		delete(a.shares, at.Namespace)
+	}
+	a.mu.Unlock()
+	a.expect(0)
+}
+
+// sleep reports whether ctx outlasted d.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

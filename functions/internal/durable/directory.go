@@ -1,0 +1,104 @@
+// Package durable finds Durable Objects, wakes them and rings their alarms.
+//
+// An object that is awake is an instance: a claim on its database, and an exchange
+// in a runner. The directory makes a second instance wait until the first has
+// ended, but safety does not rest on that. Each claim fences those before it in
+// the store, and an instance lets nothing out until its writes are committed, so
+// one that has been replaced can tell nobody of a write that was lost.
+//
+// An object that sleeps has no entry here, unless it has WebSockets.
+package durable
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/pages"
+	"github.com/ledgestore/ledge/functions/internal/pool"
+)
+
+// ErrNoClass is what Config.Class wraps for a namespace that does not exist.
+var ErrNoClass = errors.New("the Durable Object's class has been deleted")
+
+// Class is the code that the objects of a namespace run now.
+type Class struct {
+	Name    string // of the export
+	Script  string
+	Version string // the objects of one share runners, and those of any other are ended
+	World   host.World
+	Load    pool.Loader
+}
+
+// Config is what a Directory needs.
+type Config struct {
+	Pages *pages.Store
+	Pool  *pool.Pool
+	Log   *slog.Logger
+
+	// Class is called for every event, so it must be quick.
+	Class func(ctx context.Context, namespace uint64) (Class, error)
+}
+
+// Directory is the objects that are awake on this server.
+type Directory struct {
+	Config
+	alarms  *alarms
+	rosters host.Rosters
+	ctx     context.Context // ends when the directory closes
+	cancel  context.CancelFunc
+	keepers sync.WaitGroup
+
+	mu        sync.Mutex
+	instances map[host.Address]*instance
+}
+
+// Open returns a directory, and starts on the alarms that are due.
+func Open(ctx context.Context, cfg Config) *Directory {
+	d := &Directory{Config: cfg, instances: map[host.Address]*instance{}}
+	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	d.alarms = newAlarms(d)
+	d.keepers.Go(d.alarms.run)
+	d.keepers.Go(d.patrol)
+	return d
+}
+
+// Close lets each object answer what it has been asked, for a moment, and ends it.
+func (d *Directory) Close() {
+	d.mu.Lock()
+	d.cancel()
+	d.mu.Unlock()
+	d.keepers.Wait()
+}
+
+// occupant returns the instance at an address. If there is none it makes one,
+// whose life is a call of keep.
+func (d *Directory) occupant(at host.Address, keep func(*instance)) (*instance, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.ctx.Err() != nil {
+		return nil, errStopping()
+	}
+	in := d.instances[at]
+	if in == nil {
+		in = &instance{at: at, ready: make(chan struct{}), stale: make(chan struct{}), gone: make(chan struct{})}
+		d.instances[at] = in
+		d.keepers.Go(func() { keep(in) })
+	}
+	return in, nil
+}
+
+// vacate ends an instance that has stopped using its database.
+func (d *Directory) vacate(in *instance) {
+	d.mu.Lock()
+	delete(d.instances, in.at)
+	d.mu.Unlock()
+	close(in.gone)
+	if in.db != nil {
+		_ = in.db.Release(context.WithoutCancel(d.ctx)) // the next claim takes over all the same
+	}
+}
+
+func storageID(at host.Address) pages.ID { return pages.ID{Namespace: at.Namespace, Object: at.ID} }

@@ -1,0 +1,82 @@
+package durable
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/functions/internal/limits"
+)
+
+// maxAttempts bounds the instances that may end just as an event reaches them.
+const maxAttempts = 8
+
+// stub is the one way to an object. It is plain data, and holds nothing of the object's.
+type stub struct {
+	directory *Directory
+	at        host.Address
+	name      *string
+	depth     int
+}
+
+// Stub returns the way to an object, for a caller that depth scripts are waiting
+// on. name is what its id was made from, or nil.
+func (d *Directory) Stub(at host.Address, name *string, depth int) host.Target {
+	s := &stub{directory: d, at: at, depth: depth}
+	if name != nil && len(*name) <= limits.ObjectNameBytes {
+		s.name = new(strings.Clone(*name)) // which would otherwise pin the frame that it came in
+	}
+	return s
+}
+
+// Visit wakes the object if need be. Its errors are fit for a script to see.
+func (s *stub) Visit(ctx context.Context, e host.Event) (wait func() error, err error) {
+	d := s.directory
+	ctx = host.WithDepth(ctx, s.depth)
+	err = d.reach(ctx, s.at, s.name, func(in *instance) (err error) {
+		wait, err = in.exchange.Visit(ctx, e)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		err = d.fault(s.at, err)
+	}
+	return wait, err
+}
+
+// reach calls use with an instance of the live version, and with its successor if
+// use returns host.ErrGone.
+func (d *Directory) reach(ctx context.Context, at host.Address, name *string, use func(*instance) error) error {
+	for attempt := 1; ; attempt++ {
+		in, err := d.occupant(at, func(in *instance) { d.live(in, name) })
+		if err != nil {
+			return err
+		}
+		if err = d.enter(ctx, in); err == nil {
+			err = use(in)
+		}
+		if !errors.Is(err, host.ErrGone) || attempt == maxAttempts {
+			return err
+		}
+		if err := in.await(ctx, in.gone); err != nil {
+			return err
+		}
+	}
+}
+
+// enter waits for an instance to wake. The class is read after that, so it is
+// never older than the instance's.
+func (d *Directory) enter(ctx context.Context, in *instance) error {
+	if err := in.await(ctx, in.ready); err != nil {
+		return err
+	}
+	if in.err != nil {
+		return in.err
+	}
+	class, err := d.Class(ctx, in.at.Namespace)
+	if err == nil && class.Version != in.version {
+		in.outdate()
+		return host.ErrGone
+	}
+	return err
+}

@@ -1,0 +1,116 @@
+package host
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/wire"
+)
+
+// Address names a Durable Object among all others.
+type Address struct {
+	Namespace uint64
+	ID        wire.ObjectID
+}
+
+// Residence is what makes an exchange a Durable Object.
+type Residence struct {
+	Address
+	Database Database
+	Rosters  *Rosters
+
+	// Self leads to the object whenever it is called, even after this exchange's end.
+	Self Target
+}
+
+// resident is an object's part of its exchange.
+type resident struct {
+	Residence
+	pageCalls chan func()   // in order, to one goroutine
+	paging    atomic.Int32  // those unanswered
+	settled   chan struct{} // closed once the exchange has ended and the last has returned
+	unread    []uint32      // the perishable handles, oldest first, under the exchange's lock
+}
+
+// Wake begins an object in an exchange that Runner.House has made for it.
+func (x *Exchange) Wake(m *wire.Waking) {
+	go x.servePages()
+	if err := x.runner.conn.Send(wire.Wake, x.id, 0, m); err != nil {
+		x.end(&wire.Fault{Message: "the object's runner has stopped", Retryable: true})
+	}
+}
+
+// Settled is closed once an object has ended and can no longer touch its database.
+func (x *Exchange) Settled() <-chan struct{} { return x.resident.settled }
+
+// Reset ends an object now. The visits that it has not answered fail with cause.
+func (x *Exchange) Reset(cause error) { x.abort(cause) }
+
+type depthKey struct{}
+
+// WithDepth says how many scripts are waiting on the visits made under ctx.
+func WithDepth(ctx context.Context, depth int) context.Context {
+	return context.WithValue(ctx, depthKey{}, depth)
+}
+
+// topUp gives an exchange the limits of a new request. Its events share them, since
+// nobody can say on behalf of which a call is made. The lock is held.
+func (x *Exchange) topUp() {
+	if x.operations = 0; x.fetches.count != nil {
+		x.fetches.count.Store(0)
+	}
+	if len(x.fetches.aborted) >= limits.Subrequests {
+		clear(x.fetches.aborted)
+	}
+}
+
+// lendPerishable lends a body that an object may not ignore for ever.
+func (x *Exchange) lendPerishable(h *handle) wire.Body {
+	if x.resident == nil {
+		return x.lend(h)
+	}
+	h.ignored = time.Now()
+	ref := x.lend(h)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.resident.unread = append(x.resident.unread, ref.ID)
+	x.perish(time.Now())
+	return ref
+}
+
+// perish drops the bodies that have been ignored for too long. The lock is held.
+func (x *Exchange) perish(now time.Time) {
+	for r := x.resident; len(r.unread) > 0; r.unread = r.unread[1:] {
+		h := x.handles[r.unread[0]]
+		if h == nil || h.ignored.IsZero() {
+			continue
+		}
+		if now.Sub(h.ignored) < limits.UnreadBody && x.ignoring() <= limits.UnreadBodies {
+			return
+		}
+		x.drop(r.unread[0])
+	}
+}
+
+// ignoring counts the perishable handles, once there may be too many.
+func (x *Exchange) ignoring() (n int) {
+	if len(x.handles) <= limits.UnreadBodies {
+		return 0
+	}
+	for _, h := range x.handles {
+		if !h.ignored.IsZero() {
+			n++
+		}
+	}
+	return n
+}
+
+// drop takes a body back from an object. The lock is held.
+func (x *Exchange) drop(id uint32) {
+	if h := x.handles[id]; h != nil && !h.reading {
+		delete(x.handles, id)
+		go h.close() // which may need the lock
+	}
+}

@@ -1,0 +1,25 @@
+package limits
+
+import "time"
+
+// A Durable Object's life in a runner.
+const (
+	Visits          = 4096 // events that one object has yet to answer; more find it overloaded
+	ObjectsAtEase   = 256  // live in one runner, past which the idle are evicted
+	ObjectNameBytes = 1024 // a longer name gives an id, but the object is not told it
+
+	ObjectIdle   = 10 * time.Second // before an object with nothing to do is evicted
+	ObjectLinger = 2 * time.Minute  // the same, for one that has only timers
+	ObjectDrain  = 2 * time.Second  // for an old version to answer the events that it has
+
+	// An object outlives its events, so it cannot keep every body that it ignores.
+	UnreadBodies = 512
+	UnreadBody   = time.Minute
+)
+
+// Alarms.
+const (
+	AlarmRetries = 6
+	AlarmBackoff = 2 * time.Second // before the first retry, and doubled for each
+	AlarmsAtOnce = 256             // in the server; one namespace may have half
+)
