@@ -24,6 +24,7 @@ const attachedName = "BUCKET"
 type Env struct {
 	api     *api
 	members []wire.Member
+	objects func(wire.Member) goja.Value // makes a Durable Object namespace
 	plain   *goja.Object
 	guarded map[string]*goja.Object // by the bucket that the script is gatekeeper of
 }
@@ -38,10 +39,11 @@ type api struct {
 	heads      func() *js.Class[object]
 	bodies     func() *js.Class[object]
 	checksums  func() *js.Class[checksums]
+	d1         *d1Classes
 }
 
 // New makes the env of a script. Like JavaScript, it must run within a turn.
-func New(scope *webapi.Scope, members []wire.Member) *Env {
+func New(scope *webapi.Scope, members []wire.Member, objects func(wire.Member) goja.Value) *Env {
 	a := &api{Scope: scope}
 	a.namespaces, a.buckets = sync.OnceValue(a.namespaceClass), sync.OnceValue(a.bucketClass)
 	a.heads, a.bodies = sync.OnceValue(a.headClass), sync.OnceValue(a.bodyClass)
@@ -49,7 +51,7 @@ func New(scope *webapi.Scope, members []wire.Member) *Env {
 	a.fetchers = sync.OnceValue(a.fetcherClass)
 	a.installCaches()
 
-	e := &Env{api: a, members: members, guarded: map[string]*goja.Object{}}
+	e := &Env{api: a, members: members, objects: objects, guarded: map[string]*goja.Object{}}
 	e.plain = e.build()
 	return e
 }
@@ -80,6 +82,10 @@ func (e *Env) build() *goja.Object {
 			define(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
 		case wire.Fetcher:
 			define(env, m.Name, a.fetchers().Wrap(&fetcher{m.Name}))
+		case wire.D1Database:
+			define(env, m.Name, a.newDatabase(m.Name))
+		case wire.ObjectNamespace:
+			define(env, m.Name, e.objects(m))
 		case wire.R2Bucket:
 			define(env, m.Name, a.buckets().Wrap(&bucket{m.Name}))
 		}

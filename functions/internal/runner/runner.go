@@ -14,8 +14,10 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/intl"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/object"
 	"github.com/ledgestore/ledge/functions/internal/rewriter"
 	"github.com/ledgestore/ledge/functions/internal/sandbox"
+	"github.com/ledgestore/ledge/functions/internal/state"
 	"github.com/ledgestore/ledge/functions/internal/uplink"
 	"github.com/ledgestore/ledge/functions/internal/urlpattern"
 	"github.com/ledgestore/ledge/functions/internal/webapi"
@@ -31,6 +33,7 @@ type runner struct {
 	loop     *loop.Loop
 	scope    *webapi.Scope
 	handlers *handler.Handlers
+	objects  *object.API
 	env      *binding.Env // nil in a spare
 
 	code, sourceMap []byte
@@ -73,6 +76,9 @@ func (r *runner) prepare() error {
 	r.loop = loop.New(r.realm, r.link, r.guard)
 	r.scope = webapi.Install(r.realm, r.loop)
 	r.handlers = handler.Install(r.scope, r.loop)
+	r.objects = object.Install(object.Config{
+		Scope: r.scope, Loop: r.loop, Storages: state.Install(r.realm, r.loop, r.guard), Export: r.handlers.Export,
+	})
 	rewriter.Install(r.scope)
 	urlpattern.Install(r.realm)
 	intl.Install(r.realm)
@@ -132,6 +138,12 @@ func (r *runner) handle(f wire.Frame) error {
 			return err
 		}
 		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Scheduled(t, &m, r.env.For(nil)) })
+	case wire.Wake:
+		var m wire.Waking
+		if err := wire.Decode(f.Payload, &m); err != nil {
+			return err
+		}
+		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.objects.Wake(t, &m, r.env.For(nil)) })
 	default:
 		r.loop.Handle(f)
 	}
