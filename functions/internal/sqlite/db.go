@@ -15,10 +15,11 @@ type DB struct {
 	place  *list.Element // in the engine's list, while there is a connection
 	broken error
 
-	begun      bool    // SQLite has a transaction open
-	wrote      bool    // it holds writes that the script has been told are done
-	savepoints []int64 // the alarm, as each explicit transaction found it
-	doomed     error   // why SQLite rolled all of those back
+	begun       bool    // SQLite has a transaction open
+	wrote       bool    // it holds writes that the script has been told are done
+	savepoints  []int64 // the alarm, as each explicit transaction found it
+	wasViolated bool    // a deferred foreign key, before the first of those began
+	doomed      error   // why SQLite rolled all of those back
 
 	alarm, savedAlarm int64
 

@@ -10,6 +10,8 @@ import (
 type files struct {
 	main  mainFile
 	space space
+
+	subjournal *tempFile // which undoes statements and savepoints, or nil
 }
 
 // name is its key in the library's registry, which is the whole process's.
@@ -19,7 +21,18 @@ func (f *files) Open(_ string, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, erro
 	if flags&vfs.OPEN_MAIN_DB != 0 {
 		return &f.main, flags, nil
 	}
-	return &tempFile{space: &f.space}, flags, nil
+	file := &tempFile{space: &f.space}
+	if flags&vfs.OPEN_SUBJOURNAL != 0 {
+		f.subjournal = file
+	}
+	return file, flags, nil
+}
+
+// endTransaction empties the subjournal, which SQLite would keep for as long as its lock.
+func (f *files) endTransaction() {
+	if f.subjournal != nil {
+		f.subjournal.keep(0)
+	}
 }
 
 // No journal outlives its connection, so there is never one to find or delete.

@@ -77,11 +77,11 @@ func (d *DB) start(sql string, trusted bool, bind func(*statement) error) (rows 
 			return err
 		}
 		rows, tail = &Rows{db: d, statement: s, readOnly: s.readOnly}, sql[s.length:]
-		if err := rows.begin(c); err != nil {
-			return err
+		// A statement that says OR FAIL keeps what it wrote before its error.
+		if err = rows.begin(c); writes && !d.InTransaction() && (err == nil || rows.written > 0 && !c.GetAutocommit()) {
+			d.wrote = true
 		}
-		d.wrote = d.wrote || writes && !d.InTransaction()
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, "", err

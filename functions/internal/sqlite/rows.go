@@ -77,14 +77,12 @@ func (r *Rows) skip() error {
 func (r *Rows) begin(c *connection) error {
 	before := c.TotalChanges()
 	c.cursors = append(c.cursors, r)
-	if err := r.fill(c); err != nil {
-		return err
-	}
+	err := r.fill(c)
 	r.written = c.TotalChanges() - before
 	if len(c.cursors) > limits.OpenCursors {
 		c.cursors[0].end(c, errCursorOld)
 	}
-	return nil
+	return err
 }
 
 // fill computes a batch. An error that follows some rows waits for its turn,

@@ -28,6 +28,7 @@ func (d *DB) Commit() error {
 		d.broken = d.use(func(c *connection) error { return c.control("COMMIT") })
 		d.begun, d.wrote = false, false
 	}
+	d.files.endTransaction()
 	if d.broken == nil && (d.files.main.changed() || d.alarm != d.savedAlarm) {
 		d.broken, d.savedAlarm = d.files.main.commit(d.alarm), d.alarm
 	}
@@ -59,6 +60,9 @@ func (d *DB) Begin() error {
 		if err := c.control("SAVEPOINT explicit"); err != nil {
 			return err
 		}
+		if !d.InTransaction() {
+			d.wasViolated = c.violated()
+		}
 		d.savepoints = append(d.savepoints, d.alarm)
 		return nil
 	})
@@ -70,7 +74,7 @@ func (d *DB) Release() error {
 	outermost := len(d.savepoints) == 1
 	err := d.use(func(c *connection) error {
 		// Left to Commit, a violation would break the database.
-		if violated, _, _ := c.Status(sqlite3.DBSTATUS_DEFERRED_FKS, false); outermost && violated != 0 {
+		if outermost && !d.wasViolated && c.violated() {
 			return errForeignKey
 		}
 		return c.control("RELEASE explicit")
@@ -81,6 +85,12 @@ func (d *DB) Release() error {
 	d.savepoints = d.savepoints[:len(d.savepoints)-1]
 	d.wrote = d.wrote || outermost && d.conn.TxnState("main") == sqlite3.TXN_WRITE
 	return nil
+}
+
+// violated reports whether any deferred foreign key is unsatisfied.
+func (c *connection) violated() bool {
+	n, _, _ := c.Status(sqlite3.DBSTATUS_DEFERRED_FKS, false) // fails only for an unknown counter
+	return n != 0
 }
 
 // Rollback undoes the innermost explicit transaction. An error breaks the database.
