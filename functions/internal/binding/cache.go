@@ -83,6 +83,8 @@ func (a *api) cachePut(c *cache, call js.Call, settle js.Settle) {
 		panic(a.NewTypeError("cache.put takes a Response"))
 	case !get:
 		panic(a.NewTypeError("Cannot cache response to non-GET request."))
+	case head.Status == http.StatusSwitchingProtocols:
+		panic(a.NewTypeError("Cannot cache a WebSocket (status 101)."))
 	case head.Status == http.StatusPartialContent:
 		panic(a.NewTypeError("Cannot cache response to a range request (206 Partial Content)."))
 	case strings.Contains(head.Header.Get("vary"), "*"):

@@ -57,6 +57,7 @@ func (t *Task) pass(o outgoing) {
 func (t *Task) CloseOutput() (open func()) {
 	out, b := &t.output, &barrier{}
 	out.barriers = append(out.barriers, b)
+	t.touch()
 	return func() {
 		b.lifted = true
 		for t.failure == nil && len(out.barriers) > 0 && out.barriers[0].lifted {

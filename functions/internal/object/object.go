@@ -13,6 +13,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/rpc"
 	"github.com/ledgestore/ledge/functions/internal/state"
 	"github.com/ledgestore/ledge/functions/internal/webapi"
 	"github.com/ledgestore/ledge/functions/internal/wire"
@@ -22,6 +23,7 @@ import (
 type Config struct {
 	Scope    *webapi.Scope
 	Loop     *loop.Loop
+	RPC      *rpc.API
 	Storages *state.API
 	Export   func(name string) goja.Value // of the script's module, or nil
 }
@@ -45,6 +47,9 @@ func Install(cfg Config) *API {
 	a.stubs = js.Hidden("DurableObject", a.stubClass)
 	a.states = js.Hidden("DurableObjectState", a.stateClass)
 	onVisit(a, wire.VisitFetch, (*instance).fetch)
+	cfg.Loop.OnFrame(wire.VisitMethod, func(t *loop.Task, f wire.Frame) {
+		cfg.RPC.Serve(t, t.Local(instanceKey{}).(*instance).this, f)
+	})
 	onVisit(a, wire.VisitAlarm, (*instance).alarm)
 	onVisit(a, wire.VisitSocket, (*instance).socketEvent)
 	return a

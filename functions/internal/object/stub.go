@@ -22,7 +22,7 @@ func (a *API) newStub(n *namespace, to *id) goja.Value {
 	if to.named && len(to.name) <= limits.ObjectNameBytes {
 		s.ref.Name = &to.name
 	}
-	return a.stubs().Wrap(s)
+	return a.cfg.RPC.ObjectStub(a.stubs().Wrap(s), &s.ref)
 }
 
 func (a *API) stubClass(name string) *js.Class[stub] {

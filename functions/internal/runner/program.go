@@ -31,12 +31,13 @@ func (r *runner) start() error {
 	source := `(async function (` + bundle.ExportHook + `) {"use strict";` + string(r.code) + "\n})"
 	outcome := errors.New("top-level await is waiting for a promise that nothing can settle")
 	err = r.loop.Boot(func() {
-		r.env = binding.New(r.scope, r.settings.Env, r.objects.Namespace)
+		r.env = binding.New(r.scope, r.rpc, r.settings.Env, r.objects.Namespace)
 		r.scope.WebSockets.Configure(r.settings.CompatibilityDate, r.settings.CompatibilityFlags)
 		node.Install(r.realm, r.loop, &r.settings)
 		program := r.realm.Compile(source, r.sourceMap)
 		hook := r.handlers.Hook(bundle.ExportHook, r.env.For(nil))
 		js.Check(hook.Set("attachment", r.realm.Function("attachment", attachment)))
+		js.Check(hook.Set("connect", r.realm.Function("connect", r.scope.Sockets.Connect)))
 		js.Check(hook.Set("d1", d1engine.Hook(r.realm)))
 		r.realm.Await(r.realm.Invoke(program, nil, hook), func(ok bool, result goja.Value) {
 			if !ok {

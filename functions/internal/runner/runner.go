@@ -16,6 +16,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/object"
 	"github.com/ledgestore/ledge/functions/internal/rewriter"
+	"github.com/ledgestore/ledge/functions/internal/rpc"
 	"github.com/ledgestore/ledge/functions/internal/sandbox"
 	"github.com/ledgestore/ledge/functions/internal/state"
 	"github.com/ledgestore/ledge/functions/internal/uplink"
@@ -32,6 +33,7 @@ type runner struct {
 	realm    *js.Realm
 	loop     *loop.Loop
 	scope    *webapi.Scope
+	rpc      *rpc.API
 	handlers *handler.Handlers
 	objects  *object.API
 	env      *binding.Env // nil in a spare
@@ -75,9 +77,10 @@ func (r *runner) prepare() error {
 	r.realm = js.New()
 	r.loop = loop.New(r.realm, r.link, r.guard)
 	r.scope = webapi.Install(r.realm, r.loop)
-	r.handlers = handler.Install(r.scope, r.loop)
+	r.rpc = rpc.New(r.scope, r.loop)
+	r.handlers = handler.Install(r.scope, r.loop, r.rpc)
 	r.objects = object.Install(object.Config{
-		Scope: r.scope, Loop: r.loop, Storages: state.Install(r.realm, r.loop, r.guard), Export: r.handlers.Export,
+		Scope: r.scope, Loop: r.loop, RPC: r.rpc, Storages: state.Install(r.realm, r.loop, r.guard), Export: r.handlers.Export,
 	})
 	rewriter.Install(r.scope)
 	urlpattern.Install(r.realm)
@@ -138,6 +141,12 @@ func (r *runner) handle(f wire.Frame) error {
 			return err
 		}
 		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Scheduled(t, &m, r.env.For(nil)) })
+	case wire.Open:
+		var entrypoint wire.Text
+		if err := wire.Decode(f.Payload, &entrypoint); err != nil {
+			return err
+		}
+		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Open(t, entrypoint.Text, r.env.For(nil)) })
 	case wire.Wake:
 		var m wire.Waking
 		if err := wire.Decode(f.Payload, &m); err != nil {
