@@ -2,7 +2,8 @@
 //
 // A script has one of three forms: a module whose default export has the
 // handlers as methods, a module whose default export is a class that has them,
-// or a service worker, which listens for them on the global scope.
+// or a service worker, which listens for them on the global scope. A module's
+// other exports may be entrypoints too, for service bindings that name them.
 package handler
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
+	"github.com/ledgestore/ledge/functions/internal/rpc"
 	"github.com/ledgestore/ledge/functions/internal/webapi"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
@@ -30,10 +32,10 @@ var errNoHandler = errors.New("the script has no fetch handler, nor a scheduled 
 type Handlers struct {
 	scope *webapi.Scope
 	loop  *loop.Loop
+	rpc   *rpc.API
 
 	exports   *goja.Object // the module's namespace
 	export    *goja.Object // the module's default, if it has handlers
-	isClass   bool
 	listeners map[string][]*goja.Object
 
 	contexts    func() *js.Class[event]
@@ -42,8 +44,8 @@ type Handlers struct {
 }
 
 // Install defines the globals that a service worker needs.
-func Install(scope *webapi.Scope, l *loop.Loop) *Handlers {
-	h := &Handlers{scope: scope, loop: l, listeners: map[string][]*goja.Object{}}
+func Install(scope *webapi.Scope, l *loop.Loop, calls *rpc.API) *Handlers {
+	h := &Handlers{scope: scope, loop: l, rpc: calls, listeners: map[string][]*goja.Object{}}
 	h.contexts = js.Hidden("ExecutionContext", h.contextClass)
 	h.controllers = js.Hidden("ScheduledController", h.controllerClass)
 	h.installService()
@@ -51,15 +53,16 @@ func Install(scope *webapi.Scope, l *loop.Loop) *Handlers {
 }
 
 // Hook makes the function that a program gives its exports to. Its members are
-// for the code that the bundler adds: env and waitUntil are what
+// for the code that the bundler adds: env, waitUntil and classes are what
 // cloudflare:workers exports, and exposeEnv makes globals of the bindings.
 func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
 	s := h.scope
 	hook := h.action(name, func(call js.Call) {
 		h.exports = call.Argument(0).ToObject(s.Runtime)
-		h.adopt(h.Export("default"))
+		h.export = asEntrypoint(h.Export(defaultExport))
 	})
 	js.Check(hook.Set("env", env))
+	js.Check(hook.Set("classes", s.Function("classes", func(js.Call) goja.Value { return h.rpc.Classes() })))
 	js.Check(hook.Set("waitUntil", h.action("waitUntil", func(call js.Call) { h.extend(s.Task(), call.Argument(0)) })))
 	js.Check(hook.Set("exposeEnv", h.action("exposeEnv", func(js.Call) {
 		for _, key := range env.Keys() {
@@ -69,33 +72,11 @@ func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
 	return hook
 }
 
-// Export returns what the module exports under a name, or nil.
-func (h *Handlers) Export(name string) goja.Value {
-	if h.exports == nil || !slices.Contains(h.exports.Keys(), name) {
-		return nil
-	}
-	return h.exports.Get(name)
-}
-
 func (h *Handlers) action(name string, fn func(js.Call)) *goja.Object {
 	return h.scope.Function(name, func(call js.Call) goja.Value {
 		fn(call)
 		return goja.Undefined()
 	})
-}
-
-func (h *Handlers) adopt(value goja.Value) {
-	export, ok := value.(*goja.Object)
-	switch {
-	case !ok:
-	case hasHandler(export):
-		h.export = export
-	case isConstructor(export):
-		// A subclass, as of WorkerEntrypoint, may have its handlers in fields.
-		if proto, ok := export.Get("prototype").(*goja.Object); ok && hasHandler(proto) || isConstructor(export.Prototype()) {
-			h.export, h.isClass = export, true
-		}
-	}
 }
 
 func hasHandler(object *goja.Object) bool {
@@ -117,7 +98,7 @@ func isConstructor(object *goja.Object) bool {
 
 // Check reports a program that has run to its end and can handle nothing.
 func (h *Handlers) Check() error {
-	if h.export == nil && len(h.listeners[fetch])+len(h.listeners[scheduled]) == 0 {
+	if !h.hasEntrypoint() && len(h.listeners[fetch])+len(h.listeners[scheduled]) == 0 {
 		return errNoHandler
 	}
 	return nil
@@ -126,8 +107,8 @@ func (h *Handlers) Check() error {
 // Fetch runs the fetch handler, and gives the task its answer.
 func (h *Handlers) Fetch(t *loop.Task, m *wire.Request, env *goja.Object) {
 	e := &event{task: t, request: h.scope.Incoming(t, m)}
-	if h.export != nil {
-		h.answer(t, h.call(fetch, e, e.request, env))
+	if export := h.entrypoint(m.Entrypoint); export != nil {
+		h.answer(t, h.call(export, fetch, e, e.request, env))
 	} else if h.notify(fetch, e); e.answer != nil {
 		h.answer(t, e.answer)
 	} else {
@@ -156,7 +137,7 @@ func (h *Handlers) Scheduled(t *loop.Task, m *wire.Trigger, env *goja.Object) {
 	e := &event{task: t, trigger: m}
 	var work goja.Value
 	if h.export != nil {
-		work = h.call(scheduled, e, h.controllers().Wrap(e), env)
+		work = h.call(h.export, scheduled, e, h.controllers().Wrap(e), env)
 	} else {
 		work = h.notify(scheduled, e)
 	}
@@ -169,20 +150,14 @@ func (h *Handlers) Scheduled(t *loop.Task, m *wire.Trigger, env *goja.Object) {
 	})
 }
 
-// call calls a module's handler. As on Cloudflare, a class gets an instance for each event.
-func (h *Handlers) call(name string, e *event, first goja.Value, env *goja.Object) goja.Value {
-	s, this, ctx := h.scope, h.export, h.contexts().Wrap(e)
-	args := []goja.Value{first, env, ctx}
-	if h.isClass {
-		instance, err := s.New(h.export, ctx, env)
-		js.Check(err)
-		this, args = instance, args[:1]
-	}
-	method := this.Get(name)
+// call calls one of an export's handlers.
+func (h *Handlers) call(export *goja.Object, name string, e *event, first goja.Value, env *goja.Object) goja.Value {
+	entry := h.enter(export, e, env)
+	method := entry.Object.Get(name)
 	if !isFunction(method) {
 		panic(h.missing(name))
 	}
-	return s.Invoke(method, this, args...)
+	return h.scope.Invoke(method, entry.Object, append([]goja.Value{first}, entry.Context...)...)
 }
 
 func (h *Handlers) missing(name string) goja.Value {

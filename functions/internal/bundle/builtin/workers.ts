@@ -3,6 +3,7 @@
 declare const __ledgeExport: {
   env: Record<string, unknown>;
   waitUntil(promise: Promise<unknown>): void;
+  classes(): Record<string, new (...args: unknown[]) => object>;
 };
 
 export const env = __ledgeExport.env;
@@ -11,9 +12,4 @@ export function waitUntil(promise: Promise<unknown>): void {
   __ledgeExport.waitUntil(promise);
 }
 
-export class WorkerEntrypoint<Env = unknown> {
-  constructor(
-    protected ctx: unknown,
-    protected env: Env,
-  ) {}
-}
+export const { DurableObject, RpcPromise, RpcProperty, RpcStub, RpcTarget, WorkerEntrypoint } = __ledgeExport.classes();

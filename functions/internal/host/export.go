@@ -1,0 +1,94 @@
+package host
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/web"
+)
+
+var errStubBroken = errors.New("the RPC stub is broken: the request or the object that made it is over")
+
+// Stub is the right to call something that a script has exported. It has one
+// holder, and takes only an InvokeEvent.
+type Stub interface {
+	Target
+
+	// Release gives up the right, and may be called under any lock. Calls that
+	// have been sent go on.
+	Release()
+}
+
+// export is the Stub of something in a runner of this server.
+type export struct {
+	exchange *Exchange
+	id       uint32
+	loan     *loan
+}
+
+// claimExport needs the lock.
+func (x *Exchange) claimExport(id uint32, tenant bool) (*export, error) {
+	h, err := x.openStream(wire.Body{ID: id, Length: web.UnknownLength})
+	if err != nil {
+		return nil, err
+	}
+	return &export{exchange: x, id: id, loan: x.newLoan(h, tenant)}, nil
+}
+
+func (e *export) Release() { _ = e.loan.Close() } // it cannot fail
+
+func (e *export) Visit(ctx context.Context, event Event) (wait func() error, err error) {
+	x := e.exchange
+	call, ok := event.(*InvokeEvent)
+	if !ok || e.loan.over.Load() {
+		return nil, errStubBroken
+	}
+	call.export = e.id
+
+	x.mu.Lock()
+	ctx = WithDepth(ctx, x.call.Depth) // or calls back and forth would seem to go ever deeper
+	leave := x.occupy(x.call.Session)
+	x.mu.Unlock()
+	answer, err := x.Visit(ctx, call)
+	if err != nil {
+		if leave(); errors.Is(err, ErrGone) {
+			err = errStubBroken
+		}
+		return nil, err
+	}
+	return func() error {
+		defer leave()
+		return answer()
+	}, nil
+}
+
+// Open is Run for a call that begins a session. It returns the stub of the entrypoint.
+func (x *Exchange) Open(method string) (Stub, error) {
+	x.world.Spend(1, 0)
+	x.mu.Lock()
+	if x.answered = true; x.trace != nil {
+		x.trace.Describe((&InvokeEvent{Path: []string{method}}).describe())
+	}
+	entry, err := x.claimExport(wire.EntryExport, true)
+	x.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	var id uint32
+	if x.traced {
+		id = wire.Traced
+	}
+	_ = x.runner.conn.Send(wire.Open, x.id, id, &wire.Text{Text: x.call.Entrypoint}) // if the runner is gone, the call will say so
+	return entry, nil
+}
+
+// heldStub is a Stub as the body of a handle.
+type heldStub struct{ Stub }
+
+func (*heldStub) Read([]byte) (int, error) { return 0, errors.New("an RPC stub has no bytes") }
+
+func (h *heldStub) Close() error {
+	h.Release()
+	return nil
+}
