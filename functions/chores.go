@@ -37,7 +37,7 @@ func (s *Service) SetCrons(ctx context.Context, name string, crons []string) err
 func (s *Service) Maintain(ctx context.Context) error {
 	s.scheduler.Advance(ctx, s.now())
 	s.scheduler.Wait()
-	return errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.pages.Maintain(ctx))
+	return errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.databases.Collect(ctx), s.pages.Maintain(ctx))
 }
 
 // startChores starts the timers of cron triggers and assets, which all scripts share.
@@ -50,8 +50,8 @@ func (s *Service) startChores(ctx context.Context, manual bool) {
 	}
 	s.every(ctx, time.Minute, func() { s.scheduler.Advance(ctx, s.now()) })
 	s.every(ctx, collectEvery, func() {
-		if err := s.assets.Collect(ctx, s.catalog.AssetsInUse); err != nil && ctx.Err() == nil {
-			s.log.Warn("unused assets could not be freed", "error", err)
+		if err := errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.databases.Collect(ctx)); err != nil && ctx.Err() == nil {
+			s.log.Warn("unused assets or files of D1 could not be freed", "error", err)
 		}
 	})
 }

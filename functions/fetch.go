@@ -63,15 +63,20 @@ func (w world) service(call invoke.Call) host.Fetcher {
 			r.Header.Set("content-length", strconv.FormatInt(r.Length, 10))
 		}
 		result, err := w.Run(ctx, call)
-		switch {
-		case err == nil:
-			return result.Response, nil
-		case errors.Is(err, invoke.ErrFailed), errors.Is(err, invoke.ErrNoScript), errors.Is(err, invoke.ErrBusy), ctx.Err() != nil:
-			return nil, fmt.Errorf("service %s: %v", call.Script, err) //nolint:errorlint // its kind must not pass for the caller's own
+		if err != nil {
+			return nil, w.serviceError(ctx, call.Script, err)
 		}
-		w.log.Error("a call of a service binding failed", "script", w.script.Name, "service", call.Script, "error", err)
-		return nil, errors.New("internal error; the server's log has the cause")
+		return result.Response, nil
 	}
+}
+
+// serviceError words the failure of a call of another script for the caller.
+func (w world) serviceError(ctx context.Context, script string, err error) error {
+	if errors.Is(err, invoke.ErrFailed) || errors.Is(err, invoke.ErrNoScript) || errors.Is(err, invoke.ErrBusy) || ctx.Err() != nil {
+		return fmt.Errorf("service %s: %v", script, err) //nolint:errorlint // its kind must not pass for the caller's own
+	}
+	w.log.Error("a call of a service binding failed", "script", w.script.Name, "service", script, "error", err)
+	return errors.New("internal error; the server's log has the cause")
 }
 
 // depthOf returns how many scripts a call has come through, here or over the network.

@@ -74,7 +74,7 @@ func (w world) Object(ref *wire.ObjectRef, call *invoke.Call) (host.Target, erro
 func (s *Service) class(ctx context.Context, namespace uint64) (durable.Class, error) {
 	class, err := s.catalog.ClassByID(ctx, namespace)
 	if errors.Is(err, catalog.ErrNoClass) {
-		return durable.Class{}, durable.ErrNoClass
+		return s.databaseClass(ctx, namespace)
 	}
 	if err != nil {
 		return durable.Class{}, err
@@ -89,24 +89,4 @@ func (s *Service) class(ctx context.Context, namespace uint64) (durable.Class, e
 // fetchObject sends a request to the only object of a built-in program's namespace.
 func (s *Service) fetchObject(ctx context.Context, namespace uint64, cpu time.Duration, r *web.Request) (*web.Response, error) {
 	return host.Fetch(ctx, s.durable.Stub(host.Address{Namespace: namespace}, nil, 0), &host.FetchEvent{Request: r, CPU: cpu})
-}
-
-// admit places a call on a runner of its script's live version, and leaves it to be begun.
-func (s *Service) admit(ctx context.Context, call invoke.Call) (*host.Exchange, error) {
-	var replaced string
-	for {
-		live, err := s.catalog.Live(ctx, call.Script)
-		if err != nil {
-			return nil, err
-		}
-		w, err := s.worldOf(ctx, live)
-		if err != nil {
-			return nil, err
-		}
-		x, err := s.pool.Admit(ctx, w.version(), call, w, w.load)
-		if !errors.Is(err, catalog.ErrNoCode) || live.Version == replaced {
-			return x, err
-		}
-		replaced = live.Version
-	}
 }

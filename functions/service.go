@@ -18,15 +18,18 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ledgestore/ledge/functions/d1"
 	"github.com/ledgestore/ledge/functions/internal/assets"
 	"github.com/ledgestore/ledge/functions/internal/catalog"
 	"github.com/ledgestore/ledge/functions/internal/cron"
 	"github.com/ledgestore/ledge/functions/internal/durable"
+	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/hyperdrive"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/pool"
 	"github.com/ledgestore/ledge/functions/internal/runner"
+	"github.com/ledgestore/ledge/functions/internal/scratch"
 	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
@@ -51,6 +54,9 @@ type Config struct {
 	Secrets *secret.Box // seals the scripts' secrets, which are refused without it
 
 	Blobs namespace.Blobs // holds the scripts' static assets
+
+	// ScratchDir is for SQL transactions that outgrow memory. "" means the system's temporary folder.
+	ScratchDir string
 
 	Now    func() time.Time // nil for the system's clock
 	Manual bool             // run cron triggers and free assets only when Maintain is called
@@ -83,6 +89,7 @@ type Service struct {
 
 	pages      *pages.Store
 	durable    *durable.Directory
+	databases  *d1.Store
 	hyperdrive *hyperdrive.Pools
 
 	now        func() time.Time
@@ -115,32 +122,56 @@ func Open(ctx context.Context, cfg Config) (*Service, error) {
 	s.catalog = catalog.New(cfg.Meta, s.assets)
 	s.hyperdrive = hyperdrive.New(cfg.Meta, cfg.Secrets)
 	s.pages = pages.Open(ctx, pages.Config{Meta: cfg.Meta, Log: log, Manual: cfg.Manual})
-	s.durable = durable.Open(ctx, durable.Config{Pages: s.pages, Pool: runners, Log: log, Class: s.class})
+	s.openDatabases(cfg)
+	s.durable = durable.Open(ctx, durable.Config{
+		Pages: s.pages, Pool: runners, Scratch: scratch.New(cfg.ScratchDir, limits.AllScratchBytes), Log: log, Class: s.class,
+	})
 	s.startChores(ctx, cfg.Manual)
 	return s, nil
 }
 
 // Run sends a request to the live version of a script.
 func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, error) {
+	var result invoke.Result
+	err := s.withLive(ctx, call.Script, func(w world) (err error) {
+		result.Version = w.script.Version
+		if call.Entrypoint == "" || call.Entrypoint == "default" {
+			if result.Response, err = s.serveStatic(ctx, w.script, call); result.Response != nil || err != nil {
+				return err
+			}
+		}
+		result.Response, err = s.pool.Run(ctx, w.version(), call, w, w.load)
+		return err
+	})
+	return result, err
+}
+
+// admit places a call on a runner of its script's live version, and leaves it to be begun.
+func (s *Service) admit(ctx context.Context, call invoke.Call) (x *host.Exchange, err error) {
+	err = s.withLive(ctx, call.Script, func(w world) (err error) {
+		x, err = s.pool.Admit(ctx, w.version(), call, w, w.load)
+		return err
+	})
+	return x, err
+}
+
+// withLive calls use with the live version of a script, and again with its
+// successor if a deploy frees its code just then.
+func (s *Service) withLive(ctx context.Context, script string, use func(world) error) error {
 	var replaced string
 	for {
-		live, err := s.catalog.Live(ctx, call.Script)
+		live, err := s.catalog.Live(ctx, script)
 		if err != nil {
-			return invoke.Result{}, err
-		}
-		if response, err := s.serveStatic(ctx, live, call); response != nil || err != nil {
-			return invoke.Result{Response: response, Version: live.Version}, err
+			return err
 		}
 		w, err := s.worldOf(ctx, live)
-		if err != nil {
-			return invoke.Result{}, err
+		if err == nil {
+			err = use(w)
 		}
-		response, err := s.pool.Run(ctx, w.version(), call, w, w.load)
-		if errors.Is(err, catalog.ErrNoCode) && live.Version != replaced {
-			replaced = live.Version // by a deploy, just now: run its successor
-			continue
+		if !errors.Is(err, catalog.ErrNoCode) || live.Version == replaced {
+			return err
 		}
-		return invoke.Result{Response: response, Version: live.Version}, err
+		replaced = live.Version
 	}
 }
 
@@ -155,6 +186,7 @@ func (s *Service) RunScheduled(ctx context.Context, script, cron string, due tim
 func (s *Service) Close() error {
 	s.stopChores()
 	s.chores.Wait()
+	s.databases.Close()
 	s.pool.Drain()
 	s.durable.Close()
 	s.pool.Close()

@@ -29,6 +29,8 @@ func (w world) Binding(name string, call *invoke.Call) host.Binding {
 		case b.Name != name:
 		case b.Kind == settings.KV && w.kv != nil:
 			return storage.KV{Gate: w.kv, Script: w.script.Name, Namespace: b.Namespace, Log: w.log}
+		case b.Kind == settings.D1:
+			return w.databases.Binding(b.ID)
 		case b.Kind == settings.R2:
 			return w.bucket(b.Bucket)
 		}

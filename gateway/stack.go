@@ -112,7 +112,7 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	unscripted := pipeline.New(pipeline.Config{Blobs: s.blobs, Keys: s.keys, Meter: s.meter, Log: c.Log})
 	s.scripts, err = functions.Open(ctx, functions.Config{
 		Meta: s.meta, Blobs: s.blobs.Values(), Secrets: s.secrets, KV: s.kv, Objects: unscripted, Meter: s.meter,
-		RunnerMemory: c.ScriptMemory, AllowNet: s.allowNet, Log: c.Log,
+		RunnerMemory: c.ScriptMemory, ScratchDir: filepath.Join(c.DataDir, "scratch"), AllowNet: s.allowNet, Log: c.Log,
 	})
 	if err != nil {
 		return fmt.Errorf("start the script runtime: %w", err)

@@ -18,6 +18,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/pool"
+	"github.com/ledgestore/ledge/functions/internal/scratch"
 )
 
 // ErrNoClass is what Config.Class wraps for a namespace that does not exist.
@@ -34,9 +35,10 @@ type Class struct {
 
 // Config is what a Directory needs.
 type Config struct {
-	Pages *pages.Store
-	Pool  *pool.Pool
-	Log   *slog.Logger
+	Pages   *pages.Store
+	Pool    *pool.Pool
+	Scratch *scratch.Space
+	Log     *slog.Logger
 
 	// Class is called for every event, so it must be quick.
 	Class func(ctx context.Context, namespace uint64) (Class, error)

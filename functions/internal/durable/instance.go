@@ -92,7 +92,7 @@ func (d *Directory) wake(in *instance, name *string) error {
 	if err != nil {
 		return err
 	}
-	home := host.Residence{Address: in.at, Database: db, Rosters: &d.rosters, Self: d.Stub(in.at, name, 0)}
+	home := host.Residence{Address: in.at, Database: db, Scratch: d.Scratch.File(), Rosters: &d.rosters, Self: d.Stub(in.at, name, 0)}
 	if in.exchange, err = d.Pool.House(d.ctx, class.Version, class.Script, home, class.World, class.Load); err != nil {
 		return err
 	}

@@ -32,6 +32,7 @@ func (x *Exchange) abandon(cause error) outcome {
 func (x *Exchange) deliver() {
 	x.mu.Lock()
 	x.delivered = time.Now()
+	x.recall(x.extended || x.webSockets.upgraded())
 	x.mu.Unlock()
 	x.borrowers.Wait()
 }

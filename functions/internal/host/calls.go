@@ -29,6 +29,8 @@ func (x *Exchange) prepare(f wire.Frame) (job, error) {
 		return x.prepareOperation(f.Payload)
 	case wire.CallInvoke:
 		return x.prepareInvoke(f.Payload)
+	case wire.CallReadScratch, wire.CallWriteScratch, wire.CallClearScratch:
+		return x.prepareScratch(f)
 	case wire.CallRoster:
 		return x.prepareRoster(f.Payload)
 	}

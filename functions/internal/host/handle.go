@@ -22,7 +22,8 @@ type handle struct {
 	length   int64 // bytes left, or web.UnknownLength
 	borrowed bool  // the request's own body, which the caller closes
 	reading  bool
-	ignored  time.Time // since when, if an object has yet to touch it and may lose it
+	ignored  time.Time // since when, if it can perish
+	touched  bool
 }
 
 func (h *handle) close() {
@@ -59,7 +60,7 @@ func (x *Exchange) find(id uint32) (*handle, error) {
 	case h.borrowed && !x.delivered.IsZero():
 		return nil, errRequestGone
 	}
-	if h.ignored = (time.Time{}); h.borrowed {
+	if h.touched = true; h.borrowed {
 		x.spent = true
 	}
 	return h, nil

@@ -84,6 +84,7 @@ func (x *Exchange) runPageCall(id uint32, work job) {
 // servePages drops the calls that are left at the end, for which Abort is the answer.
 func (x *Exchange) servePages() {
 	defer close(x.resident.settled)
+	defer x.resident.Scratch.Close()
 	for x.ctx.Err() == nil {
 		select {
 		case call := <-x.resident.pageCalls:

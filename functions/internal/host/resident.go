@@ -3,9 +3,9 @@ package host
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/scratch"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
@@ -19,6 +19,7 @@ type Address struct {
 type Residence struct {
 	Address
 	Database Database
+	Scratch  *scratch.File // for journals and sorts; closed when the object ends
 	Rosters  *Rosters
 
 	// Self leads to the object whenever it is called, even after this exchange's end.
@@ -63,54 +64,5 @@ func (x *Exchange) topUp() {
 	}
 	if len(x.fetches.aborted) >= limits.Subrequests {
 		clear(x.fetches.aborted)
-	}
-}
-
-// lendPerishable lends a body that an object may not ignore for ever.
-func (x *Exchange) lendPerishable(h *handle) wire.Body {
-	if x.resident == nil {
-		return x.lend(h)
-	}
-	h.ignored = time.Now()
-	ref := x.lend(h)
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.resident.unread = append(x.resident.unread, ref.ID)
-	x.perish(time.Now())
-	return ref
-}
-
-// perish drops the bodies that have been ignored for too long. The lock is held.
-func (x *Exchange) perish(now time.Time) {
-	for r := x.resident; len(r.unread) > 0; r.unread = r.unread[1:] {
-		h := x.handles[r.unread[0]]
-		if h == nil || h.ignored.IsZero() {
-			continue
-		}
-		if now.Sub(h.ignored) < limits.UnreadBody && x.ignoring() <= limits.UnreadBodies {
-			return
-		}
-		x.drop(r.unread[0])
-	}
-}
-
-// ignoring counts the perishable handles, once there may be too many.
-func (x *Exchange) ignoring() (n int) {
-	if len(x.handles) <= limits.UnreadBodies {
-		return 0
-	}
-	for _, h := range x.handles {
-		if !h.ignored.IsZero() {
-			n++
-		}
-	}
-	return n
-}
-
-// drop takes a body back from an object. The lock is held.
-func (x *Exchange) drop(id uint32) {
-	if h := x.handles[id]; h != nil && !h.reading {
-		delete(x.handles, id)
-		go h.close() // which may need the lock
 	}
 }

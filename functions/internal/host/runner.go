@@ -35,6 +35,7 @@ type Program struct {
 	CPU             time.Duration
 	Env             []wire.Member
 	Classes         []string // the exports that have Durable Objects
+	BuiltIn         bool     // the program is the server's own
 
 	CompatibilityDate  string
 	CompatibilityFlags []string
@@ -115,7 +116,10 @@ func (r *Runner) Load(p Program) error {
 			_ = r.conn.Send(kind, 0, 0, &wire.Chunk{Data: piece})
 		}
 	}
-	settings := &wire.Settings{CPU: p.CPU, Env: p.Env, Classes: p.Classes, CompatibilityDate: p.CompatibilityDate, CompatibilityFlags: p.CompatibilityFlags}
+	settings := &wire.Settings{
+		CPU: p.CPU, Env: p.Env, Classes: p.Classes, BuiltIn: p.BuiltIn,
+		CompatibilityDate: p.CompatibilityDate, CompatibilityFlags: p.CompatibilityFlags,
+	}
 	if err := r.conn.Send(wire.Start, 0, 0, settings); errors.Is(err, wire.ErrTooLarge) {
 		r.Stop("its variables are too large")
 	}

@@ -56,6 +56,7 @@ type visit struct {
 	id        uint32
 	event     Event
 	trace     *tail.Recorder
+	body      uint32     // a handle that perishes once the visit is over
 	done      chan error // receives exactly one
 	abandoned bool
 }
@@ -161,6 +162,7 @@ func (x *Exchange) closeVisit(v *visit, err error) {
 	if delete(all.open, v.id); !v.abandoned {
 		all.awaited--
 	}
+	x.neglect(v.body)
 	if all.latest == v {
 		all.latest = nil
 	}

@@ -20,7 +20,6 @@ type FetchEvent struct {
 	CF      []byte        // request.cf in JSON, or nil
 	CPU     time.Duration // its allowance, or zero for the script's
 
-	body     uint32 // the handle of the request's
 	response *web.Response
 }
 
@@ -54,10 +53,7 @@ func (e *FetchEvent) frame(x *Exchange) (wire.Kind, wire.Message) {
 	if data, ok := atHand(r.Body); ok {
 		m.Body = wire.Body{Place: wire.Inline, Data: data, Length: int64(len(data))}
 	} else if r.Body != nil {
-		m.Body = x.lendPerishable(&handle{body: r.Body, length: r.Length})
-		x.mu.Lock()
-		defer x.mu.Unlock()
-		e.body = m.Body.ID
+		m.Body = x.lendForVisit(&handle{body: r.Body, length: r.Length})
 	}
 	return wire.VisitFetch, m
 }
@@ -90,12 +86,8 @@ func (e *FetchEvent) accept(x *Exchange, payload []byte) error {
 		return err
 	}
 	e.response = response
-	switch body := coding.Beneath(content.body).(type) {
-	case *stream: // which may yet read the request's
-	case *download:
-		body.keep()
-	default:
-		x.drop(e.body)
+	if d, ok := coding.Beneath(content.body).(*download); ok {
+		d.keep()
 	}
 	if response.Header.Has("content-encoding") && response.Status != http.StatusSwitchingProtocols {
 		x.world.Coder().Encode(e.response, m.Encoded)

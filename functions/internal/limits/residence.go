@@ -13,8 +13,8 @@ const (
 	ObjectDrain  = 2 * time.Second  // for an old version to answer the events that it has
 
 	// An object outlives its events, so it cannot keep every body that it ignores.
-	UnreadBodies = 512
-	UnreadBody   = time.Minute
+	UnreadBodies = 512         // are kept at least, and twice as many at most
+	UnreadBody   = time.Minute // once it has no event to answer
 )
 
 // Alarms.

@@ -81,4 +81,4 @@ func (k Kind) IsCall() bool { return k >= CallRead }
 
 // SendsBody reports whether a call can carry a body, and so may have to wait
 // for other calls that read it.
-func (k Kind) SendsBody() bool { return k == CallFetch || k == CallBinding }
+func (k Kind) SendsBody() bool { return k == CallFetch || k == CallBinding || k == CallInvoke }

@@ -11,6 +11,7 @@ func messages() []Message {
 	return []Message{
 		&Body{}, &Chunk{}, &Cost{}, &Failure{}, &Footprint{}, &Line{}, &Operation{}, &Outcome{},
 		&Request{}, &Response{}, &Settings{}, &Subrequest{}, &Text{}, &Ticket{}, &Trigger{},
+		&Alarm{}, &Commit{}, &Fault{}, &ObjectRequest{}, &PageRun{}, &Pages{}, &Waking{},
 	}
 }
 

@@ -100,6 +100,7 @@ type Settings struct {
 	CPU     time.Duration
 	Env     []Member
 	Classes []string // the exports that have Durable Objects
+	BuiltIn bool     // the program is the server's own
 
 	CompatibilityDate  string
 	CompatibilityFlags []string
@@ -110,6 +111,7 @@ func (m *Settings) fields(c *codec) {
 	c.string(&m.CompatibilityDate)
 	c.strings(&m.CompatibilityFlags)
 	c.strings(&m.Classes)
+	c.bool(&m.BuiltIn)
 	if n := c.count(len(m.Env)); c.decoding {
 		m.Env = make([]Member, n)
 	}
