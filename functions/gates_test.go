@@ -1,0 +1,63 @@
+package functions_test
+
+import (
+	"testing"
+
+	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/internal/settings"
+)
+
+// answersAsThing deploys testdata/gates.js and runs cases, given as name and result in turn.
+func answersAsThing(t *testing.T, cpuMillis int, cases ...string) {
+	t.Helper()
+	f := newFixture(t)
+	code, err := functions.Build("testdata/gates.js")
+	f.check(err)
+	_, err = f.Publish(t.Context(), "test", functions.Draft{
+		Code:       code,
+		Migrations: functions.Migrations{Steps: []settings.Step{{Tag: "v1", NewSQLite: []string{"Thing", "Bare"}}}},
+		Settings: functions.DeployOptions{CPUMillis: cpuMillis, Bindings: []functions.Binding{
+			{Name: "THING", Kind: functions.DurableObjectBinding, Class: "Thing"},
+			{Name: "BARE", Kind: functions.DurableObjectBinding, Class: "Bare"},
+		}},
+	})
+	f.check(err)
+	for i := 0; i < len(cases); i += 2 {
+		got, err := f.run(get("test", "/"+cases[i]))
+		if err != nil || got != cases[i+1] {
+			t.Errorf("%s:\n got %s (%v)\nwant %s", cases[i], got, err, cases[i+1])
+		}
+	}
+}
+
+func TestAnObjectsEventsWaitAtItsInputGate(t *testing.T) {
+	answersAsThing(t, 0,
+		"loading", `[["loaded","a"],["loaded","a","b"]]`,
+		"section", `[["inner","outer","value"],["end","reply","timer"]]`,
+		"increments", `true`,
+		"foreign", `"TypeError: cannot perform I/O on behalf of a different Durable Object"`)
+}
+
+func TestAnObjectSurvivesItsHandlersErrorsButNotItsOwn(t *testing.T) {
+	answersAsThing(t, 0,
+		"throws", `["CustomError: mine remote",[0,["kept"]]]`,
+		"noHandler", `"TypeError: the Durable Object has no fetch() handler remote"`,
+		"stillborn", `"RangeError: no remote durableObjectReset"`,
+		"failSection", `["SyntaxError: bad state remote durableObjectReset",[0,[]]]`)
+}
+
+func TestNothingLeavesAnObjectWhoseWritesAreLost(t *testing.T) {
+	answersAsThing(t, 300, "doom", `["Error: enough remote durableObjectReset",[0,[]],true,[1,[]],[0,[]]]`)
+}
+
+func TestCoalescedCommitsLeaveTheLastTransactionsDatabase(t *testing.T) {
+	answersAsThing(t, 30_000, "churn", `[[1500,12000000],{"integrity_check":"ok"}]`)
+}
+
+func TestObjectIDsBelongToOneNamespace(t *testing.T) {
+	const foreign = `"TypeError: Invalid Durable Object ID: it is not valid ",`
+	answersAsThing(t, 0,
+		"ids", `[true,null,false,"ids",false]`,
+		"badIds", `["TypeError: Invalid Durable Object ID: it must be 64 he",`+foreign+foreign+
+			`"TypeError: a DurableObjectId was expected: make one wi","Error: jurisdictions are not supported: a Durable Obje"]`)
+}
