@@ -32,10 +32,10 @@ func TestBundlesModulesAsPeopleWriteThem(t *testing.T) {
 
 func TestBuildErrorsNameTheFileAndLine(t *testing.T) {
 	dir := writeFiles(t, "main.js", "import './lib/bad.ts'", "lib/bad.ts", "\n\nlet x = ;",
-		"node.js", "\nimport 'node:fs'", "notes.txt", "", "big.js", "export default '"+strings.Repeat("x", 6<<20)+"'")
+		"node.js", "\nimport 'node:vm'", "notes.txt", "", "big.js", "export default '"+strings.Repeat("x", 6<<20)+"'")
 	for file, want := range map[string]string{
 		"main.js":   filepath.Join(dir, "lib/bad.ts") + `:3:9: Unexpected ";"`,
-		"node.js":   `node.js:2:8: the module "node:fs" is not supported`,
+		"node.js":   `node.js:2:8: the module "node:vm" is not supported`,
 		"notes.txt": "not a JavaScript or TypeScript file",
 		"absent.js": "no such file",
 		"big.js":    "the limit is 5 MiB",

@@ -90,7 +90,7 @@ func TestNodeModulesAreFoundEveryWay(t *testing.T) {
 		import * as all from "node:events";
 		import punycode from "punycode";`+handler(`
 		const ways = [EventEmitter, all.default, require("events"), (await import("node:events")).EventEmitter, process.getBuiltinModule("eve" + "nts")];
-		const others = ["node:console", "perf_hooks", "fs", "internal/native"].map((name) => typeof process.getBuiltinModule(name));
+		const others = ["node:console", "perf_hooks", "vm", "internal/native"].map((name) => typeof process.getBuiltinModule(name));
 		return new Response([ways.every((way) => way === events), Buffer === require("buffer").Buffer, punycode, others].join(" "))`), packages...))
 	f.answers(get("test", "/"), "true true npm's object,object,undefined,undefined")
 
@@ -103,7 +103,7 @@ func TestWhatNodeCompatLacksFailsClearly(t *testing.T) {
 	for _, c := range []struct{ flags, module, want string }{
 		{"", "node:buffer", `main.js:1:8: the module "node:buffer" needs "nodejs_compat"`},
 		{"", "crypto", `the module "node:crypto" needs "nodejs_compat"`},
-		{"nodejs_compat", "fs", `main.js:1:8: the module "node:fs" is not supported`},
+		{"nodejs_compat", "vm", `main.js:1:8: the module "node:vm" is not supported`},
 		{"nodejs_compat", "node:internal/native", `the module "node:internal/native" is not supported`},
 	} {
 		err := f.deployNode("2026-07-01", c.flags, fmt.Sprintf("import %q;", c.module)+handler(""))
@@ -114,13 +114,13 @@ func TestWhatNodeCompatLacksFailsClearly(t *testing.T) {
 
 	f.check(f.deployNode("2026-07-01", "nodejs_compat", `import { createCipheriv, pbkdf2Sync } from "node:crypto";`+handler(`
 		await {
-			require: () => require("fs"),
-			import: () => import("node:net"),
+			require: () => require("vm"),
+			import: () => import("node:dgram"),
 			export: createCipheriv,
 			key: () => pbkdf2Sync("", "", 1, 65537, "sha1"),
 		}[request.url.split("/").pop()]()`)))
-	f.refuses(get("test", "/require"), `the module "node:fs" is not supported`)
-	f.refuses(get("test", "/import"), `the module "node:net" is not supported`)
+	f.refuses(get("test", "/require"), `the module "node:vm" is not supported`)
+	f.refuses(get("test", "/import"), `the module "node:dgram" is not supported`)
 	f.refuses(get("test", "/export"), "createCipheriv of node:crypto is not supported")
 	f.refuses(get("test", "/key"), "at most 65536 bytes")
 }

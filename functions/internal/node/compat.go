@@ -50,8 +50,9 @@ func Choose(date string, flags []string) Compat {
 }
 
 // supported lists the modules in lib.
-const supported = "assert assert/strict async_hooks buffer console crypto events path path/posix " +
-	"perf_hooks process stream timers timers/promises util util/types"
+const supported = "assert assert/strict async_hooks buffer console crypto diagnostics_channel dns dns/promises " +
+	"events fs fs/promises net os path path/posix perf_hooks process stream stream/consumers stream/promises " +
+	"stream/web string_decoder timers timers/promises tls util util/types"
 
 // check says why the script cannot have a module, named without "node:".
 func (c Compat) check(name string) error {

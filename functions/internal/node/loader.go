@@ -100,7 +100,10 @@ func (n *loader) load(file string) *goja.Object {
 func (n *loader) run(file string) *goja.Object {
 	source, err := lib.ReadFile("lib/" + file + ".ts")
 	n.Must(err)
-	result := api.Transform(string(source), api.TransformOptions{Loader: api.LoaderTS, Format: api.FormatCommonJS, Target: api.ES2022})
+	result := api.Transform(string(source), api.TransformOptions{
+		Loader: api.LoaderTS, Format: api.FormatCommonJS, Target: api.ES2022,
+		Supported: map[string]bool{"async-generator": false, "for-await": false}, // as for a bundle
+	})
 	if len(result.Errors) > 0 {
 		panic(n.NewTypeError("node:%s: %s", file, result.Errors[0].Text))
 	}

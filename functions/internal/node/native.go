@@ -7,6 +7,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/sockets"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
@@ -14,7 +15,7 @@ import (
 // cannot name them, but can bend the built-ins that lib relies on, so each
 // still checks what it must to be safe.
 func (n *loader) natives() *goja.Object {
-	exports := n.NewObject()
+	exports, network := n.NewObject(), sockets.NewNatives(n.Realm, n.loop)
 	for name, fn := range map[string]func(js.Call) goja.Value{
 		"load":          func(call js.Call) goja.Value { return n.load(n.Text(call, 0)) },
 		"builtinModule": n.builtinModule,
@@ -38,6 +39,8 @@ func (n *loader) natives() *goja.Object {
 		"hkdf":          n.hkdf,
 		"fillRandom":    n.fillRandom,
 		"secretsEqual":  n.secretsEqual,
+		"dial":          network.Dial,
+		"resolve":       network.Resolve,
 	} {
 		js.Check(exports.Set(name, fn))
 	}

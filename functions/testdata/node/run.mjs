@@ -2,11 +2,13 @@
 import * as assert from "./assert.mjs";
 import * as buffer from "./buffer.mjs";
 import * as crypto from "./crypto.mjs";
+import * as drivers from "./drivers.mjs";
 import * as events from "./events.mjs";
 import * as path from "./path.mjs";
+import * as stream from "./stream.mjs";
 import * as util from "./util.mjs";
 
-export const groups = { ...assert, ...buffer, ...crypto, ...events, ...path, ...util };
+export const groups = { ...assert, ...buffer, ...crypto, ...drivers, ...events, ...path, ...stream, ...util };
 
 const spell = (_, value) => (value === undefined || typeof value === "bigint" || Number.isNaN(value) ? `(${value})` : value);
 

@@ -29,8 +29,8 @@ export function outOfRange(name: string, range: string, value: unknown): Error {
   return coded(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${show(value)}`);
 }
 
-export function aborted(signal: AbortSignal): Error {
-  const error = new Error("The operation was aborted", { cause: signal.reason });
+export function aborted(signal?: AbortSignal): Error {
+  const error = new Error("The operation was aborted", signal && { cause: signal.reason });
   return Object.assign(error, { code: "ABORT_ERR", name: "AbortError" });
 }
 

@@ -9,6 +9,18 @@ interface LateFiles {
   "internal/equal": typeof import("./equal");
   "internal/emitter": typeof import("./emitter");
   "internal/buffer": typeof import("./buffer");
+  "internal/socket": typeof import("./socket");
+  "internal/secure-socket": typeof import("./secure-socket");
+  "internal/stream/readable": typeof import("./stream/readable");
+  "internal/stream/writable": typeof import("./stream/writable");
+  "internal/stream/duplex": typeof import("./stream/duplex");
+  "internal/stream/finished": typeof import("./stream/finished");
+  "internal/stream/iterate": typeof import("./stream/iterate");
+  "internal/stream/operators": typeof import("./stream/operators");
+  "internal/stream/pipeline": typeof import("./stream/pipeline");
+  "internal/stream/web": typeof import("./stream/web");
+  "stream/promises": typeof import("../stream/promises");
+  string_decoder: typeof import("../string_decoder");
   "timers/promises": typeof import("../timers/promises");
 }
 export function load<File extends keyof LateFiles>(file: File): LateFiles[File];
@@ -48,3 +60,23 @@ export function pbkdf2(hash: string, length: number, password: Bytes, salt: Byte
 export function hkdf(hash: string, length: number, secret: Bytes, salt: Bytes, info: Bytes): ArrayBuffer;
 export function fillRandom(target: Bytes): void;
 export function secretsEqual(a: Bytes, b: Bytes): boolean;
+
+/** A TCP socket that the server holds. It takes one read and one write at a time. */
+export interface Connection {
+  opened(): Promise<Session>;
+  read(): Promise<[data: ArrayBuffer, last: boolean]>;
+  write(data: Bytes | undefined, last: boolean): Promise<void>;
+  /** Returns the connection that takes this one's place. */
+  secure(serverName: string, ca: string, cert: string, key: string, protocols: string, tolerant: boolean): Connection;
+  close(): void;
+}
+/** What TLS agreed. It is empty for a plain connection. */
+export interface Session {
+  version: string;
+  cipher: string;
+  protocol: string;
+  certificate: ArrayBuffer;
+  distrust: string;
+}
+export function dial(host: string, port: number): Connection;
+export function resolve(host: string): Promise<string[]>;
