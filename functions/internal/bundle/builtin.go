@@ -16,7 +16,7 @@ const builtinNamespace = "ledge"
 //go:embed builtin/*.ts
 var builtinFiles embed.FS
 
-// builtins supplies cloudflare:workers, and what the entry imports before the script.
+// builtins supplies Cloudflare's modules, and what the entry imports before the script.
 func (b *build) builtins() api.Plugin {
 	return api.Plugin{Name: "builtins", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: `^(cloudflare|` + builtinNamespace + `):`}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
@@ -24,7 +24,7 @@ func (b *build) builtins() api.Plugin {
 				return api.OnResolveResult{}, nil
 			}
 			name := strings.TrimPrefix(args.Path, builtinNamespace+":")
-			if strings.HasPrefix(name, "cloudflare:") && name != "cloudflare:workers" && args.Kind == api.ResolveJSImportStatement {
+			if strings.HasPrefix(name, "cloudflare:") && name != "cloudflare:workers" && name != "cloudflare:sockets" && args.Kind == api.ResolveJSImportStatement {
 				return refuse(noModule(name)), nil
 			}
 			return api.OnResolveResult{Path: name, Namespace: builtinNamespace}, nil
@@ -43,7 +43,7 @@ func (b *build) builtins() api.Plugin {
 }
 
 func noModule(name string) string {
-	return fmt.Sprintf("%q is not supported: of Cloudflare's modules there is only cloudflare:workers", name)
+	return fmt.Sprintf("%q is not supported: of Cloudflare's modules there are only cloudflare:workers and cloudflare:sockets", name)
 }
 
 func refuse(reason string) api.OnResolveResult {

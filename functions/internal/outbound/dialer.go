@@ -25,6 +25,8 @@ const (
 // ErrRefused means that the address rules forbid a destination.
 var ErrRefused = errors.New("not a public address, and the server's --allow-net does not include it")
 
+var errNoHost = errors.New("there is no host")
+
 // Resolver finds a name's addresses, as net.Resolver does.
 type Resolver interface {
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
@@ -58,20 +60,40 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 	}
 	ctx, cancel := context.WithTimeout(ctx, limits.ConnectTime)
 	defer cancel()
-	found, err := d.resolve(ctx, host)
+	found, err := d.permitted(ctx, host)
 	if err != nil {
 		return nil, err
 	}
 	var targets []netip.AddrPort
 	for _, addr := range found {
-		if d.rules.permit(addr) {
-			targets = append(targets, netip.AddrPortFrom(addr.Unmap(), uint16(port)))
-		}
-	}
-	if len(targets) == 0 {
-		return nil, fmt.Errorf("%.200s is %w", host, ErrRefused) // what it resolved to is not a script's business
+		targets = append(targets, netip.AddrPortFrom(addr, uint16(port)))
 	}
 	return d.race(ctx, alternate(targets))
+}
+
+// Lookup returns those of a host's addresses that a script may reach. Its
+// errors are worded as a Socket's are.
+func (d *Dialer) Lookup(ctx context.Context, host string) ([]netip.Addr, error) {
+	ctx, cancel := context.WithTimeout(ctx, limits.ConnectTime)
+	defer cancel()
+	found, err := d.permitted(ctx, host)
+	return found, explain(err)
+}
+
+func (d *Dialer) permitted(ctx context.Context, host string) (permitted []netip.Addr, err error) {
+	found, err := d.resolve(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	for _, addr := range found {
+		if d.rules.permit(addr) {
+			permitted = append(permitted, addr.Unmap())
+		}
+	}
+	if len(permitted) == 0 {
+		return nil, fmt.Errorf("%.200s is %w", host, ErrRefused) // what it resolved to is not a script's business
+	}
+	return permitted, nil
 }
 
 func (d *Dialer) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
@@ -83,7 +105,7 @@ func (d *Dialer) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 	}
 	found, err := d.resolver.LookupNetIP(ctx, "ip", host)
 	if failure, ok := errors.AsType[*net.DNSError](err); ok && failure.IsNotFound || err == nil && len(found) == 0 {
-		return nil, fmt.Errorf("there is no host %.200s", host)
+		return nil, fmt.Errorf("%w %.200s", errNoHost, host)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the DNS lookup of %.200s failed", host) // err names the operator's DNS server
