@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
@@ -14,23 +12,15 @@ import (
 // runnerTraffic returns the bytes that the server's children have read and written.
 func runnerTraffic(t *testing.T, s *ledgetest.Server) (total int) {
 	t.Helper()
-	lists, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", s.Pid()))
-	must(t, err)
-	if len(lists) == 0 {
-		t.Skip("this kernel does not list a process's children")
-	}
-	for _, list := range lists {
-		children, _ := os.ReadFile(list) // a thread may have ended
-		for pid := range strings.FieldsSeq(string(children)) {
-			counters, err := os.ReadFile("/proc/" + pid + "/io")
-			if err != nil {
-				t.Skipf("a runner's counters are hidden: %v", err)
-			}
-			var read, written int
-			_, err = fmt.Sscanf(string(counters), "rchar: %d\nwchar: %d", &read, &written)
-			must(t, err)
-			total += read + written
+	for _, pid := range s.Runners() {
+		counters, err := os.ReadFile(fmt.Sprintf("/proc/%d/io", pid))
+		if err != nil {
+			t.Skipf("a runner's counters are hidden: %v", err)
 		}
+		var read, written int
+		_, err = fmt.Sscanf(string(counters), "rchar: %d\nwchar: %d", &read, &written)
+		must(t, err)
+		total += read + written
 	}
 	return total
 }
