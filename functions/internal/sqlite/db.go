@@ -104,7 +104,8 @@ func (d *DB) use(fn func(*connection) error) (err error) {
 
 // lose notes that the whole transaction is gone, and not just one statement.
 func (d *DB) lose(cause error) {
-	switch d.begun = false; {
+	d.begun = false
+	switch {
 	case d.wrote:
 		d.broken = fmt.Errorf("a failed statement rolled back earlier writes: %w", cause)
 	case len(d.savepoints) > 0:
@@ -131,7 +132,7 @@ func (d *DB) Wipe() error {
 	if d.broken != nil {
 		return d.broken
 	}
-	if d.InTransaction() {
+	if d.inTransaction() {
 		return errors.New("deleteAll() cannot be called within a transaction")
 	}
 	d.disconnect(errCursorWiped)

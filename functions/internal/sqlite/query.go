@@ -78,7 +78,7 @@ func (d *DB) start(sql string, trusted bool, bind func(*statement) error) (rows 
 		}
 		rows, tail = &Rows{db: d, statement: s, readOnly: s.readOnly}, sql[s.length:]
 		// A statement that says OR FAIL keeps what it wrote before its error.
-		if err = rows.begin(c); writes && !d.InTransaction() && (err == nil || rows.written > 0 && !c.GetAutocommit()) {
+		if err = rows.begin(c); writes && !d.inTransaction() && (err == nil || rows.written > 0 && !c.GetAutocommit()) {
 			d.wrote = true
 		}
 		return err

@@ -99,7 +99,8 @@ func (f *tempFile) load(i int) *block {
 	f.blocks = append(f.blocks, make([]block, max(i+1-len(f.blocks), 0))...)
 	b, s := &f.blocks[i], f.space
 	if at := slices.Index(f.resident, i); at >= 0 {
-		f.resident = append(slices.Delete(f.resident, at, at+1), i)
+		copy(f.resident[at:], f.resident[at+1:])
+		f.resident[len(f.resident)-1] = i
 		return b
 	}
 	if len(f.resident) == residentBlocks {

@@ -15,13 +15,13 @@ func (d *DB) Alarm() int64 { return d.alarm }
 // SetAlarm is a write like any other: it is committed or rolled back with them.
 func (d *DB) SetAlarm(at int64) { d.alarm = at }
 
-// InTransaction reports whether an explicit transaction is open.
-func (d *DB) InTransaction() bool { return len(d.savepoints) > 0 }
+// inTransaction reports whether an explicit transaction is open.
+func (d *DB) inTransaction() bool { return len(d.savepoints) > 0 }
 
 // Commit hands the Pager everything written since the last one. It does nothing
 // while an explicit transaction is open. An error breaks the database.
 func (d *DB) Commit() error {
-	if d.broken != nil || d.InTransaction() {
+	if d.broken != nil || d.inTransaction() {
 		return d.broken
 	}
 	if d.begun {
@@ -60,7 +60,7 @@ func (d *DB) Begin() error {
 		if err := c.control("SAVEPOINT explicit"); err != nil {
 			return err
 		}
-		if !d.InTransaction() {
+		if !d.inTransaction() {
 			d.wasViolated = c.violated()
 		}
 		d.savepoints = append(d.savepoints, d.alarm)
