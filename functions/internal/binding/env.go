@@ -13,6 +13,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
+	"github.com/ledgestore/ledge/functions/internal/rpc"
 	"github.com/ledgestore/ledge/functions/internal/webapi"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
@@ -32,6 +33,7 @@ type Env struct {
 // api holds the classes, each built when first needed.
 type api struct {
 	*webapi.Scope
+	rpc        *rpc.API
 	namespaces func() *js.Class[namespace]
 	buckets    func() *js.Class[bucket]
 	uploads    func() *js.Class[upload]
@@ -43,8 +45,8 @@ type api struct {
 }
 
 // New makes the env of a script. Like JavaScript, it must run within a turn.
-func New(scope *webapi.Scope, members []wire.Member, objects func(wire.Member) goja.Value) *Env {
-	a := &api{Scope: scope}
+func New(scope *webapi.Scope, calls *rpc.API, members []wire.Member, objects func(wire.Member) goja.Value) *Env {
+	a := &api{Scope: scope, rpc: calls}
 	a.namespaces, a.buckets = sync.OnceValue(a.namespaceClass), sync.OnceValue(a.bucketClass)
 	a.heads, a.bodies = sync.OnceValue(a.headClass), sync.OnceValue(a.bodyClass)
 	a.uploads, a.checksums = sync.OnceValue(a.uploadClass), sync.OnceValue(a.checksumsClass)
@@ -81,11 +83,13 @@ func (e *Env) build() *goja.Object {
 		case wire.KVNamespace:
 			define(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
 		case wire.Fetcher:
-			define(env, m.Name, a.fetchers().Wrap(&fetcher{m.Name}))
+			define(env, m.Name, a.rpc.ServiceStub(a.fetchers().Wrap(&fetcher{m.Name}), m.Name))
 		case wire.D1Database:
 			define(env, m.Name, a.newDatabase(m.Name))
 		case wire.ObjectNamespace:
 			define(env, m.Name, e.objects(m))
+		case wire.Hyperdrive:
+			define(env, m.Name, a.Sockets.Hyperdrive(m.Name))
 		case wire.R2Bucket:
 			define(env, m.Name, a.buckets().Wrap(&bucket{m.Name}))
 		}

@@ -38,7 +38,9 @@ func (r *runner) start() error {
 		hook := r.handlers.Hook(bundle.ExportHook, r.env.For(nil))
 		js.Check(hook.Set("attachment", r.realm.Function("attachment", attachment)))
 		js.Check(hook.Set("connect", r.realm.Function("connect", r.scope.Sockets.Connect)))
-		js.Check(hook.Set("d1", d1engine.Hook(r.realm)))
+		if r.settings.BuiltIn {
+			js.Check(hook.Set("d1", d1engine.Hook(r.realm)))
+		}
 		r.realm.Await(r.realm.Invoke(program, nil, hook), func(ok bool, result goja.Value) {
 			if !ok {
 				outcome = errors.New("uncaught " + r.realm.Describe(result))
