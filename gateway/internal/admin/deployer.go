@@ -4,16 +4,18 @@ import (
 	"context"
 
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
-// Publish stores a version for Cloudflare's API, as this one would: the buckets
-// and namespaces that it binds are created for owner if they are missing.
+// Publish stores a version for Cloudflare's API, as this one would: the buckets,
+// namespaces and databases that it binds are created for owner if they are missing.
 func (a *API) Publish(ctx context.Context, name, owner string, d functions.Draft) (functions.Release, error) {
-	if err := a.resolveBindings(ctx, d.Settings, owner); err != nil {
+	bound := adminapi.Deployment{DeployOptions: d.Settings}
+	if err := a.resolveBindings(ctx, bound, owner); err != nil {
 		return functions.Release{}, err
 	}
 	d.Prepare = func() error {
-		_, err := a.provision(ctx, d.Settings.Bindings, owner)
+		_, err := a.provision(ctx, bound, owner)
 		return err
 	}
 	release, err := a.Scripts.Publish(ctx, name, d)

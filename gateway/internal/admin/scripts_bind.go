@@ -5,25 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/d1"
+	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
 // resolveBindings refuses what could not be created, before anything is, and
 // puts ids in place of titles.
-func (a *API) resolveBindings(ctx context.Context, opts functions.DeployOptions, owner string) error {
-	if err := opts.Check(); err != nil {
+func (a *API) resolveBindings(ctx context.Context, d adminapi.Deployment, owner string) error {
+	if err := d.DeployOptions.Check(); err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
-	for i, b := range opts.Bindings {
+	for i, b := range d.Bindings {
 		var err error
 		switch b.Kind {
 		case functions.R2Binding:
 			err = blobstore.CheckBucketName(b.Bucket)
 		case functions.KVBinding:
-			opts.Bindings[i].Namespace, err = a.namespaceID(ctx, b.Namespace, owner)
+			d.Bindings[i].Namespace, err = a.namespaceID(ctx, b.Namespace, owner)
+		case functions.D1Binding:
+			err = d1.CheckName(b.ID)
+		case functions.HyperdriveBinding:
+			_, err = a.missingHyperdrive(ctx, b.ID, d.Hyperdrives[b.ID])
 		default:
 		}
 		if err != nil {
@@ -51,23 +58,35 @@ func (a *API) namespaceID(ctx context.Context, name, owner string) (string, erro
 	return ns.ID, nil
 }
 
-// provision creates the buckets and namespaces that bindings name and that do
-// not exist, and returns the names of those bindings.
-func (a *API) provision(ctx context.Context, bindings []functions.Binding, owner string) (created []string, err error) {
-	for _, b := range bindings {
-		made, err := a.create(ctx, b, owner)
+// missingHyperdrive returns the config to create from a connection string, or nil if id has one.
+func (a *API) missingHyperdrive(ctx context.Context, id, connectionString string) (*functions.Hyperdrive, error) {
+	if _, err := a.Scripts.Hyperdrives().Get(ctx, id); !errors.Is(err, functions.ErrNoHyperdrive) {
+		return nil, err
+	}
+	if connectionString == "" {
+		return nil, refuse(http.StatusBadRequest, "there is no Hyperdrive config %q: make it with `ledge hyperdrive create NAME --id %s`", id, id)
+	}
+	config, err := functions.ParseHyperdrive(connectionString)
+	config.ID, config.Name = id, id
+	return &config, err
+}
+
+// provision creates what bindings name and does not exist, and returns the names of those bindings.
+func (a *API) provision(ctx context.Context, d adminapi.Deployment, owner string) (created []string, err error) {
+	for _, b := range d.Bindings {
+		made, err := a.create(ctx, d, b, owner)
 		if err != nil {
 			return nil, bindingError(b, err)
 		}
 		if made {
-			a.Log.Info("storage created for a binding", "binding", b.Name, "type", b.Kind, "name", b.Bucket+b.Namespace)
+			a.Log.Info("storage created for a binding", "binding", b.Name, "type", b.Kind, "name", b.Bucket+b.Namespace+b.ID)
 			created = append(created, b.Name)
 		}
 	}
 	return created, nil
 }
 
-func (a *API) create(ctx context.Context, b functions.Binding, owner string) (made bool, err error) {
+func (a *API) create(ctx context.Context, d adminapi.Deployment, b functions.Binding, owner string) (made bool, err error) {
 	switch b.Kind {
 	case functions.R2Binding:
 		if _, err = a.Blobs.CreateBucket(ctx, b.Bucket, owner); errors.Is(err, blobstore.ErrBucketExists) {
@@ -80,6 +99,14 @@ func (a *API) create(ctx context.Context, b functions.Binding, owner string) (ma
 				return false, nil
 			}
 		}
+	case functions.D1Binding:
+		return a.Scripts.Databases().Ensure(ctx, b.ID, d.DatabaseNames[b.ID])
+	case functions.HyperdriveBinding:
+		var config *functions.Hyperdrive
+		if config, err = a.missingHyperdrive(ctx, b.ID, d.Hyperdrives[b.ID]); config == nil || err != nil {
+			return false, err
+		}
+		_, err = a.Scripts.Hyperdrives().Create(ctx, *config)
 	default:
 		return false, nil
 	}
@@ -87,7 +114,10 @@ func (a *API) create(ctx context.Context, b functions.Binding, owner string) (ma
 }
 
 func bindingError(b functions.Binding, err error) error {
-	if errors.Is(err, namespace.ErrID) || errors.Is(err, namespace.ErrTooMany) || errors.Is(err, blobstore.ErrBucketName) {
+	invalid := []error{
+		namespace.ErrID, namespace.ErrTooMany, blobstore.ErrBucketName, d1.ErrName, d1.ErrExists, d1.ErrTooMany, functions.ErrInvalidHyperdrive,
+	}
+	if slices.ContainsFunc(invalid, func(target error) bool { return errors.Is(err, target) }) {
 		err = refuse(http.StatusBadRequest, "%v", err)
 	}
 	return fmt.Errorf("binding %q: %w", b.Name, err)

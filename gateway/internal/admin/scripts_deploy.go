@@ -34,8 +34,9 @@ func (a *API) deploy(ctx context.Context, c call) (any, error) {
 	var created []string
 	release, err := a.Scripts.Publish(ctx, c.names[0], functions.Draft{
 		Code: d.Bundle, Settings: d.DeployOptions, Note: d.Note, Keep: d.Keep, Assets: d.Assets, Standby: d.Standby,
+		Migrations: d.Migrations,
 		Prepare: func() error {
-			made, err := a.provision(ctx, d.Bindings, c.caller.User)
+			made, err := a.provision(ctx, d, c.caller.User)
 			created = append(created, made...)
 			if on := d.Routing.OwnHost; err == nil && on != nil && !*on && !d.Standby {
 				// Code that is not meant for the public must not be open to it for a moment.
@@ -69,7 +70,7 @@ func (a *API) checkDeployment(ctx context.Context, c call, d adminapi.Deployment
 	if err := a.Routes.Check(ctx, c.names[0], d.Routing, c.Host); err != nil {
 		return routeError(err)
 	}
-	return a.resolveBindings(ctx, d.DeployOptions, c.caller.User)
+	return a.resolveBindings(ctx, d, c.caller.User)
 }
 
 // checkAttachment requires a bucket that exists, or that the deploy will create.

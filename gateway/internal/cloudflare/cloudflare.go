@@ -1,5 +1,5 @@
 // Package cloudflare serves the part of Cloudflare's API that wrangler and its
-// SDKs use for Workers, KV and R2. Each product keeps its table of routes beside its handlers.
+// SDKs use for Workers, KV, R2, D1 and Hyperdrive. Each product keeps its table of routes beside its handlers.
 package cloudflare
 
 import (
@@ -50,14 +50,14 @@ type API struct {
 func New(config Config, rest edge.Handler) *API {
 	a := &API{Config: config, Handler: rest}
 	a.routes = slices.Concat(
-		a.valueRoutes(), a.bulkRoutes(), a.namespaceRoutes(),
+		a.valueRoutes(), a.bulkRoutes(), a.namespaceRoutes(), a.databaseRoutes(),
 		a.objectRoutes(), a.bucketRoutes(), a.publicRoutes(), a.metricsRoutes(), accountRoutes(),
 	)
-	a.rootRoutes = slices.Concat(a.scriptRoutes(), a.versionRoutes(), a.secretRoutes(), a.addressRoutes(), a.assetRoutes(), a.tailRoutes())
-	a.tokenRoutes = []route{
-		{http.MethodPost, workersPath + "/assets/upload", a.uploadAssets},
-		{http.MethodGet, tailSocketPath, a.connectTail},
-	}
+	a.rootRoutes = slices.Concat(a.scriptRoutes(), a.versionRoutes(), a.secretRoutes(), a.addressRoutes(), a.assetRoutes(), a.tailRoutes(), a.hyperdriveRoutes())
+	a.tokenRoutes = append(a.dumpRoutes(),
+		route{http.MethodPost, workersPath + "/assets/upload", a.uploadAssets},
+		route{http.MethodGet, tailSocketPath, a.connectTail},
+	)
 	return a
 }
 

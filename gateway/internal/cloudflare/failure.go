@@ -95,6 +95,8 @@ func meanings() []meaning {
 		{functions.ErrNoSecret, 10056, http.StatusNotFound},
 		{functions.ErrNoVersion, 100146, http.StatusNotFound},
 		{functions.ErrTooManyTails, codeParameter, http.StatusTooManyRequests},
+		{functions.ErrNoHyperdrive, 2006, http.StatusNotFound},
+		{functions.ErrInvalidHyperdrive, 2008, http.StatusBadRequest},
 		{routes.ErrInvalid, 10022, http.StatusBadRequest},
 		{routes.ErrConflict, 10020, http.StatusConflict},
 		{websocket.ErrHandshake, codeMalformed, http.StatusBadRequest},
@@ -124,7 +126,7 @@ func failureOf(err error) *failure {
 	if f.status == http.StatusInternalServerError {
 		f.status = pipeline.Status(err)
 	}
-	for _, m := range meanings() {
+	for _, m := range append(meanings(), databaseMeanings()...) {
 		if errors.Is(err, m.err) {
 			if f.Code = m.code; m.status != 0 {
 				f.status = m.status
