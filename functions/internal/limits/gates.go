@@ -2,6 +2,12 @@ package limits
 
 import "time"
 
-// CriticalSection is how long blockConcurrencyWhile, or a storage transaction,
-// may keep a Durable Object from its other events.
-const CriticalSection = 30 * time.Second
+// What the events of one Durable Object share.
+const (
+	// CriticalSection is how long blockConcurrencyWhile, or a storage transaction,
+	// may keep the object from its other events.
+	CriticalSection = 30 * time.Second
+
+	// ObjectCalls is HostCalls for an object, where a few slow events must not hold up the rest.
+	ObjectCalls = 1024
+)
