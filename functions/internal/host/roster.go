@@ -83,7 +83,7 @@ func (x *Exchange) leaveRoster(cause error) {
 	if r == nil {
 		return
 	}
-	if !errors.Is(cause, errEvicted) && x.idleSince().IsZero() {
+	if !errors.Is(cause, errEvicted) && !x.idle() {
 		r.mu.Lock()
 		all := slices.Collect(maps.Values(r.members))
 		r.mu.Unlock()

@@ -29,17 +29,17 @@ func (r *Roster) Deliver(object *goja.Object, event *wire.SocketEvent, next func
 			m = wspipe.Message{Kind: wspipe.Broken, Code: wspipe.CodeFailed, Data: []byte(err.Error())}
 		}
 		next := sync.OnceFunc(next)
-		if s.handlers++; s.handlers < limits.SocketHandlers {
-			defer r.api.realm.WhenIdle(next)
+		if m.Kind.Last() { // the server answers a Close that the handler does not
+			s.gotClose, s.broken = true, m.Kind == wspipe.Broken
+			r.api.realm.WhenIdle(func() { delete(r.known, s.id) })
 		}
-		if m.Kind.Last() {
-			s.end(m)
-			delete(r.known, s.id)
+		if s.handlers++; s.handlers < limits.SocketHandlers || m.Kind.Last() {
+			r.api.realm.WhenIdle(next)
 		}
 		name, args := r.handlerOf(s, m)
 		r.run(object, name, args, event.Timeout, func() {
 			s.handlers--
-			next()
+			r.api.realm.WhenIdle(next)
 		})
 	}
 	loop.ReadAll(source, deliver)

@@ -76,18 +76,14 @@ func (a *API) dataOf(m wspipe.Message, asBlob bool) goja.Value {
 }
 
 func (s *Socket) announceEnd(m wspipe.Message) {
-	if s.end(m); m.Failure() {
-		s.FireError(string(m.Data))
-	}
-	s.FireClose(m.Code, string(m.Data), m.Kind == wspipe.Close)
-}
-
-// end takes the last message that the socket will get.
-func (s *Socket) end(m wspipe.Message) {
 	switch s.gotClose, s.broken = true, m.Kind == wspipe.Broken; {
 	case s.broken, s.sentClose:
 		s.free()
 	case !s.halfOpen:
 		s.sendClose(m)
 	}
+	if m.Failure() {
+		s.FireError(string(m.Data))
+	}
+	s.FireClose(m.Code, string(m.Data), m.Kind == wspipe.Close)
 }

@@ -87,9 +87,9 @@ func (r *Roster) revive(record *wire.SocketRecord) *Socket {
 
 func (r *Roster) accept(call js.Call) goja.Value {
 	s, tags := r.api.Of(call.Argument(0)), r.api.tags(call.Argument(1))
-	if s.requireUnused("call acceptWebSocket() on this WebSocket"); s.peer == nil {
+	if s.use != unused || s.peer == nil || s.peer.use != unused || s.task != r.task {
 		panic(r.api.realm.NewError("Error", "Can't call acceptWebSocket() on this WebSocket: "+
-			"it must be one of a WebSocketPair whose other end has not been used yet."))
+			"it must be from a WebSocketPair of this object's, of which neither end has been used."))
 	}
 	r.load()
 	r.lastID++

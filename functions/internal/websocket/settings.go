@@ -63,7 +63,7 @@ func (r *Roster) answeredAt(call js.Call) goja.Value {
 func (r *Roster) setTimeout(call js.Call) goja.Value {
 	millis := call.Argument(0).ToInteger()
 	if most := limits.SocketEventTimeout.Milliseconds(); millis < 0 || millis > most {
-		panic(r.api.realm.NewError("RangeError", "the event timeout must be from 0 to %d ms", most))
+		panic(r.api.realm.NewError("Error", "the event timeout must be from 0 to %d ms", most))
 	}
 	return r.configure(func(s *wire.RosterSettings) { s.Timeout = time.Duration(millis) * time.Millisecond })
 }

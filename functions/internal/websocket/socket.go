@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/wspipe"
 )
 
 // use is what a script has done with a socket.
@@ -145,7 +146,10 @@ func (s *Socket) ref() wire.Body { return wire.Body{Place: wire.InServer, ID: ui
 func (s *Socket) attach(call js.Call) {
 	r := s.api.realm
 	r.Need(call, 1)
-	attachment := clone.Encode(r, call.Argument(0), limits.AttachmentBytes)
+	attachment := clone.Encode(r, call.Argument(0), wspipe.MessageBytes)
+	if len(attachment) > limits.AttachmentBytes {
+		panic(r.NewError("Error", "a WebSocket's attachment may have at most %d bytes, and this has %d", limits.AttachmentBytes, len(attachment)))
+	}
 	if s.use == hibernating {
 		s.requireOwner()
 		s.task.Send(wire.SocketAttach, 0, &wire.SocketRecord{ID: s.id, Attachment: attachment})
