@@ -88,10 +88,11 @@ func TestWebSocketsRefuseWhatBreaksARuleOrALimit(t *testing.T) {
 	}
 
 	// The script learns that it has lost a client which read nothing, and goes on.
-	slow := r.open("/echo").say("flood")
-	for !strings.Contains(r.ask("/ends", http.StatusOK, ""), "1008 false more than 32 MiB") {
-		r.open("/echo").say("alive").hears("alive").Close()
+	prompt, slow := r.open("/room?name=plain"), r.open("/room?name=plain").say("flood")
+	for !strings.Contains(r.ask("/room", http.StatusOK, ""), "1008 false more than 32 MiB") {
+		prompt.say("alive").hears("alive") // which has a deadline
 	}
+	prompt.say("alive").hears("alive")
 	slow.closes(wspipe.CodePolicy)
 }
 

@@ -7,7 +7,7 @@ function answer(prepare, headers) {
   return new Response(null, { status: 101, webSocket: client, headers });
 }
 
-const flood = (socket) => { for (let i = 0; i < 64; i++) socket.send(new Uint8Array(1 << 20)); };
+const flood = (socket, bytes = new Uint8Array(1 << 20)) => { for (let i = 0; i < 48; i++) socket.send(bytes); };
 const ends = []; // what became of the echoing sockets
 
 function echo(socket) {
@@ -25,7 +25,7 @@ export class Room extends DurableObject {
 
   fetch(request) {
     const name = new URL(request.url).searchParams.get("name");
-    if (!name) return new Response(this.instance);
+    if (!name) return new Response(ends.join("\n"));
     if (name === "plain") return answer(echo);
     this.ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair("ping", "pong"));
     return answer((socket) => {
@@ -62,13 +62,12 @@ export default {
     const { pathname, searchParams } = new URL(request.url), to = searchParams.get("to");
     switch (pathname) {
       case "/echo": return answer(echo, request.headers.has("sec-websocket-protocol") ? { "sec-websocket-protocol": "chat" } : {});
-      case "/ends": return new Response(ends.join("\n"));
       case "/service": return env.SELF.fetch("http://self/echo", request);
       case "/proxy": return fetch(to, request);
       case "/dial": return dial(to);
       case "/cache": return caches.default.put("http://a.test/", answer(() => {})).catch((error) => new Response(error.message));
       case "/crowd": // so many objects that the idle ones are evicted
-        for (let i = 0; i < 100; i++) await (await env.ROOM.get(env.ROOM.newUniqueId()).fetch("http://room/")).text();
+        for (let i = 0; i < 300; i++) await (await env.ROOM.get(env.ROOM.newUniqueId()).fetch("http://room/")).text();
         return new Response("crowded");
       case "/room": return env.ROOM.getByName("room").fetch(request);
       default: return new Response("no socket here", { status: 404 });
