@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
@@ -84,11 +85,23 @@ func (x *Exchange) Open(method string) (Stub, error) {
 }
 
 // heldStub is a Stub as the body of a handle.
-type heldStub struct{ Stub }
+type heldStub struct {
+	stub   Stub
+	unsent sync.WaitGroup // calls that have been prepared
+}
+
+func (h *heldStub) Visit(ctx context.Context, e Event) (wait func() error, err error) {
+	defer h.unsent.Done()
+	return h.stub.Visit(ctx, e)
+}
 
 func (*heldStub) Read([]byte) (int, error) { return 0, errors.New("an RPC stub has no bytes") }
 
+// Close lets the calls go first that a script made just before its end, as a disposer does.
 func (h *heldStub) Close() error {
-	h.Release()
+	go func() {
+		h.unsent.Wait()
+		h.stub.Release()
+	}()
 	return nil
 }

@@ -63,6 +63,7 @@ func (x *Exchange) callee(m *wire.RemoteCall) (Target, error) {
 	}
 	if h := x.handles[m.Export]; h != nil {
 		if held, ok := h.body.(*heldStub); ok {
+			held.unsent.Add(1)
 			return x.inLine(held, held), nil
 		}
 	}

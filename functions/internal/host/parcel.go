@@ -78,7 +78,7 @@ func (x *Exchange) lendParcel(p *Parcel) wire.Parcel {
 		m.Bodies = append(m.Bodies, x.lendPayload(payload))
 	}
 	for _, stub := range p.Stubs {
-		m.Stubs = append(m.Stubs, x.lend(&handle{body: &heldStub{stub}}))
+		m.Stubs = append(m.Stubs, x.lend(&handle{body: &heldStub{stub: stub}}))
 	}
 	return m
 }

@@ -1,7 +1,6 @@
 package rpc
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/dop251/goja"
@@ -29,7 +28,7 @@ func (r *reference) pipe(c call, done func(outcome)) {
 
 // ServiceStub gives base, the object of a service binding, the methods of its entrypoint.
 func (a *API) ServiceStub(base *goja.Object, binding string) *goja.Object {
-	return a.proxy(base, base, func(c call, done func(outcome)) {
+	return a.bind(base, func(c call, done func(outcome)) {
 		(&line{api: a, to: wire.RemoteCall{Binding: binding}}).invoke(c, done) // each is a request of its own
 	})
 }
@@ -37,7 +36,7 @@ func (a *API) ServiceStub(base *goja.Object, binding string) *goja.Object {
 // ObjectStub gives base, the stub of a Durable Object, the methods of its class.
 func (a *API) ObjectStub(base *goja.Object, ref *wire.ObjectRef) *goja.Object {
 	var latest *line
-	return a.proxy(base, base, func(c call, done func(outcome)) {
+	return a.bind(base, func(c call, done func(outcome)) {
 		if t, _ := a.loop.Current(); latest == nil || latest.task != t {
 			latest = &line{api: a, to: wire.RemoteCall{Object: ref}}
 		}
@@ -45,19 +44,37 @@ func (a *API) ObjectStub(base *goja.Object, ref *wire.ObjectRef) *goja.Object {
 	})
 }
 
+func (a *API) bind(base *goja.Object, to callee) *goja.Object {
+	js.Check(base.DefineDataPropertySymbol(a.bound, a.ToValue(true), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
+	return a.ToValue(a.NewProxy(base, a.traps(base, to))).ToObject(a.Runtime)
+}
+
 // isBinding reports whether ServiceStub or ObjectStub made an object.
 func (a *API) isBinding(object *goja.Object) bool {
-	return isProxy(object) && a.IsNative(object) && !isFunction(object) && a.extends(object) == ""
+	mark := object.GetSymbol(a.bound)
+	return mark != nil && mark.StrictEquals(a.ToValue(true))
 }
 
-// wrap returns the object that a script sees of a reference.
+// wrap returns the object that a script sees of a reference. It can be called,
+// and cannot be changed, since all such proxies share one target.
 func (a *API) wrap(class *js.Class[reference], r *reference) *goja.Object {
-	return a.proxy(a.callable(), class.Wrap(r), r.pipe)
+	base, to := class.Wrap(r), r.pipe
+	traps := a.traps(base, to)
+	traps.Apply = func(_ *goja.Object, _ goja.Value, args []goja.Value) goja.Value {
+		p := a.begin(to, args)
+		return a.wrap(a.promises(), &reference{root: p.invoke, result: p})
+	}
+	traps.GetPrototypeOf = func(*goja.Object) *goja.Object { return base.Prototype() }
+	traps.SetPrototypeOf = func(_, _ *goja.Object) bool { return false }
+	traps.PreventExtensions = func(*goja.Object) bool { return false }
+	traps.DefineProperty = func(*goja.Object, string, goja.PropertyDescriptor) bool { return false }
+	traps.DefinePropertySym = func(*goja.Object, *goja.Symbol, goja.PropertyDescriptor) bool { return false }
+	return a.ToValue(a.NewProxy(a.callable(), traps)).ToObject(a.Runtime)
 }
 
-// proxy has the members of base, and takes any other name for a property of what to leads to.
-func (a *API) proxy(target, base *goja.Object, to callee) *goja.Object {
-	return a.ToValue(a.NewProxy(target, &goja.ProxyTrapConfig{
+// traps give the members of base, and take any other name for a property of what to leads to.
+func (a *API) traps(base *goja.Object, to callee) *goja.ProxyTrapConfig {
+	return &goja.ProxyTrapConfig{
 		Get: func(_ *goja.Object, name string, _ goja.Value) goja.Value {
 			if member := base.Get(name); member != nil {
 				return member
@@ -73,22 +90,7 @@ func (a *API) proxy(target, base *goja.Object, to callee) *goja.Object {
 			}
 			return goja.Undefined()
 		},
-		Apply: func(_ *goja.Object, _ goja.Value, args []goja.Value) goja.Value {
-			p := a.begin(to, args)
-			return a.wrap(a.promises(), &reference{root: p.invoke, result: p})
-		},
-		GetPrototypeOf:    func(*goja.Object) *goja.Object { return base.Prototype() },
-		SetPrototypeOf:    func(_, _ *goja.Object) bool { return false },
-		PreventExtensions: func(*goja.Object) bool { return false },
-		DefineProperty: func(target *goja.Object, name string, d goja.PropertyDescriptor) bool {
-			return target == base && d.Value != nil && base.Set(name, d.Value) == nil // a shared target must stay bare
-		},
-		DefinePropertySym: func(*goja.Object, *goja.Symbol, goja.PropertyDescriptor) bool { return false },
-	})).ToObject(a.Runtime)
-}
-
-func isProxy(object *goja.Object) bool {
-	return object.ExportType() == reflect.TypeFor[goja.Proxy]()
+	}
 }
 
 // begin makes a call. What is wrong with its arguments rejects it.

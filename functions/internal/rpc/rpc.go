@@ -29,6 +29,7 @@ type API struct {
 	callable    func() *goja.Object // the target of every proxy that can be called
 	disposeNone func() *goja.Object // the disposer of every result that has no stubs
 	dispose     *goja.Symbol
+	bound       *goja.Symbol // marks the stubs of services and objects
 	classes     func() *goja.Object
 }
 
@@ -43,7 +44,7 @@ const (
 
 // New returns the API, which builds nothing until a script uses it.
 func New(scope *webapi.Scope, l *loop.Loop) *API {
-	a := &API{Scope: scope, loop: l}
+	a := &API{Scope: scope, loop: l, bound: goja.NewSymbol("bound")}
 	a.dispose, _ = a.Option(a.Get("Symbol"), "dispose").(*goja.Symbol)
 	a.stubs = js.Hidden("RpcStub", a.stubClass)
 	a.properties = js.Hidden("RpcProperty", a.thenableClass)
