@@ -149,6 +149,15 @@ func (p *pool) forget(s *session) {
 	p.giveBack(b, b.reset(ctx) == nil)
 }
 
+// doubt has each idle connection tried before it is lent, as what broke one may have broken all.
+func (p *pool) doubt() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, b := range p.idle {
+		b.rested = time.Time{}
+	}
+}
+
 func (p *pool) note(pg *pgconn.PgConn) {
 	reported := map[string]string{}
 	for _, name := range []string{

@@ -187,8 +187,10 @@ func (s *session) endLoan(b *backend) bool {
 func (s *session) breakLoan(b *backend, cause error) {
 	if errors.Is(cause, os.ErrDeadlineExceeded) {
 		s.hangUp(fmt.Errorf("the transaction took longer than %v", maxLoan))
+	} else {
+		s.pool.doubt()
+		s.hangUp(errors.New("the connection to the database was lost"))
 	}
-	_ = s.client.Close()
 	s.mu.Lock()
 	running := s.unsynced || len(s.statements.asked) > 0
 	s.mu.Unlock()
