@@ -31,7 +31,7 @@ func query(db *sqlite.DB, request []byte) ([]byte, error) {
 	a.readOnly = a.batch.ReadOnly
 	for i, s := range a.batch.Statements {
 		if err := a.add(s); err != nil && a.batch.Lines {
-			return nil, fmt.Errorf("Error in line %d: %.200s: %w", i+1, s.SQL, err) //nolint:staticcheck,revive // Cloudflare's words
+			return nil, fmt.Errorf("Error in line %d: %.200s: %w", i+1, s.SQL, err) //nolint:staticcheck // Cloudflare's words
 		} else if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	errNoStatements = errors.New("No SQL statements detected.") //nolint:staticcheck,revive // Cloudflare's words
+	errNoStatements = errors.New("No SQL statements detected.") //nolint:staticcheck // Cloudflare's words
 	errNotText      = errors.New("SQL must be text in UTF-8, with no NUL bytes")
 	errReadOnly     = errors.New("only a SELECT may be run")
 )
