@@ -4,11 +4,13 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/settings"
+	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
-// answersAsThing deploys testdata/gates.js and runs cases, given as name and result in turn.
-func answersAsThing(t *testing.T, cpuMillis int, cases ...string) {
+func deployThings(t *testing.T, cpuMillis int) *fixture {
 	t.Helper()
 	f := newFixture(t)
 	code, err := functions.Build("testdata/gates.js")
@@ -22,6 +24,13 @@ func answersAsThing(t *testing.T, cpuMillis int, cases ...string) {
 		}},
 	})
 	f.check(err)
+	return f
+}
+
+// answersAsThing runs cases of testdata/gates.js, given as name and result in turn.
+func answersAsThing(t *testing.T, cpuMillis int, cases ...string) {
+	t.Helper()
+	f := deployThings(t, cpuMillis)
 	for i := 0; i < len(cases); i += 2 {
 		got, err := f.run(get("test", "/"+cases[i]))
 		if err != nil || got != cases[i+1] {
@@ -35,6 +44,7 @@ func TestAnObjectsEventsWaitAtItsInputGate(t *testing.T) {
 		"loading", `[["loaded","a"],["loaded","a","b"]]`,
 		"section", `[["inner","outer","value"],["end","reply","timer"]]`,
 		"increments", `true`,
+		"meeting", `300`,
 		"foreign", `"TypeError: cannot perform I/O on behalf of a different Durable Object"`)
 }
 
@@ -48,6 +58,21 @@ func TestAnObjectSurvivesItsHandlersErrorsButNotItsOwn(t *testing.T) {
 
 func TestNothingLeavesAnObjectWhoseWritesAreLost(t *testing.T) {
 	answersAsThing(t, 300, "doom", `["Error: enough remote durableObjectReset",[0,[]],true,[1,[]],[0,[]]]`)
+}
+
+func TestNothingLeavesAnObjectWhoseCommitIsRefused(t *testing.T) {
+	f := deployThings(t, 0)
+	script, err := f.Get(t.Context(), "test")
+	f.check(err)
+	fence := func(*web.Request) *web.Response {
+		var txn kvstore.Txn
+		for _, namespace := range script.Namespaces {
+			pages.Drop(&txn, namespace.ID)
+		}
+		f.equal(f.stack.Meta.Commit(t.Context(), &txn), nil)
+		return &web.Response{Status: 204}
+	}
+	f.answers(attached(get("test", "/fenced"), fence), `["failed",["asked","asked"]]`)
 }
 
 func TestCoalescedCommitsLeaveTheLastTransactionsDatabase(t *testing.T) {

@@ -74,6 +74,19 @@ export class Thing {
     }
   }
 
+  tell() {
+    this.storage.put("n", 99);
+    this.ask("witness", "note/told");
+    return "stored";
+  }
+
+  // It answers nobody until all have come.
+  meet(count) {
+    this.meeting ??= Promise.withResolvers();
+    if (this.log.push("here") === Number(count)) this.meeting.resolve(true);
+    return this.meeting.promise;
+  }
+
   throws() {
     throw Object.assign(new Error("mine"), { name: "CustomError" });
   }
@@ -126,6 +139,16 @@ const cases = {
   async increments(stub) {
     const all = await Promise.all(Array.from({ length: 200 }, () => call(stub, "increment")));
     return all.every((n, i) => n === i + 1);
+  },
+
+  meeting: async (stub) => (await Promise.all(Array.from({ length: 300 }, () => call(stub, "meet/300")))).length,
+
+  // The test fences the class when it is fetched from.
+  async fenced(stub, { THING }, request) {
+    const witness = () => call(THING.getByName("witness"), "note/asked");
+    await Promise.all([call(stub, "increment"), witness()]);
+    await fetch(request);
+    return [await call(stub, "tell").catch(() => "failed"), await witness()];
   },
 
   stillborn: (stub) => failure(call(stub, "note/a")),
@@ -183,6 +206,6 @@ const cases = {
 export default {
   async fetch(request, env) {
     const name = new URL(request.url).pathname.slice(1);
-    return Response.json(await cases[name](env.THING.getByName(name), env));
+    return Response.json(await cases[name](env.THING.getByName(name), env, request));
   },
 };

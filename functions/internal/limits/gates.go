@@ -8,6 +8,7 @@ const (
 	// may keep the object from its other events.
 	CriticalSection = 30 * time.Second
 
-	// ObjectCalls is HostCalls for an object, where a few slow events must not hold up the rest.
+	// ObjectCalls is HostCalls for an object, where a few slow events must not hold up
+	// the rest, and for any script's calls to objects and by RPC.
 	ObjectCalls = 1024
 )

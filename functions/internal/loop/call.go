@@ -20,15 +20,20 @@ type call struct {
 	direct       bool
 }
 
-// lane holds calls back so that the server works on at most HostCalls of them.
-// Calls that send a body have their own, since they may be waiting for a read of it.
+// lane holds calls back so that the server works on only so many of them. Calls
+// that send a body have their own, since they may be waiting for a read of it. So
+// do calls to other code, where one may be waiting for the next, as at a lock.
 type lane struct {
 	sent    int
 	waiting []*call
 }
 
-func (t *Task) lane(kind wire.Kind) *lane {
-	if kind.SendsBody() {
+func (t *Task) lane(kind wire.Kind, args wire.Message) *lane {
+	fetch, _ := args.(*wire.Subrequest)
+	switch {
+	case kind == wire.CallInvoke, fetch != nil && fetch.Object != nil:
+		return &t.visitors
+	case kind.SendsBody():
 		return &t.senders
 	}
 	return &t.others
@@ -38,7 +43,7 @@ func (t *Task) lane(kind wire.Kind) *lane {
 // which may be nil, and calls done; or never, if the task ends first.
 func (t *Task) Call(kind wire.Kind, args, result wire.Message, done func(error)) {
 	c := t.newCall(kind, args, result, done)
-	c.lane = t.lane(kind)
+	c.lane = t.lane(kind, args)
 	c.lane.waiting = append(c.lane.waiting, c)
 	t.advance(c.lane)
 }
@@ -59,7 +64,11 @@ func (t *Task) newCall(kind wire.Kind, args, result wire.Message, done func(erro
 }
 
 func (t *Task) advance(lane *lane) {
-	for lane.sent < limits.HostCalls && len(lane.waiting) > 0 {
+	width := limits.HostCalls
+	if t.resident != nil || lane == &t.visitors {
+		width = limits.ObjectCalls
+	}
+	for lane.sent < width && len(lane.waiting) > 0 {
 		c := lane.waiting[0]
 		lane.waiting[0], lane.waiting = nil, lane.waiting[1:]
 		lane.sent++

@@ -78,6 +78,6 @@ func (t *Task) end() {
 	}
 	// A script's globals may still refer to the task, but must not pin its bodies.
 	t.calls, t.streams, t.pulled, t.timers, t.response = nil, nil, nil, nil, nil
-	t.senders, t.others, t.onEnd = lane{}, lane{}, nil
+	t.visitors, t.senders, t.others, t.onEnd = lane{}, lane{}, lane{}, nil
 	t.input, t.output, t.locals, t.resident = input{}, output{}, nil, nil
 }

@@ -23,6 +23,7 @@ type Task struct {
 	cpuLeft  time.Duration
 	lastID   uint32
 	calls    map[uint32]*call
+	visitors lane
 	senders  lane
 	others   lane
 	streams  map[uint32]stream

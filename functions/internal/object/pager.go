@@ -13,7 +13,6 @@ import (
 const (
 	batchPages = 1024               // that wait for the commit in flight; more are sent after it
 	writeCalls = wire.PageCalls / 2 // unanswered, before the script has to wait for the drives
-	leastAhead = 4                  // pages that a read asks for; twice as many each time in a scan
 )
 
 // pager keeps an object's pages in the server.
@@ -38,37 +37,6 @@ type batch struct {
 	pages  map[uint32][]byte
 	stored wire.Stored
 	open   func() // the output gate
-}
-
-func (p *pager) Read(number uint32) ([]byte, error) {
-	if p.batch != nil && p.batch.pages[number] != nil {
-		return p.batch.pages[number], nil
-	}
-	if p.ahead[number] == nil {
-		run := wire.PageRun{First: number, Count: leastAhead}
-		if number == p.lastRead.First+p.lastRead.Count {
-			run.Count = min(max(2*p.lastRead.Count, leastAhead), wire.FramePages)
-		}
-		var pages wire.Pages
-		if err := p.task.CallSync(wire.CallReadPages, &run, &pages); err != nil {
-			return nil, err
-		}
-		p.lastRead = run
-		p.keep(pages)
-	}
-	page := p.ahead[number]
-	delete(p.ahead, number)
-	return page, nil
-}
-
-// keep replaces what was read ahead.
-func (p *pager) keep(pages wire.Pages) {
-	p.ahead = make(map[uint32][]byte, len(pages))
-	for _, page := range pages {
-		if p.batch == nil || p.batch.pages[page.Number] == nil {
-			p.ahead[page.Number] = page.Data
-		}
-	}
 }
 
 func (p *pager) Stage(pages []sqlite.Page) error {
