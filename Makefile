@@ -31,7 +31,7 @@ soak:
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e: e2e/wrangler/node_modules/.package-lock.json
-	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles)' ./e2e
+	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles|Postgres)' ./e2e ./functions/internal/hyperdrive
 
 lint: node_modules/.package-lock.json
 	go vet -tags e2e ./...
