@@ -93,10 +93,17 @@ func TestNoNumberIsGivenTwiceThroughRedeploys(t *testing.T) {
 
 func TestRedeployReplacesAnObjectThatIsStillAtWork(t *testing.T) {
 	f := newFixture(t)
-	for _, version := range []string{"old", "new"} {
-		f.house(`fetch() { setInterval(() => this.ctx.storage.kv.put("by", "`+version+`"), 1); return new Response("`+version+`") }`, askRoom)
-		f.answers(get("test", "/"), version)
-	}
+	f.house(`fetch() { setInterval(() => this.ctx.storage.kv.put("by", "old"), 1); return new Response("old") }`, askRoom)
+	f.answers(get("test", "/"), "old")
+	f.house(`async fetch() {
+		await this.ctx.storage.put("by", "new")
+		await scheduler.wait(20)
+		return new Response(await this.ctx.storage.get("by")) }`, askRoom)
+	f.answers(get("test", "/"), "new")
+	f.check(f.Close())
+	f.open(0)
+	f.house(`fetch() { return new Response(this.ctx.storage.kv.get("by")) }`, askRoom)
+	f.answers(get("test", "/"), "new")
 }
 
 func TestIdleObjectsMakeWayAndComeBack(t *testing.T) {
@@ -133,6 +140,24 @@ func TestObjectsThatCallEachOtherComeToAnEnd(t *testing.T) {
 	f := newFixture(t)
 	f.house(`fetch(request) { return this.env.ROOMS.get(this.ctx.id).fetch(request) }`, askRoom)
 	f.refuses(get("test", "/"), "depth limit")
+}
+
+func TestCallsBackToAnObjectDoNotAddUpToADepth(t *testing.T) {
+	f := newFixture(t)
+	f.house(`async serve(n) { for (let i = 0; i < n; i++) await this.env.ROOMS.getByName("other").ping(); return "done" }
+		ping() { return this.env.ROOMS.getByName("/").pong() }
+		pong() {}`, fmt.Sprintf(`return new Response(await room.serve(%d))`, 2*limits.Hops))
+	f.answers(get("test", "/"), "done")
+}
+
+func TestAnObjectThatKillsItsRunnerComesBackWithItsStorage(t *testing.T) {
+	f := newFixture(t)
+	f.house(countingRoom+` hoard() { for (const kept = []; ; ) kept.push(new Uint8Array(16 << 20).fill(1)) }`,
+		`return request.method === "PUT" ? new Response(await room.hoard().catch(e => e.durableObjectReset + " " + /memory/.test(e.message))) : room.fetch(request)`)
+	hoard := put(newBody(""))
+	f.answers(get("test", hoard.Request.Path), "1")
+	f.answers(hoard, "true true")
+	f.answers(get("test", hoard.Request.Path), "2")
 }
 
 func TestAnObjectGetsTheLimitsOfARequestWithEachEvent(t *testing.T) {

@@ -6,7 +6,7 @@
 // the store, and an instance lets nothing out until its writes are committed, so
 // one that has been replaced can tell nobody of a write that was lost.
 //
-// An object that sleeps has no entry here, unless it has WebSockets.
+// An object that sleeps holds nothing here but its hibernating WebSockets.
 package durable
 
 import (

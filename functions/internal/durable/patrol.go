@@ -30,9 +30,17 @@ func (d *Directory) review() {
 	d.mu.Unlock()
 	instances = slices.DeleteFunc(instances, func(in *instance) bool { return !in.awake() })
 
-	outdated := d.judge()
+	live := map[uint64]string{} // read only now, so never older than an instance's
 	for _, in := range instances {
-		if outdated(in.at.Namespace, in.version) {
+		namespace := in.at.Namespace
+		if _, known := live[namespace]; !known {
+			class, err := d.Class(d.ctx, namespace)
+			if err != nil && !errors.Is(err, ErrNoClass) {
+				continue
+			}
+			live[namespace] = class.Version
+		}
+		if live[namespace] != in.version {
 			in.outdate()
 		}
 	}
@@ -44,21 +52,5 @@ func (in *instance) awake() bool {
 		return in.err == nil
 	default:
 		return false
-	}
-}
-
-// judge returns a test of the versions that were running before the call. It
-// reads each namespace's class once.
-func (d *Directory) judge() (outdated func(namespace uint64, version string) bool) {
-	live := map[uint64]string{}
-	return func(namespace uint64, version string) bool {
-		if _, known := live[namespace]; !known {
-			class, err := d.Class(d.ctx, namespace)
-			if err != nil && !errors.Is(err, ErrNoClass) {
-				return false
-			}
-			live[namespace] = class.Version
-		}
-		return live[namespace] != version
 	}
 }

@@ -46,10 +46,7 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 	if x.ended {
 		return nil
 	}
-	// The runner keeps to HostCalls calls with bodies and as many reads. A call still
-	// counts here while its reply is being queued, when the next may already have come.
-	// Beyond those, it may be waiting to read and to write each socket that it holds.
-	if int(x.calls.Load()) >= 4*limits.HostCalls+4*x.mostHandles {
+	if int(x.calls.Load()) >= x.mostCalls() {
 		return violation("too many calls in progress")
 	}
 	x.visits.resting = false
@@ -69,6 +66,18 @@ func (x *Exchange) beginCall(f wire.Frame) error {
 		place.leave()
 	})
 	return nil
+}
+
+// mostCalls bounds the calls in progress. The runner keeps to a lane of calls with
+// bodies, one of reads and one of calls to objects, and may be waiting to read and
+// to write each socket that it holds. A call still counts here while its reply is
+// being queued, when the next may already have come.
+func (x *Exchange) mostCalls() int {
+	lane := limits.HostCalls
+	if x.resident != nil {
+		lane = limits.ObjectCalls
+	}
+	return 2 * (2*lane + limits.ObjectCalls + 2*x.mostHandles)
 }
 
 // begin runs fn in the background, if it can on a goroutine whose stack has

@@ -27,7 +27,7 @@ func (x *Exchange) lendForVisit(h *handle) wire.Body {
 	ref := x.lend(h)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if v := x.visits.latest; v != nil {
+	if v := x.visits.latest(); v != nil {
 		v.body = ref.ID
 	}
 	return ref
@@ -65,9 +65,14 @@ func (x *Exchange) perish(now time.Time) {
 }
 
 func (x *Exchange) dropOldest() {
-	r := x.resident
-	h := x.handles[r.unread[0]]
-	delete(x.handles, r.unread[0])
-	r.unread = r.unread[1:]
-	go h.close() // which may need the lock
+	x.drop(x.resident.unread[0])
+	x.resident.unread = x.resident.unread[1:]
+}
+
+// drop takes a handle back from the script. The lock is held.
+func (x *Exchange) drop(id uint32) {
+	if h := x.handles[id]; h != nil && !h.reading {
+		delete(x.handles, id)
+		go h.close() // which may need the lock
+	}
 }

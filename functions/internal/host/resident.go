@@ -56,8 +56,7 @@ func WithDepth(ctx context.Context, depth int) context.Context {
 	return context.WithValue(ctx, depthKey{}, depth)
 }
 
-// topUp gives an exchange the limits of a new request. Its events share them, since
-// nobody can say on behalf of which a call is made. The lock is held.
+// topUp gives an exchange the limits of a new request. Its events share them. The lock is held.
 func (x *Exchange) topUp() {
 	if x.operations = 0; x.fetches.count != nil {
 		x.fetches.count.Store(0)

@@ -17,7 +17,7 @@ func (x *Exchange) traceLine(visit uint32, line *wire.Line) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	trace := x.trace
-	if v := cmp.Or(x.visits.open[visit], x.visits.latest); v != nil && v.trace != nil {
+	if v := cmp.Or(x.visits.open[visit], x.visits.latest()); v != nil && v.trace != nil {
 		trace = v.trace
 	}
 	switch {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"container/list"
 	"context"
 	"errors"
 	"time"
@@ -9,50 +10,29 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/tail"
 	"github.com/ledgestore/ledge/functions/internal/wire"
-	"github.com/ledgestore/ledge/internal/invoke"
 )
-
-// ErrGone means that an exchange had ended before an event could be sent to it.
-// The event is untouched, and may go elsewhere.
-var ErrGone = errors.New("the request or object that was called has ended")
-
-// Overloaded is the error of an event that finds too many others ahead of it.
-func Overloaded() error {
-	return &wire.Fault{Message: "Durable Object is overloaded. Too many requests queued.", Overloaded: true}
-}
-
-// Target takes events: it is an exchange, or the way to one.
-type Target interface {
-	// Visit returns once e is on its way, so that what is sent next arrives
-	// after it. wait must be called, and returns once e holds its answer.
-	Visit(ctx context.Context, e Event) (wait func() error, err error)
-}
-
-// Event is a visit's question, and then its answer too.
-type Event interface {
-	// frame lends what the event carries to x, whose lock is not held.
-	frame(x *Exchange) (wire.Kind, wire.Message)
-
-	// accept takes the answer, and claims what it carries, under x's lock.
-	accept(x *Exchange, payload []byte) error
-
-	// discard releases an accepted answer that nobody waits for.
-	discard()
-
-	// describe tells a tail of the event, and of its answer if it has one.
-	describe() invoke.TraceEvent
-}
 
 // visits is an exchange's account of its visits, under its lock.
 type visits struct {
 	open    map[uint32]*visit
-	latest  *visit // to begin, while it is open
+	order   list.List // of those open, the latest last
 	lastID  uint32
 	awaited int  // those open whose visitors are still there
 	resting bool // the runner says that the object has nothing to do
 }
 
+// latest returns the open visit that began last, or nil. An object's calls and
+// lines are put down to it, since nobody can say on behalf of which they are made.
+func (all *visits) latest() *visit {
+	if last := all.order.Back(); last != nil {
+		return last.Value.(*visit)
+	}
+	return nil
+}
+
 type visit struct {
+	place     *list.Element
+	depth     int // how many scripts are waiting on it
 	id        uint32
 	event     Event
 	trace     *tail.Recorder
@@ -97,12 +77,14 @@ func (x *Exchange) beginVisit(ctx context.Context, e Event) (*visit, error) {
 	if x.resident != nil {
 		x.topUp()
 		x.world.Spend(1, 0)
-		x.call.Depth, _ = ctx.Value(depthKey{}).(int)
+		v.depth, _ = ctx.Value(depthKey{}).(int)
+		x.call.Depth = v.depth
 		if v.trace = x.world.Record(&x.call); v.trace != nil {
 			v.id |= wire.Traced
 		}
 	}
-	all.open[v.id], all.latest, all.lastID, all.resting = v, v, v.id, false
+	all.open[v.id], all.lastID, all.resting = v, v.id, false
+	v.place = all.order.PushBack(v)
 	all.awaited++
 	x.lastActive.Store(time.Now().UnixNano())
 	return v, nil
@@ -163,8 +145,8 @@ func (x *Exchange) closeVisit(v *visit, err error) {
 		all.awaited--
 	}
 	x.neglect(v.body)
-	if all.latest == v {
-		all.latest = nil
+	if all.order.Remove(v.place); x.resident != nil {
+		x.call.Depth = cmp.Or(all.latest(), &visit{}).depth
 	}
 	if v.trace != nil {
 		v.trace.Describe(v.event.describe())

@@ -99,7 +99,7 @@ func (m *Alarm) fields(c *codec) {
 }
 
 // Fault is the failure of a visit, as the visitor's script is to see it.
-type Fault struct {
+type Fault struct { //nolint:errname // a message first, like the others here
 	Name, Message string // of the error; no name means "Error"
 
 	Remote     bool // the object's own code threw it
