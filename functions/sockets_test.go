@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/internal/settings"
 )
 
 // tcpHost is the fake internet's public address, with a server of the test's on some ports.
@@ -83,9 +84,14 @@ func newTCPFixture(t *testing.T) (*fixture, *tcpHost) {
 	code, err := functions.Build("testdata/tcp.js")
 	f.check(err)
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw})
-	_, err = f.Deploy(f.Context(), "test", code, functions.DeployOptions{CPUMillis: 60_000, Bindings: []functions.Binding{
-		{Name: "CA", Kind: functions.TextBinding, Text: string(ca)},
-	}})
+	_, err = f.Publish(f.Context(), "test", functions.Draft{
+		Code:       code,
+		Migrations: functions.Migrations{Steps: []settings.Step{{Tag: "v1", NewSQLite: []string{"Line"}}}},
+		Settings: functions.DeployOptions{CPUMillis: 60_000, Bindings: []functions.Binding{
+			{Name: "CA", Kind: functions.TextBinding, Text: string(ca)},
+			{Name: "LINE", Kind: functions.DurableObjectBinding, Class: "Line"},
+		}},
+	})
 	f.check(err)
 	return f, h
 }
@@ -107,9 +113,11 @@ func TestSocketsConnectUnderTheAddressRules(t *testing.T) {
 		{"unbound", "Error ENOTFOUND: this script has no Hyperdrive binding at that host and port"},
 		{"misuse", "true"},
 		{"tooMany", "Error EMFILE: a request or an object may have 24 sockets open at once,room"},
+		{"object", "a,b,"},
 		{"keep", "kept"},
 
 		{"net", "closefalse,connect,dataé,end,finish,ready,2,2"},
+		{"netBackpressure", "true,true"},
 		{"netRefused", "ECONNREFUSED"},
 		{"netTimeout", "idle"},
 		{"tls", "true,echo,TLSv1.3,secret"},

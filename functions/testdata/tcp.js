@@ -18,6 +18,20 @@ async function converse(socket, message) {
   return answer;
 }
 
+// Line keeps one socket for all of its requests.
+export class Line {
+  socket = at(echo);
+  reader = this.socket.readable.getReader();
+  writer = this.socket.writable.getWriter();
+
+  async fetch(request) {
+    const message = await request.text();
+    if (!message) return new Response(await this.socket.close());
+    await this.writer.write(message);
+    return new Response((await this.reader.read()).value);
+  }
+}
+
 let kept;
 
 const cases = {
@@ -77,12 +91,28 @@ const cases = {
   keep: async () => (await (kept = at(echo)).opened, "kept"),
   reuse: () => failure(() => kept.writable.getWriter().write("a")),
 
+  async object({ LINE }) {
+    const answers = [];
+    for (const body of ["a", "b", ""]) answers.push(await (await LINE.getByName("one").fetch("http://line/", { method: "POST", body })).text());
+    return answers;
+  },
+
   async net() {
     const events = [], socket = net.connect(echo, host).setEncoding("utf8");
     for (const name of ["connect", "ready", "data", "end", "finish", "close"]) socket.on(name, (value = "") => events.push(name + value));
     socket.end("é");
     await once(socket, "close");
     return [...events.sort(), socket.bytesRead, socket.bytesWritten];
+  },
+  async netBackpressure() {
+    const socket = net.connect(echo, host), block = new Uint8Array(1 << 20);
+    let sent = 0;
+    for (let stalled = false; !stalled && sent < 200; sent++) {
+      stalled = await new Promise((resolve) => (socket.write(block, () => resolve(false)), setTimeout(resolve, 100, true)));
+    }
+    let received = 0;
+    for await (const chunk of socket.end()) received += chunk.length;
+    return [sent < 200, received === sent * block.length];
   },
   netRefused: async () => (await once(net.connect({ host, port: refusing }), "error"))[0].code,
   netTimeout: async () => (await once(net.connect(echo, host).setTimeout(1), "timeout"), "idle"),

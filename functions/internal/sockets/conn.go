@@ -30,6 +30,9 @@ type conn struct {
 	waiting []func(error) // for it to open
 	ahead   *wire.Chunk
 	reader  func(wire.Chunk)
+
+	receiving bool
+	afterRead func() // a failed write, which waits for the read in progress
 }
 
 func newConn(l *loop.Loop, t *loop.Task, id uint32, host string) *conn {
@@ -70,77 +73,6 @@ func (c *conn) usable() error {
 		return errOtherTask
 	}
 	return err
-}
-
-func (c *conn) readAhead() {
-	chunk := &wire.Chunk{}
-	c.task.Call(wire.CallReceive, &wire.Ticket{ID: c.id}, chunk, func(err error) {
-		switch {
-		case c.over != nil:
-		case err != nil:
-			c.fail(err)
-		default:
-			c.ahead = chunk
-			if c.deliver(); chunk.Last {
-				c.onEOF()
-			}
-		}
-	})
-}
-
-func (c *conn) read(done func(wire.Chunk)) {
-	if err := c.usable(); err != nil {
-		done(wire.Chunk{Error: err.Error()})
-		return
-	}
-	c.reader = done
-	c.deliver()
-}
-
-// deliver answers the read that is waiting, if it can. Bytes that came before a
-// failure go first, since they may say why.
-func (c *conn) deliver() {
-	reader, chunk := c.reader, c.ahead
-	if reader == nil || chunk == nil && c.over == nil {
-		return
-	}
-	switch c.reader, c.ahead = nil, nil; {
-	case chunk != nil:
-		if !chunk.Last && c.over == nil {
-			c.readAhead()
-		}
-		reader(*chunk)
-	case errors.Is(c.over, errClosed):
-		reader(wire.Chunk{Last: true})
-	default:
-		reader(wire.Chunk{Error: c.over.Error()})
-	}
-}
-
-// write sends data, which must not change, and after the last closes that half.
-func (c *conn) write(data []byte, last bool, done func(error)) {
-	if err := c.usable(); err != nil {
-		done(err)
-		return
-	}
-	c.whenOpen(func(err error) { c.send(data, last, err, done) })
-}
-
-func (c *conn) send(data []byte, last bool, err error, done func(error)) {
-	if err != nil {
-		done(err)
-		return
-	}
-	n := min(len(data), wire.ChunkBytes)
-	c.task.Call(wire.CallSend, &wire.Segment{Socket: c.id, Data: data[:n], Last: last && n == len(data)}, nil, func(err error) {
-		if err != nil {
-			c.fail(err)
-		} else if n == len(data) {
-			done(nil)
-			return
-		}
-		c.send(data[n:], last, c.over, done)
-	})
 }
 
 // successor returns the conn that will carry the socket once secure is called.
