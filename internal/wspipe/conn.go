@@ -71,7 +71,7 @@ func (l *link) forward(m Message) {
 	default:
 		l.write(ws.OpClose, closePayload(m))
 		close(l.said)
-		patience := closeTime
+		patience := CloseTime
 		if m.Kind == Broken {
 			patience = lingerTime
 		}

@@ -17,11 +17,12 @@ const (
 	// ReasonBytes is what a close frame has room for.
 	ReasonBytes = 123
 
+	// CloseTime is how long an end has to answer a Close.
+	CloseTime = 10 * time.Second
+
 	pauseBytes    = 256 << 10 // a connection is not read while this much of its input waits
 	freeBytes     = 16 << 10  // of a backlog need no quota, so slow readers cannot fail prompt ones
 	overheadBytes = 64        // what a message costs to queue, even an empty one
-
-	closeTime = 10 * time.Second // for a Close to be answered
 )
 
 // Kind says what a Message is.

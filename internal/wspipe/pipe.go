@@ -74,7 +74,7 @@ func (e *End) deliver() {
 		e.inbox.settle(next.charge)
 		p.drained.Broadcast()
 		if next.Kind == Close && e.peer.last == nil {
-			p.closing = time.AfterFunc(closeTime, func() { _ = e.Close() }) // which answers it
+			p.closing = time.AfterFunc(CloseTime, func() { _ = e.Close() }) // which answers it
 		}
 	}
 	e.delivering = false

@@ -13,6 +13,8 @@ import (
 type listener struct {
 	*wspipe.End
 	exchange *Exchange
+	handle   uint32
+	lapse    *time.Timer // set, under the exchange's lock, once the script has had its last message
 	call     chan uint32 // holds the one that waits
 	gone     chan struct{}
 	closing  sync.Once
@@ -28,7 +30,7 @@ func (x *Exchange) awaitMessage(f wire.Frame) error {
 		return violation("socket %d is not available", ref.ID)
 	}
 	if end, ok := h.body.(*wspipe.End); ok {
-		l := &listener{End: end, exchange: x, call: make(chan uint32, 1), gone: make(chan struct{})}
+		l := &listener{End: end, exchange: x, handle: ref.ID, call: make(chan uint32, 1), gone: make(chan struct{})}
 		h.body = l
 		end.Listen(l.receive)
 	}
@@ -57,6 +59,33 @@ func (l *listener) receive(m wspipe.Message) {
 		case <-l.gone:
 			return
 		}
+	}
+	if m.Kind.Last() {
+		l.retire()
+	}
+}
+
+// retire frees the handle once the script has answered a Close, or has had the time to.
+func (l *listener) retire() {
+	x := l.exchange
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if !l.Open() {
+		x.drop(l.handle)
+		return
+	}
+	l.lapse = time.AfterFunc(wspipe.CloseTime, func() {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.drop(l.handle)
+	})
+}
+
+// Send needs the exchange's lock.
+func (l *listener) Send(m wspipe.Message, more bool) {
+	if l.End.Send(m, more); m.Kind.Last() && l.lapse != nil {
+		l.lapse.Stop()
+		l.exchange.drop(l.handle)
 	}
 }
 

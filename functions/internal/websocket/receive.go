@@ -76,10 +76,8 @@ func (a *API) dataOf(m wspipe.Message, asBlob bool) goja.Value {
 }
 
 func (s *Socket) announceEnd(m wspipe.Message) {
-	switch s.gotClose, s.broken = true, m.Kind == wspipe.Broken; {
-	case s.broken, s.sentClose:
-		s.free()
-	case !s.halfOpen:
+	s.gotClose, s.broken = true, m.Kind == wspipe.Broken
+	if !s.broken && !s.sentClose && !s.halfOpen {
 		s.sendClose(m)
 	}
 	if m.Failure() {

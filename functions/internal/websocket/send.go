@@ -89,14 +89,5 @@ func (a *API) closeOf(call js.Call) wspipe.Message {
 
 func (s *Socket) sendClose(m wspipe.Message) {
 	s.sentClose = true
-	if s.post(m); s.gotClose {
-		s.free()
-	}
-}
-
-// free lets the server forget a socket that is over. A roster does so by itself.
-func (s *Socket) free() {
-	if s.use != hibernating {
-		s.task.Call(wire.CallCancel, new(s.ref()), nil, func(error) {})
-	}
+	s.post(m)
 }

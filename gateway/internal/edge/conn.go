@@ -69,19 +69,19 @@ func newConn(s *Server, tcp *net.TCPConn) *conn {
 	return c
 }
 
-// run serves requests until the connection ends.
+// run serves requests until the connection ends or switches protocols.
 func (c *conn) run() {
-	defer c.finish()
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.logPanic(cause)
-		}
-	}()
+	defer c.contain()
 	if c.handshake() {
 		_ = c.server.http.ServeConn(c) // its errors are the client's, and were answered
 	}
-	if c.handover != nil {
-		c.runUpgraded()
+}
+
+// contain, when deferred, keeps a panic to its connection.
+func (c *conn) contain() {
+	if cause := recover(); cause != nil {
+		c.logPanic(cause)
+		c.closeBodies()
 	}
 }
 

@@ -91,6 +91,18 @@ func (s *Server) serve(c *conn) {
 	if !s.draining.Load() {
 		c.run()
 	}
+	if c.handover == nil {
+		s.release(c)
+		return
+	}
+	s.running.Go(func() { // on a small stack, since the request has grown this one
+		defer s.release(c)
+		c.runUpgraded()
+	})
+}
+
+func (s *Server) release(c *conn) {
+	c.finish()
 	c.abort()
 
 	s.mu.Lock()

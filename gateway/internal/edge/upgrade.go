@@ -15,8 +15,7 @@ import (
 )
 
 // stageUpgrade has fasthttp give up the connection, with what it has read ahead.
-// The rest happens in runUpgraded, on the connection's own goroutine, so that
-// Shutdown waits for it as for any request.
+// The rest happens in runUpgraded, which Shutdown waits for as for any request.
 func (c *conn) stageUpgrade(ctx *fasthttp.RequestCtx, r *web.Response) error {
 	if c.request.Length != 0 || !c.request.Header.Has("upgrade") || !ctx.Request.Header.IsHTTP11() {
 		return errors.New("only an HTTP/1.1 request with Upgrade and no body can switch protocols")
@@ -50,6 +49,7 @@ func appendUpgradeHead(head []byte, fields web.Header) []byte {
 
 // runUpgraded serves the new protocol, once fasthttp has returned.
 func (c *conn) runUpgraded() {
+	defer c.contain()
 	defer c.server.upgraded.Add(-1)
 	if c.response == nil {
 		return // fasthttp met an error, and closed the connection instead
