@@ -3,7 +3,9 @@ package hyperdrive
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -32,6 +34,17 @@ func dial(ctx context.Context, config *pgconn.Config) (*backend, error) {
 		return nil, err
 	}
 	return &backend{pg: pg, in: bufio.NewReader(pg.Conn()), out: bufio.NewWriter(pg.Conn()), rested: time.Now()}, nil
+}
+
+// withoutAddress words a failure to sign in for a script, which must not learn where the database is.
+func withoutAddress(err error) error {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return fmt.Errorf("the database refused to sign in: %w", refusal)
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return fmt.Errorf("the database cannot be reached: %w", errno)
+	}
+	return errors.New("the database cannot be reached: `ledge hyperdrive update` tries it, and says why")
 }
 
 // try signs in with a config, and out again.

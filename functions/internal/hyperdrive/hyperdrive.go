@@ -52,8 +52,9 @@ type record struct {
 
 // Pools keeps the configs, and a pool for each that is in use.
 type Pools struct {
-	meta    *kvstore.Store
-	secrets *secret.Box
+	meta     *kvstore.Store
+	secrets  *secret.Box
+	loanTime time.Duration
 
 	mu    sync.Mutex
 	pools map[string]*pool // nil once closed
@@ -61,7 +62,7 @@ type Pools struct {
 
 // New returns the pools of the configs in meta.
 func New(meta *kvstore.Store, secrets *secret.Box) *Pools {
-	return &Pools{meta: meta, secrets: secrets, pools: map[string]*pool{}}
+	return &Pools{meta: meta, secrets: secrets, loanTime: maxLoan, pools: map[string]*pool{}}
 }
 
 // Close ends every session and connection.
@@ -224,7 +225,7 @@ func (p *Pools) Connect(ctx context.Context, id string) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		next, err := newPool(&c, r.revision)
+		next, err := newPool(&c, r.revision, p.loanTime)
 		if err != nil {
 			return nil, err
 		}

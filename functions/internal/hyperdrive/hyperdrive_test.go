@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ledgestore/ledge/functions/internal/hyperdrive"
@@ -73,13 +74,17 @@ func TestPostgresPool(t *testing.T) {
 	r := rig{db: pgtest.Start(t, "fsync=off"), meta: store.Meta, pools: hyperdrive.New(store.Meta, store.Secrets)}
 	defer r.pools.Close()
 	for name, test := range map[string]func(rig){
-		"sessions share a connection but no state": sharing,
-		"transactions do not mix":                  transactions,
-		"an abandoned transaction rolls back":      abandoned,
-		"large values and COPY stream":             streaming,
-		"a query can be cancelled":                 cancelling,
-		"the database restarts":                    restarting,
-		"configs":                                  configs,
+		"sessions share a connection but no state":     sharing,
+		"transactions do not mix":                      transactions,
+		"an abandoned transaction rolls back":          abandoned,
+		"large values and COPY stream":                 streaming,
+		"a query can be cancelled":                     cancelling,
+		"the database restarts":                        restarting,
+		"a pipeline outlasts a transaction's time":     pipelining,
+		"a Flush holds no connection":                  flushing,
+		"statements are bounded for the pool":          hoarding,
+		"a failure does not say where the database is": unreachable,
+		"configs": configs,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r.T = t
@@ -179,6 +184,70 @@ func restarting(r rig) {
 	time.Sleep(time.Second) // until when an idle connection is taken on trust
 	if got := r.value(conn, "SELECT $1::int", 2); got != "2" {
 		r.Errorf("got %s", got)
+	}
+}
+
+func pipelining(r rig) {
+	r.create(1)
+	restore := r.pools.SetLoanTime(1500 * time.Millisecond)
+	conn := r.connect("")
+	restore()
+	pipeline := conn.PgConn().StartPipeline(r.Context())
+	for range 16 {
+		pipeline.SendQueryParams("SELECT pg_sleep(0.1)", nil, nil, nil, nil)
+		pipeline.SendPipelineSync()
+	}
+	r.must(pipeline.Flush())
+	r.must(pipeline.Close())
+	if _, err := conn.Exec(r.Context(), "SELECT pg_sleep(50)"); err == nil || !strings.Contains(err.Error(), "took longer") {
+		r.Errorf("a long transaction ended with %v", err)
+	}
+}
+
+func flushing(r rig) {
+	r.create(1)
+	a, b := r.connect(""), r.connect("")
+	a.PgConn().Frontend().Send(&pgproto3.Flush{})
+	r.must(a.PgConn().Frontend().Flush())
+	for range 2 { // the first may overtake the Flush
+		r.value(b, "SELECT 1")
+	}
+}
+
+func hoarding(r rig) {
+	r.create(1)
+	hoard := func() error {
+		_, err := r.connect("").PgConn().Prepare(r.Context(), "large", "SELECT 1 --"+strings.Repeat("x", 4<<20-100), nil)
+		return err
+	}
+	for range 32 {
+		r.must(hoard())
+	}
+	if hoard() == nil {
+		r.Error("a pool keeps more than 128 MiB of statements")
+	}
+	r.value(r.connect(""), "SELECT $1::int", 1)
+}
+
+func unreachable(r rig) {
+	r.db.Query("CREATE ROLE leaver LOGIN PASSWORD 'secret'")
+	c, err := hyperdrive.Parse(r.db.URL())
+	r.must(err)
+	c.Name, c.Origin.User, c.Origin.Password = r.Name(), "leaver", "secret"
+	_, err = r.pools.Create(r.Context(), c)
+	r.must(err)
+	r.db.Query("DROP ROLE leaver")
+
+	conn, err := r.pools.Connect(r.Context(), r.Name())
+	r.must(err)
+	defer conn.Close()
+	driver := pgproto3.NewFrontend(conn, conn)
+	driver.Send(&pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersion30, Parameters: map[string]string{"user": "any"}})
+	r.must(driver.Flush())
+	answer, err := driver.Receive()
+	r.must(err)
+	if failure, ok := answer.(*pgproto3.ErrorResponse); !ok || failure.Code != "28P01" || strings.Contains(failure.Message, c.Origin.Host) {
+		r.Errorf("the driver was told %+v", answer)
 	}
 }
 

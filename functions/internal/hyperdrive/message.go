@@ -45,7 +45,8 @@ func (m *message) relay(w *bufio.Writer, r io.Reader) error {
 }
 
 // request says which answer a driver's message will have, if it is one that a session follows.
-func (m *message) request(r *bufio.Reader) (request, error) {
+// reserve must agree to what it reads whole.
+func (m *message) request(r *bufio.Reader, reserve func(bytes int64) error) (request, error) {
 	switch m.kind {
 	case 'Q', 'S', 'F':
 		return request{kind: 'Z'}, nil
@@ -54,10 +55,10 @@ func (m *message) request(r *bufio.Reader) (request, error) {
 			return request{kind: 'P'}, err
 		}
 		parse := new(pgproto3.Parse)
-		return request{'P', parse}, m.read(r, parse)
+		return request{'P', parse}, m.read(r, parse, reserve)
 	case 'C':
 		var target pgproto3.Close
-		if err := m.read(r, &target); err != nil || target.ObjectType != 'S' {
+		if err := m.read(r, &target, reserve); err != nil || target.ObjectType != 'S' {
 			return request{kind: 'C'}, err
 		}
 		return request{'C', &pgproto3.Parse{Name: target.Name}}, nil
@@ -65,9 +66,12 @@ func (m *message) request(r *bufio.Reader) (request, error) {
 	return request{}, nil
 }
 
-func (m *message) read(r io.Reader, into pgproto3.Message) error {
+func (m *message) read(r io.Reader, into pgproto3.Message, reserve func(bytes int64) error) error {
 	if m.size > maxStatementBytes {
 		return fmt.Errorf("a named statement is larger than %d MiB", maxStatementBytes>>20)
+	}
+	if err := reserve(m.size); err != nil {
+		return err
 	}
 	var body bytes.Buffer // which grows only as the bytes arrive
 	if _, err := io.CopyN(&body, r, m.size); err != nil {
@@ -77,5 +81,6 @@ func (m *message) read(r io.Reader, into pgproto3.Message) error {
 	return into.Decode(m.body)
 }
 
-// isCopy reports whether a driver's message is part of a COPY that an earlier one began.
-func isCopy(kind byte) bool { return kind == 'd' || kind == 'c' || kind == 'f' }
+// beginsNothing reports whether a driver's message needs no Sync: it is a Flush,
+// or part of a COPY that an earlier one began.
+func beginsNothing(kind byte) bool { return kind == 'H' || kind == 'd' || kind == 'c' || kind == 'f' }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -25,6 +26,8 @@ var errClosed = errors.New("the Hyperdrive config has changed, or the server is 
 type pool struct {
 	config   *pgconn.Config
 	revision kvstore.Revision
+	loanTime time.Duration
+	reserved atomic.Int64    // bytes, for its sessions' statements
 	ctx      context.Context // ends the sessions
 	end      context.CancelFunc
 
@@ -38,12 +41,12 @@ type pool struct {
 	reported map[string]string // what the database says of itself on signing in
 }
 
-func newPool(c *Config, revision kvstore.Revision) (*pool, error) {
+func newPool(c *Config, revision kvstore.Revision, loanTime time.Duration) (*pool, error) {
 	config, err := c.driver()
 	if err != nil {
 		return nil, err
 	}
-	p := &pool{config: config, revision: revision, slots: make(chan struct{}, c.Connections), sessions: map[cancelKey]*session{}}
+	p := &pool{config: config, revision: revision, loanTime: loanTime, slots: make(chan struct{}, c.Connections), sessions: map[cancelKey]*session{}}
 	p.ctx, p.end = context.WithCancel(context.Background())
 	return p, nil
 }
@@ -88,10 +91,11 @@ func (p *pool) working(ctx context.Context, s *session) (*backend, error) {
 		b.close()
 	}
 	b, err := dial(ctx, p.config)
-	if err == nil {
-		p.note(b.pg)
+	if err != nil {
+		return nil, withoutAddress(err)
 	}
-	return b, err
+	p.note(b.pg)
+	return b, nil
 }
 
 // take removes the idle connection that best meets the wishes, which come in order.

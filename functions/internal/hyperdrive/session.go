@@ -31,11 +31,13 @@ type session struct {
 
 	mu         sync.Mutex
 	loan       *backend
+	deadline   time.Time // of its transaction
 	statements statements
-	unsynced   bool // messages have been sent that no Sync or Query has followed
-	sending    bool // a message is on its way, or in the loan's buffer
-	idle       bool // the database's last word was that no transaction is open
-	cancelled  bool // a cancel may yet strike, so the loan must serve nobody else
+	reserved   int64 // for them, of the pool's limit
+	unsynced   bool  // messages have been sent that no Sync or Query has followed
+	sending    bool  // a message is on its way, or in the loan's buffer
+	idle       bool  // the database's last word was that no transaction is open
+	cancelled  bool  // a cancel may yet strike, so the loan must serve nobody else
 }
 
 func newSession(p *pool, client net.Conn) *session {
@@ -56,6 +58,7 @@ func (s *session) serve() {
 		_ = s.client.Close() // nobody is left to read the answers
 	}
 	s.abandon()
+	s.pool.reserved.Add(-s.reserved)
 	s.hangUp(err)
 	s.pool.forget(s)
 }
@@ -69,7 +72,7 @@ func (s *session) relayRequest(ctx context.Context) error {
 	if m.kind == 'X' {
 		return io.EOF
 	}
-	r, err := m.request(s.in)
+	r, err := m.request(s.in, s.reserve)
 	if err != nil {
 		return err
 	}
@@ -102,11 +105,10 @@ func (s *session) borrow(ctx context.Context, kind byte, r request) (*backend, e
 			return nil, err
 		}
 		s.loan, s.idle, s.cancelled = b, true, false
-		deadline := time.Now().Add(maxLoan)
-		_, _ = b.pg.Conn().SetDeadline(deadline), s.client.SetWriteDeadline(deadline)
-		s.answers.Go(func() { s.relayAnswers(b, deadline) })
+		s.startClock()
+		s.answers.Go(func() { s.relayAnswers(b) })
 	}
-	if s.sending = true; !isCopy(kind) {
+	if s.sending = true; !beginsNothing(kind) {
 		s.unsynced = r.kind != 'Z'
 	}
 	if r.kind == 0 {
@@ -115,19 +117,25 @@ func (s *session) borrow(ctx context.Context, kind byte, r request) (*backend, e
 	return s.loan, s.statements.ask(r)
 }
 
+// startClock gives the loan the time for one transaction. The lock is held.
+func (s *session) startClock() {
+	s.deadline = time.Now().Add(s.pool.loanTime)
+	_, _ = s.loan.pg.Conn().SetDeadline(s.deadline), s.client.SetWriteDeadline(s.deadline)
+}
+
 // settled reports whether the loan can end. The lock is held.
 func (s *session) settled() bool {
 	return s.idle && !s.unsynced && !s.sending && len(s.statements.asked) == 0
 }
 
 // relayAnswers passes on what the database says, until the loan ends.
-func (s *session) relayAnswers(b *backend, deadline time.Time) {
+func (s *session) relayAnswers(b *backend) {
 	for {
 		m, err := readHead(b.in)
 		if err == nil {
 			err = s.relayAnswer(b, m)
-		} else if errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(deadline) { // relayRequest woke it
-			err = b.pg.Conn().SetReadDeadline(deadline)
+		} else if errors.Is(err, os.ErrDeadlineExceeded) && time.Now().Before(s.deadline) { // relayRequest woke it
+			err = b.pg.Conn().SetReadDeadline(s.deadline)
 		}
 		if err != nil {
 			s.breakLoan(b, err)
@@ -167,7 +175,9 @@ func (s *session) follow(b *backend, m message) error {
 		s.statements.answer('C')
 	case 'Z':
 		s.statements.answer('Z')
-		s.idle = status[0] == 'I'
+		if s.idle = status[0] == 'I'; s.idle && !s.settled() { // a driver that pipelines has sent the next already
+			s.startClock()
+		}
 	}
 	return nil
 }
@@ -186,7 +196,7 @@ func (s *session) endLoan(b *backend) bool {
 // breakLoan ends the session, whose transaction is lost.
 func (s *session) breakLoan(b *backend, cause error) {
 	if errors.Is(cause, os.ErrDeadlineExceeded) {
-		s.hangUp(fmt.Errorf("the transaction took longer than %v", maxLoan))
+		s.hangUp(fmt.Errorf("the transaction took longer than %v", s.pool.loanTime))
 	} else {
 		s.pool.doubt()
 		s.hangUp(errors.New("the connection to the database was lost"))

@@ -9,7 +9,8 @@ import (
 const (
 	maxStatements     = 1000 // named ones, of a session
 	maxStatementBytes = 4 << 20
-	maxPipelined      = 10000 // statements and syncs that await their answers
+	maxPoolBytes      = 128 << 20 // of the statements of all of a pool's sessions
+	maxPipelined      = 10000     // statements and syncs that await their answers
 )
 
 // statements follows which named statements the database has prepared for a
@@ -42,6 +43,17 @@ func (s *statements) ask(r request) error {
 		return fmt.Errorf("a connection may prepare at most %d statements, of %d MiB together", maxStatements, maxStatementBytes>>20)
 	}
 	s.asked = append(s.asked, r)
+	return nil
+}
+
+// reserve counts the session's statements, and one that is arriving, against the pool's limit.
+func (s *session) reserve(arriving int64) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	more := int64(s.statements.bytes) + arriving - s.reserved
+	if s.reserved += more; s.pool.reserved.Add(more) > maxPoolBytes {
+		return fmt.Errorf("the connections of a config may have at most %d MiB of prepared statements together", maxPoolBytes>>20)
+	}
 	return nil
 }
 
