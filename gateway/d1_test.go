@@ -86,6 +86,9 @@ func TestD1ExportRestoresExactly(t *testing.T) {
 	awkward := "\ufeff" + strings.ReplaceAll(string(must(os.ReadFile("testdata/awkward.sql"))), "\n", "\r\n")
 	must(r.admin.Import(ctx, "first", strings.NewReader(awkward)))
 	dump := must(r.dump("first", adminapi.DumpOptions{}))
+	if strings.Contains(dump, "it''s\r") {
+		t.Error("a text has a bare CR, which sqlite3 would drop")
+	}
 
 	for tail, reason := range map[string]string{"\n-- a\n\nnonsense": "line ", "INSERT INTO child VALUES ('orphan')": "FOREIGN KEY", "\x00": "UTF-8"} {
 		_, err := r.admin.Import(ctx, "copy", strings.NewReader(dump+tail))
@@ -108,6 +111,29 @@ func TestD1ExportRestoresExactly(t *testing.T) {
 	}
 	_, err := r.dump("first", adminapi.DumpOptions{Tables: []string{"missing"}})
 	refused(t, err, 400, "no such table")
+}
+
+func TestD1TurnsForeignKeysOffForOneCall(t *testing.T) {
+	r, ctx := start(t, testConfig(t)), t.Context()
+	must(r.admin.CreateDatabase(ctx, "db"))
+	must(r.admin.Import(ctx, "db", strings.NewReader(`PRAGMA foreign_keys=OFF; BEGIN TRANSACTION;
+		CREATE TABLE posts (author REFERENCES users ON DELETE CASCADE); INSERT INTO posts VALUES (1);
+		CREATE TABLE users (id INTEGER PRIMARY KEY); INSERT INTO users VALUES (1); COMMIT;`)))
+	r.rows("db", `PRAGMA foreign_keys = 0; CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, name);
+		INSERT INTO rebuilt (id) SELECT id FROM users; DROP TABLE users; ALTER TABLE rebuilt RENAME TO users; PRAGMA foreign_keys = ON`)
+	if got := r.rows("db", "SELECT * FROM posts"); got != "[[1]]" {
+		t.Errorf("rebuilding their parent left the posts %s", got)
+	}
+	for _, sql := range []string{
+		"PRAGMA defer_foreign_keys = on; INSERT INTO posts VALUES (2); PRAGMA defer_foreign_keys = off",
+		"PRAGMA main.foreign_keys('off'); DELETE FROM users",
+	} {
+		_, err := r.admin.Query(ctx, "db", sql)
+		refused(t, err, 400, "FOREIGN KEY")
+	}
+	if got := r.rows("db", "DELETE FROM users; SELECT count(*) FROM posts"); got != "[[0]]" {
+		t.Errorf("the next call did not cascade, and left %s", got)
+	}
 }
 
 func TestD1ExportSeesOneMoment(t *testing.T) {

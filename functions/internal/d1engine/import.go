@@ -18,9 +18,12 @@ type importer struct {
 	statements int
 }
 
-// newImporter puts off foreign keys until the end, so that tables may come in any order.
+// newImporter puts off foreign keys until the end, so that rows may come in any order.
 func newImporter(db *sqlite.DB) (*importer, error) {
 	im := &importer{tally: tally{db: db}}
+	if err := db.EnforceForeignKeys(true); err != nil { // whatever the last call left
+		return nil, err
+	}
 	return im, im.run("PRAGMA defer_foreign_keys = ON", nil, nil)
 }
 
@@ -46,6 +49,9 @@ func (im *importer) write(chunk []byte) error {
 // end runs a last statement that has no semicolon, and sums the import up in JSON.
 func (im *importer) end() ([]byte, error) {
 	if err := im.execute(im.pending); err != nil {
+		return nil, err
+	}
+	if err := im.checkKeys(); err != nil {
 		return nil, err
 	}
 	m, err := im.take()

@@ -28,6 +28,9 @@ func query(db *sqlite.DB, request []byte) ([]byte, error) {
 	if err := json.Unmarshal(request, &a.batch); err != nil {
 		return nil, fmt.Errorf("read the query: %w", err)
 	}
+	if err := db.EnforceForeignKeys(true); err != nil { // whatever the last call left
+		return nil, err
+	}
 	a.readOnly = a.batch.ReadOnly
 	for i, s := range a.batch.Statements {
 		if err := a.add(s); err != nil && a.batch.Lines {
@@ -39,7 +42,7 @@ func query(db *sqlite.DB, request []byte) ([]byte, error) {
 	if a.statements == 0 {
 		return nil, errNoStatements
 	}
-	return closeList(a.text, ']'), nil
+	return closeList(a.text, ']'), a.checkKeys()
 }
 
 func (a *answer) add(s wire.SQLStatement) error {

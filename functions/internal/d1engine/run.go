@@ -33,9 +33,10 @@ type meta struct {
 
 // tally runs statements, and adds up their meta.
 type tally struct {
-	db       *sqlite.DB
-	readOnly bool
-	meta     meta
+	db        *sqlite.DB
+	readOnly  bool
+	unchecked bool // a foreign key may have been broken unseen
+	meta      meta
 }
 
 // run runs one statement to its end. read, unless it is nil, takes its rows first.
@@ -71,7 +72,10 @@ func (t *tally) run(statement string, args []any, read func(*sqlite.Rows) error)
 	m.RowsRead += rows.Read()
 	m.RowsWritten += rows.Written()
 	m.ChangedDB = m.ChangedDB || changes > 0 || writes && !changesRows(statement)
-	return err
+	if err != nil {
+		return err
+	}
+	return t.followKeys(statement)
 }
 
 func changesRows(statement string) bool {

@@ -92,7 +92,7 @@ func appendLiteral(sql []byte, cell any) []byte {
 		}
 		return append(sql, literal...)
 	case string:
-		if strings.Contains(v, "\x00") || !utf8.ValidString(v) {
+		if strings.ContainsAny(v, "\x00\r") || !utf8.ValidString(v) { // sqlite3 reads a CRLF as a LF
 			return append(appendLiteral(append(sql, "CAST("...), []byte(v)), " AS TEXT)"...)
 		}
 		return append(sql, quote(v, "'")...)

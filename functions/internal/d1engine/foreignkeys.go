@@ -1,0 +1,48 @@
+package d1engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// followKeys obeys a PRAGMA foreign_keys until the call ends. Ignored, as it is in
+// any transaction, it would let a migration that rebuilds a table cascade to its children.
+func (t *tally) followKeys(statement string) error {
+	if verb(statement) != "PRAGMA" {
+		return nil
+	}
+	var words []string
+	for word, rest := token(strings.ToLower(statement)); word != ""; word, rest = token(rest) {
+		if !slices.Contains([]string{"pragma", "main", ".", "=", "(", ")", ";"}, word) {
+			words = append(words, strings.Trim(word, "'\"`[]"))
+		}
+	}
+	if len(words) < 2 {
+		return nil
+	}
+	on := slices.Contains([]string{"1", "on", "yes", "true"}, words[1])
+	switch words[0] {
+	case "foreign_keys":
+		t.unchecked = t.unchecked || !on
+		return t.db.EnforceForeignKeys(on)
+	case "defer_foreign_keys": // turned off, it forgets the violations so far
+		t.unchecked = t.unchecked || !on
+	}
+	return nil
+}
+
+// checkKeys ends a call, and refuses one that broke a foreign key unseen.
+func (t *tally) checkKeys() error {
+	if !t.unchecked {
+		return nil
+	}
+	rows, err := t.db.Query("PRAGMA foreign_key_check")
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	return eachRow(rows, func(row []any) error {
+		return fmt.Errorf("FOREIGN KEY constraint failed: a row of %.80v has no parent in %.80v", row[0], row[2])
+	})
+}
