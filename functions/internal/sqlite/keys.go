@@ -1,6 +1,10 @@
 package sqlite
 
-import "strings"
+import (
+	"cmp"
+	"math"
+	"strings"
+)
 
 // The key-value API keeps its pairs in a table that scripts cannot name. It is
 // made at the first Put, so that reading stores nothing.
@@ -56,14 +60,34 @@ func (d *DB) List(r Range) (*Rows, error) {
 	if r.Reverse {
 		order = "DESC"
 	}
-	if r.Limit == 0 {
-		r.Limit = -1
-	}
-	rows, err := d.own("SELECT key, value FROM "+keyTable+" WHERE key >= ? AND key < ? ORDER BY key "+order+" LIMIT ?", start, end, r.Limit)
+	limit := min(cmp.Or(r.Limit, math.MaxInt32), math.MaxInt32)
+	rows, err := d.own("SELECT key, value FROM "+keyTable+" WHERE key >= ? AND key < ? ORDER BY key "+order+" LIMIT ?", start, end, 2*limit)
 	if err != nil {
 		return &Rows{}, unlessNoKeys(err)
 	}
+	rows.listing = &listing{left: limit}
 	return rows, nil
+}
+
+// listing gives each key once. SQLite keeps its place in the table by key and
+// value, so it may come to a key a second time if that is put meanwhile.
+type listing struct {
+	last any
+	left int64
+}
+
+func (l *listing) next(r *Rows) ([]any, error) {
+	row, err := r.next()
+	if row != nil && row[0] == l.last {
+		row, err = r.next()
+	}
+	if row != nil {
+		l.last = row[0]
+		if l.left--; l.left == 0 {
+			r.Close()
+		}
+	}
+	return row, err
 }
 
 // unlessNoKeys forgives the lack of the table. Asking each time is simpler than

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -107,6 +108,29 @@ func TestCursors(t *testing.T) {
 	}
 }
 
+func TestAListGivesEachKeyOnceThoughItIsPutMeanwhile(t *testing.T) {
+	const keys = 4 * batchRows
+	for _, r := range []Range{{}, {Reverse: true}, {Limit: keys - 1}} {
+		for _, value := range [][]byte{{0}, {2}, make([]byte, batchBytes)} {
+			d := newServer(t).open()
+			for i := range keys {
+				must(t, d.Put(fmt.Sprint(i), []byte{1}))
+			}
+			rows, err := d.List(r)
+			must(t, err)
+			seen, count := map[any]bool{}, int64(0)
+			for row, _ := rows.Next(); row != nil; row, _ = rows.Next() {
+				seen[row[0]], count = true, count+1
+				must(t, d.Put(row[0].(string), value))
+			}
+			if want := cmp.Or(r.Limit, keys); count != want || int64(len(seen)) != want {
+				t.Errorf("%+v gave %d rows of %d keys, want %d", r, count, len(seen), want)
+			}
+			d.Close()
+		}
+	}
+}
+
 func TestKeys(t *testing.T) {
 	s := newServer(t)
 	d := s.open()
@@ -130,7 +154,7 @@ func TestKeys(t *testing.T) {
 		rows, err := d.List(r)
 		must(t, err)
 		var keys []any
-		for _, row := range rows.batch {
+		for row, _ := rows.Next(); row != nil; row, _ = rows.Next() {
 			keys = append(keys, row[0])
 		}
 		if got := fmt.Sprintf("%q", keys); got != want {

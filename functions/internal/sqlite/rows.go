@@ -23,6 +23,7 @@ type Rows struct {
 	batch     [][]any
 	err       error // that follows the batch
 	readOnly  bool
+	listing   *listing // or nil, unless these are from List
 
 	returned, scanned, earlierRead, written int64
 }
@@ -43,6 +44,13 @@ func (r *Rows) Written() int64 { return r.written }
 // Next returns a row that the caller may keep, or nil at the end. A value is of
 // a type that Query can bind.
 func (r *Rows) Next() ([]any, error) {
+	if r.listing != nil {
+		return r.listing.next(r)
+	}
+	return r.next()
+}
+
+func (r *Rows) next() ([]any, error) {
 	if len(r.batch) == 0 && r.statement != nil {
 		if err := r.db.use(r.fill); err != nil {
 			r.Close()
