@@ -73,7 +73,7 @@ func TestBuildRefusesWhatItCannotRun(t *testing.T) {
 		want   string
 	}{
 		{`import "cloudflare:email"`, bundle.Text, `main.js:1:8: "cloudflare:email" is not supported`},
-		{`import { RpcTarget } from "cloudflare:workers"; RpcTarget()`, bundle.Text, `for import "RpcTarget"`},
+		{`import { WorkflowEntrypoint } from "cloudflare:workers"; WorkflowEntrypoint()`, bundle.Text, `for import "WorkflowEntrypoint"`},
 		{`import "./page.html"`, bundle.Text, "lacks `fallthrough = true`"},
 		{`import "./absent.wasm"`, bundle.Text, `main.js:1:8: Could not resolve "./absent.wasm"`},
 		{`import "./big.bin"`, bundle.Text, "big.bin must be a regular file of at most 24 MiB"},

@@ -83,6 +83,7 @@ func TestObjectIDsBelongToOneNamespace(t *testing.T) {
 	const foreign = `"TypeError: Invalid Durable Object ID: it is not valid ",`
 	answersAsThing(t, 0,
 		"ids", `[true,null,false,"ids",false]`,
+		"idsAsJSON", `[{"name":"idsAsJSON"},{"name":"a"},{}]`,
 		"badIds", `["TypeError: Invalid Durable Object ID: it must be 64 he",`+foreign+foreign+
 			`"TypeError: a DurableObjectId was expected: make one wi","Error: jurisdictions are not supported: a Durable Obje"]`)
 }

@@ -150,6 +150,42 @@ func TestCallsBackToAnObjectDoNotAddUpToADepth(t *testing.T) {
 	f.answers(get("test", "/"), "done")
 }
 
+// Each chain begins while the call-backs of all before it are still open.
+func TestConcurrentCallsBackDoNotAddUpToADepth(t *testing.T) {
+	f := newFixture(t)
+	f.house(`turns = []
+		async serve(i, n) {
+			const turn = this.turns[i] = Promise.withResolvers()
+			if (i > 0) await turn.promise
+			return this.env.ROOMS.getByName("other").ping(i, n)
+		}
+		ping(i, n) { return this.env.ROOMS.getByName("/").pong(i, n) }
+		async pong(i, n) {
+			this.all ??= Promise.withResolvers()
+			while (i + 1 < n && !this.turns[i + 1]) await scheduler.wait(1);
+			(i + 1 < n ? this.turns[i + 1] : this.all).resolve(1)
+			return this.all.promise
+		}`, fmt.Sprintf(`const n = %d
+		return new Response((await Promise.all(Array.from({length: n}, (_, i) => room.serve(i, n)))).length === n)`, 2*limits.Hops))
+	f.answers(get("test", "/"), "true")
+}
+
+func TestObjectsThatCallEachOtherAfterAWaitComeToAnEnd(t *testing.T) {
+	for _, wait := range []string{`await scheduler.wait(1); return again()`, `return new Promise(r => setTimeout(() => r(again())))`} {
+		f := newFixture(t)
+		f.house(`async fetch(request) { const again = () => this.env.ROOMS.get(this.ctx.id).fetch(request); `+wait+` }`, askRoom)
+		f.refuses(get("test", "/"), "depth limit")
+	}
+}
+
+func TestAnAlarmHandlerMayBeAField(t *testing.T) {
+	f := newFixture(t)
+	f.house(`rang = Promise.withResolvers()
+		alarm = () => this.rang.resolve("rang")
+		async ring() { await this.ctx.storage.setAlarm(Date.now()); return this.rang.promise }`, `return new Response(await room.ring())`)
+	f.answers(get("test", "/"), "rang")
+}
+
 func TestAnObjectThatKillsItsRunnerComesBackWithItsStorage(t *testing.T) {
 	f := newFixture(t)
 	f.house(countingRoom+` hoard() { for (const kept = []; ; ) kept.push(new Uint8Array(16 << 20).fill(1)) }`,

@@ -194,6 +194,8 @@ const cases = {
     ];
   },
 
+  idsAsJSON: (stub, { THING }) => [stub.id, THING.idFromName("a"), THING.newUniqueId()],
+
   badIds: (_, { THING, BARE }) => Promise.all([
     () => THING.idFromString("abc"),
     () => THING.idFromString("0".repeat(64)),

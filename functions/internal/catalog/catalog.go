@@ -82,15 +82,23 @@ type Catalog struct {
 	meta   *kvstore.Store
 	assets Assets
 	live   *kvstore.Cache[*Script]
+	homes  *kvstore.Cache[string] // the script of each namespace of Durable Objects
 }
 
 // New returns the catalog kept in meta.
 func New(meta *kvstore.Store, assets Assets) *Catalog {
-	return &Catalog{meta: meta, assets: assets, live: kvstore.NewCache(meta, keyspace.Script, cachedScripts, decode[Script])}
+	return &Catalog{
+		meta: meta, assets: assets,
+		live:  kvstore.NewCache(meta, keyspace.Script, cachedScripts, decode[Script]),
+		homes: kvstore.NewCache(meta, keyspace.Class, cachedScripts, func(e kvstore.Entry) (string, error) { return string(e.Value), nil }),
+	}
 }
 
 // Close stops following the change feed.
-func (c *Catalog) Close() { c.live.Close() }
+func (c *Catalog) Close() {
+	c.live.Close()
+	c.homes.Close()
+}
 
 // Live returns a script's current record, which is shared and never stale.
 func (c *Catalog) Live(ctx context.Context, name string) (*Script, error) {

@@ -51,12 +51,12 @@ func (c *Catalog) Class(ctx context.Context, script, name string) (Class, error)
 	return Class{}, fmt.Errorf("%w: %.70q of the script %.70q", ErrNoClass, name, script)
 }
 
-// ClassByID finds the class of a namespace.
+// ClassByID finds the class of a namespace. It costs two cached reads.
 func (c *Catalog) ClassByID(ctx context.Context, id uint64) (Class, error) {
 	var live *Script
-	entry, err := c.meta.Get(ctx, classKey(id))
+	script, err := c.homes.Get(ctx, classKey(id))
 	if err == nil {
-		live, err = c.Live(ctx, string(entry.Value))
+		live, err = c.Live(ctx, script)
 	}
 	switch {
 	case err == nil:

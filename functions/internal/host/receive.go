@@ -162,6 +162,9 @@ func (x *Exchange) handle(f wire.Frame) error {
 	case wire.Rest:
 		x.rest(f.ID)
 		return nil
+	case wire.Behalf:
+		x.actFor(f.ID)
+		return nil
 	}
 	switch {
 	case f.Kind.IsPageCall():

@@ -17,17 +17,36 @@ type visits struct {
 	open    map[uint32]*visit
 	order   list.List // of those open, the latest last
 	lastID  uint32
-	awaited int  // those open whose visitors are still there
-	resting bool // the runner says that the object has nothing to do
+	behalf  uint32 // as the runner last said
+	awaited int    // those open whose visitors are still there
+	resting bool   // the runner says that the object has nothing to do
 }
 
-// latest returns the open visit that began last, or nil. An object's calls and
-// lines are put down to it, since nobody can say on behalf of which they are made.
+// latest returns the open visit that began last, or nil. What an object does
+// for no visit in particular is put down to it.
 func (all *visits) latest() *visit {
 	if last := all.order.Back(); last != nil {
 		return last.Value.(*visit)
 	}
 	return nil
+}
+
+// depth returns how many scripts are waiting on the calls that an object makes now.
+func (all *visits) depth() int {
+	v := all.latest()
+	if all.behalf != 0 {
+		v = all.open[all.behalf]
+	}
+	return cmp.Or(v, &visit{}).depth
+}
+
+// actFor notes whose calls come next, so that concurrent visits do not add to each other's depth.
+func (x *Exchange) actFor(id uint32) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.visits.behalf = id; x.resident != nil {
+		x.call.Depth = x.visits.depth()
+	}
 }
 
 type visit struct {
@@ -84,7 +103,9 @@ func (x *Exchange) beginVisit(ctx context.Context, e Event) (*visit, error) {
 		}
 	}
 	all.open[v.id], all.lastID, all.resting = v, v.id, false
-	v.place = all.order.PushBack(v)
+	if v.place = all.order.PushBack(v); x.resident != nil {
+		x.call.Depth = all.depth()
+	}
 	all.awaited++
 	x.lastActive.Store(time.Now().UnixNano())
 	return v, nil
@@ -146,7 +167,7 @@ func (x *Exchange) closeVisit(v *visit, err error) {
 	}
 	x.neglect(v.body)
 	if all.order.Remove(v.place); x.resident != nil {
-		x.call.Depth = cmp.Or(all.latest(), &visit{}).depth
+		x.call.Depth = all.depth()
 	}
 	if v.trace != nil {
 		v.trace.Describe(v.event.describe())

@@ -16,7 +16,8 @@ type call struct {
 	args, result wire.Message
 	done         func(error)
 	section      *Section
-	lane         *lane // or nil, if it need not wait its turn
+	visit        uint32 // that it is made for, or zero
+	lane         *lane  // or nil, if it need not wait its turn
 	direct       bool
 }
 
@@ -56,6 +57,9 @@ func (t *Task) Listen(kind wire.Kind, args, result wire.Message, done func(error
 
 func (t *Task) newCall(kind wire.Kind, args, result wire.Message, done func(error)) *call {
 	c := &call{id: t.NextID(), kind: kind, args: args, result: result, done: done, section: t.Section()}
+	if v := t.loop.visit; v != nil && v.task == t {
+		c.visit = v.id
+	}
 	if t.calls == nil {
 		t.calls = map[uint32]*call{}
 	}
@@ -72,6 +76,7 @@ func (t *Task) advance(lane *lane) {
 		c := lane.waiting[0]
 		lane.waiting[0], lane.waiting = nil, lane.waiting[1:]
 		lane.sent++
+		t.attribute(c)
 		t.Send(c.kind, c.id, c.args)
 	}
 }

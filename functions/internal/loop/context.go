@@ -12,27 +12,36 @@ func (l *Loop) SetContext(context any) { l.context = context }
 type tracker struct{ *Loop }
 
 // continuation is what a promise remembers of code that has a context. For
-// other code it remembers the task alone, which allocates nothing.
+// other code it remembers the visit or the task alone, which allocates nothing.
 type continuation struct {
 	task    *Task
+	visit   *Visit
 	context any
 }
 
 func (t tracker) Grab() any {
-	if t.context == nil {
-		return t.current
+	switch {
+	case t.context != nil:
+		return continuation{t.current, t.visit, t.context}
+	case t.visit != nil && t.visit.task == t.current:
+		return t.visit
 	}
-	return continuation{t.current, t.context}
+	return t.current
 }
 
-func (t tracker) Exited() { t.current, t.context = t.owner, nil }
+func (t tracker) Exited() { t.current, t.visit, t.context = t.owner, nil, nil }
 
 func (t tracker) Resumed(grabbed any) {
-	c, ok := grabbed.(continuation)
-	if !ok {
-		c.task, _ = grabbed.(*Task)
+	var c continuation
+	switch grabbed := grabbed.(type) {
+	case continuation:
+		c = grabbed
+	case *Visit:
+		c.task, c.visit = grabbed.task, grabbed
+	case *Task:
+		c.task = grabbed
 	}
-	if t.context = c.context; c.task != nil {
+	if t.visit, t.context = c.visit, c.context; c.task != nil {
 		t.current = c.task
 		c.task.touch()
 	}

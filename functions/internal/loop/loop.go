@@ -40,6 +40,7 @@ type Loop struct {
 	owner   *Task   // of the turn, and charged for it
 	current *Task   // whose code is running
 	context any     // what that code carries across awaits
+	visit   *Visit  // that it serves, if it is an object's and that is known
 	touched []*Task // by the turn
 
 	handlers map[wire.Kind]handler
@@ -148,7 +149,7 @@ func (l *Loop) run(t *Task, allowance time.Duration, fn func()) (left time.Durat
 	})
 	left = l.guard.End()
 	l.realm.ClearInterrupt()
-	l.owner, l.current, l.context = nil, nil, nil
+	l.owner, l.current, l.context, l.visit = nil, nil, nil, nil
 
 	if js.IsFatal(stopped) {
 		// Finally blocks were skipped and microtasks dropped, so the script's

@@ -6,6 +6,7 @@ import "github.com/ledgestore/ledge/functions/internal/wire"
 type resident struct {
 	resting bool // the server has been told
 	onRest  func()
+	behalf  uint32 // the visit that the server takes its calls to be for
 }
 
 // Reside makes the task a Durable Object's. It has an output gate and no answer
@@ -29,6 +30,14 @@ func (t *Task) settleResident() {
 		r.resting = true
 		r.onRest()
 		t.loop.link.Send(wire.Rest, t.id, t.lastVisit, nil)
+	}
+}
+
+// attribute tells the server which visit an object's call of other code is for.
+func (t *Task) attribute(c *call) {
+	if r := t.resident; r != nil && r.behalf != c.visit && (c.kind == wire.CallFetch || c.kind == wire.CallInvoke) {
+		r.behalf = c.visit
+		t.Send(wire.Behalf, c.visit, nil)
 	}
 }
 

@@ -20,7 +20,9 @@ func (t *Task) Visit(id uint32) *Visit { return t.VisitFor(id, 0) }
 // VisitFor is Visit with an allowance of CPU time other than the script's,
 // unless that is zero.
 func (t *Task) VisitFor(id uint32, cpu time.Duration) *Visit {
+	v := &Visit{task: t, id: id}
 	if t.resident != nil {
+		t.loop.visit = v
 		t.lastVisit, t.traced, t.resident.resting = id, id&wire.Traced != 0, false
 	}
 	if t.visits+len(t.streams) == 0 {
@@ -28,7 +30,7 @@ func (t *Task) VisitFor(id uint32, cpu time.Duration) *Visit {
 	}
 	t.visits++
 	t.renew(cmp.Or(cpu, t.cpu))
-	return &Visit{task: t, id: id}
+	return v
 }
 
 // Answer ends the visit with a frame. Only the first answer counts.

@@ -83,11 +83,17 @@ func (i *id) nameValue() any {
 
 func (a *API) idClass(name string) *js.Class[id] {
 	c := js.NewClass[id](a.Realm, name, nil)
-	c.Getter("name", (*id).nameValue)
 	c.Getter("jurisdiction", func(*id) any { return goja.Undefined() })
 	c.Method("toString", func(i *id, _ js.Call) goja.Value { return a.ToValue(hex.EncodeToString(i.bytes[:])) })
 	c.Method("equals", func(i *id, call js.Call) goja.Value { return a.ToValue(a.idOf(call.Argument(0)).bytes == i.bytes) })
 	return c
+}
+
+// wrapID gives an id its name as a property of its own, which JSON and the console show.
+func (a *API) wrapID(i *id) goja.Value {
+	object := a.ids().Wrap(i)
+	js.Check(object.DefineDataProperty("name", a.ToValue(i.nameValue()), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+	return object
 }
 
 func (a *API) idOf(value goja.Value) *id {

@@ -36,7 +36,7 @@ func (a *API) Wake(t *loop.Task, m *wire.Waking, env *goja.Object) {
 	if m.Name != nil {
 		self.name, self.named = strings.Clone(*m.Name), true // or it would keep the frame, pages and all
 	}
-	o := &instance{API: a, task: t, id: a.ids().Wrap(self), roster: a.WebSockets.NewRoster(t)}
+	o := &instance{API: a, task: t, id: a.wrapID(self), roster: a.WebSockets.NewRoster(t)}
 	t.SetLocal(instanceKey{}, o)
 	if thrown := a.Try(func() { o.construct(m, pages, env) }); thrown != nil {
 		o.reset("the constructor", thrown.Value())
@@ -48,12 +48,21 @@ func (o *instance) construct(m *wire.Waking, pages *pager, env *goja.Object) {
 	if !ok {
 		panic(o.NewTypeError("the script exports no class %s", m.Class))
 	}
-	_, hasAlarm := goja.AssertFunction(o.Option(class.Get("prototype"), "alarm"))
 	o.storage = o.cfg.Storages.Open(state.Config{
-		Task: o.task, Pager: pages, Size: m.Stored.Size, Alarm: m.Stored.Alarm, HasAlarmHandler: hasAlarm,
+		Task: o.task, Pager: pages, Size: m.Stored.Size, Alarm: m.Stored.Alarm, HasAlarmHandler: o.hasAlarmHandler,
 	})
 	o.task.OnEnd(o.storage.Close)
 	o.this = o.Construct(class, o.states().Wrap(o), env)
+}
+
+// hasAlarmHandler asks the instance, since the handler may be a field. A constructor
+// may not have set that yet, and is trusted.
+func (o *instance) hasAlarmHandler() bool {
+	if o.this == nil {
+		return true
+	}
+	_, ok := goja.AssertFunction(o.this.Get("alarm"))
+	return ok
 }
 
 // reset breaks the object, and gives what its code threw to all who wait for it.

@@ -21,16 +21,16 @@ func (a *API) Namespace(m wire.Member) goja.Value {
 func (a *API) namespaceClass(name string) *js.Class[namespace] {
 	c := js.NewClass[namespace](a.Realm, name, nil)
 	c.Method("idFromName", func(n *namespace, call js.Call) goja.Value {
-		return a.ids().Wrap(idFromName(n.id, a.Text(call, 0)))
+		return a.wrapID(idFromName(n.id, a.Text(call, 0)))
 	})
 	c.Method("newUniqueId", func(n *namespace, call js.Call) goja.Value {
 		a.refuseJurisdiction(a.Option(call.Argument(0), "jurisdiction"))
-		return a.ids().Wrap(uniqueID(n.id))
+		return a.wrapID(uniqueID(n.id))
 	})
 	c.Method("idFromString", func(n *namespace, call js.Call) goja.Value {
 		parsed, err := parseID(n.id, a.Text(call, 0))
 		a.refuseID(err)
-		return a.ids().Wrap(parsed)
+		return a.wrapID(parsed)
 	})
 	c.Method("get", func(n *namespace, call js.Call) goja.Value {
 		given := a.idOf(call.Argument(0))

@@ -30,7 +30,7 @@ func (a *API) stubClass(name string) *js.Class[stub] {
 	c.Getter("name", func(s *stub) any { return s.id.nameValue() })
 	c.Getter("id", func(s *stub) any {
 		if s.idValue == nil {
-			s.idValue = a.ids().Wrap(s.id)
+			s.idValue = a.wrapID(s.id)
 		}
 		return s.idValue
 	})

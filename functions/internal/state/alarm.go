@@ -44,7 +44,7 @@ func (v *view) setAlarm(call js.Call) goja.Value {
 		panic(v.NewTypeError("setAlarm() needs a valid Date or a number of milliseconds"))
 	case when <= 0:
 		panic(v.NewTypeError("setAlarm() cannot be called with an alarm time <= 0"))
-	case !v.hasAlarmHandler:
+	case !v.hasAlarmHandler():
 		panic(v.NewTypeError("Your Durable Object class must have an alarm() handler in order to call setAlarm()"))
 	default:
 		// It must differ from the one that is ringing, which is about to be deleted.

@@ -49,7 +49,7 @@ type Config struct {
 	Pager           sqlite.Pager
 	Size            uint32 // in pages
 	Alarm           int64  // in Unix milliseconds, or zero for none
-	HasAlarmHandler bool
+	HasAlarmHandler func() bool
 }
 
 // Storage is one object's.
@@ -66,7 +66,7 @@ type Storage struct {
 	synchronous      int            // calls of transactionSync in progress
 	transactionLimit time.Duration
 
-	hasAlarmHandler bool
+	hasAlarmHandler func() bool
 	ringing         int64 // the alarm whose handler is running
 }
 

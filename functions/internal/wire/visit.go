@@ -22,6 +22,10 @@ const (
 	// Rest says that an object has seen the visits up to ID and has nothing left
 	// to do: no timer, call, waitUntil work or uncommitted write.
 	Rest
+
+	// Behalf says that an object's next calls are made for visit ID, or with zero
+	// that it cannot tell.
+	Behalf
 )
 
 // ObjectID tells an object from the others of its namespace.
