@@ -1,6 +1,18 @@
 // The Worker behind the scenarios of Durable Objects: /ACTION/NAME calls that method of that object.
 import { DurableObject } from "cloudflare:workers";
 
+declare global {
+  interface DurableObjectStorage {
+    get<Value>(key: string): Promise<Value | undefined>;
+    put(key: string, value: unknown): Promise<void>;
+  }
+  interface DurableObjectState {
+    abort(reason: string): void;
+  }
+}
+
+type Actions = Record<string, (argument?: number) => string | number>;
+
 const rowBytes = 64 << 10;
 
 export class Subject extends DurableObject {
@@ -44,7 +56,7 @@ export class Subject extends DurableObject {
 }
 
 export default {
-  async fetch(request: Request, env: { SUBJECT: DurableObjectNamespace }) {
+  async fetch(request: Request, env: { SUBJECT: DurableObjectNamespace<Actions> }) {
     const [, , , action, name, argument] = request.url.split("/");
     const stub = env.SUBJECT.getByName(name);
     if (action === "socket") return stub.fetch(request);
