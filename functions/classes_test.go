@@ -60,6 +60,7 @@ func TestMigrationsCreateRenameAndDeleteClasses(t *testing.T) {
 	f.check(f.Delete(f.Context(), "guest"))
 	f.check(f.migrateTo("own", "B", boundTo("", "B")+upTo(4)))
 	f.answers(get("own", "/"), "1")
+	f.fails(f.migrateTo("own", "", `"migrations": [`+steps[2]+"]"), functions.ErrInvalid, `lack the script's tag "v4"`)
 }
 
 func TestExportsDeclareClasses(t *testing.T) {

@@ -133,6 +133,10 @@ func after(steps []Step, done string) ([]Step, error) {
 		}
 		places[step.Tag] = i + 1
 	}
+	// The config may be older than the script, and a deletion in it long past.
+	if done != "" && places[done] == 0 && slices.ContainsFunc(steps, func(s Step) bool { return len(s.Deleted) > 0 }) {
+		return nil, fmt.Errorf("the migrations delete a class, and lack the script's tag %q: put it back in its place", done)
+	}
 	return steps[places[done]:], nil
 }
 
