@@ -31,7 +31,7 @@ func joinChat(t *testing.T, s *ledgetest.Server, path string) chatter {
 	request.Header = http.Header{
 		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
 	}
-	response, err := s.HTTP.Transport.RoundTrip(request) //nolint:bodyclose // when ctx ends
+	response, err := s.HTTP.Transport.RoundTrip(request)
 	must(t, err)
 	context.AfterFunc(ctx, func() { response.Body.Close() })
 	conn, ok := response.Body.(io.ReadWriteCloser)

@@ -76,7 +76,7 @@ func (s *socket) say(text string) *socket { return s.frame(ws.OpText, true, text
 
 func (s *socket) read() ws.Frame {
 	s.t.Helper()
-	f, err := ws.ReadFrame(s.in)
+	f, err := ws.ReadFrame(s.in) //nolint:staticcheck // the peer is our own server
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -28,16 +28,20 @@ const (
 
 // Prefixes owned by the layers above.
 const (
-	Class      = "C" // the namespaces of Durable Objects
-	Database   = "Q" // the names and ids of D1 databases
-	Hyperdrive = "H" // + id
-	Pages      = "P" // the SQLite databases of Durable Objects and D1, and their alarms
-	AccessKey  = "K" // + access key
-	Asset      = "A" // the files and manifests of scripts' static assets
-	Domain     = "D" // + host name
-	Lifecycle  = "L" // + bucket id: where its expiry pass stands
-	Route      = "R" // + "p" + pattern, or "h" + script name
-	Script     = "F" // + script name
-	ScriptCode = "G" // scripts' code, versions, histories and schedules
-	Usage      = "U" // request counters
+	Audit       = "J" // the audit log
+	Certificate = "T" // those that ACME issued, and its account
+	Event       = "E" // notifications that await delivery
+	Import      = "I" // the sources of buckets that import on demand
+	Class       = "C" // the namespaces of Durable Objects
+	Database    = "Q" // the names and ids of D1 databases
+	Hyperdrive  = "H" // + id
+	Pages       = "P" // the SQLite databases of Durable Objects and D1, and their alarms
+	AccessKey   = "K" // + access key
+	Asset       = "A" // the files and manifests of scripts' static assets
+	Domain      = "D" // + host name
+	Lifecycle   = "L" // + bucket id: where its expiry pass stands
+	Route       = "R" // + "p" + pattern, or "h" + script name
+	Script      = "F" // + script name
+	ScriptCode  = "G" // scripts' code, versions, histories and schedules
+	Usage       = "U" // request counters
 )

@@ -21,7 +21,7 @@ import (
 // The superuser of every server, who must give the password.
 const (
 	User     = "postgres"
-	Password = "pgtest-p4ssword" //nolint:gosec // of a throwaway server
+	Password = "pgtest-p4ssword"
 )
 
 const (

@@ -83,7 +83,7 @@ func (e *edit) setClasses(name string, next settings.Classes) {
 	}
 	for i := range next.Namespaces {
 		if ns := &next.Namespaces[i]; ns.ID == 0 {
-			ns.ID = rand.Uint64() | 1 //nolint:gosec // it need only be unique
+			ns.ID = rand.Uint64() | 1
 			e.txn.IfRevision(classKey(ns.ID), 0)
 			e.txn.Put(classKey(ns.ID), []byte(name))
 		}

@@ -124,7 +124,7 @@ func (l *Loop) turn(t *Task, fn func()) {
 
 // settle tells the server what has become of the tasks that were touched.
 func (l *Loop) settle() {
-	for i := 0; i < len(l.touched); i++ { // settling one may touch it, or another, again
+	for i := 0; i < len(l.touched); i++ { //nolint:intrange // settling one may touch it, or another, again
 		t := l.touched[i]
 		t.touched = false
 		t.settle()

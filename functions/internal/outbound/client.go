@@ -73,7 +73,7 @@ func (c *Client) Fetch(ctx context.Context, script string, r *web.Request) (*web
 	}
 	t := newTransfer(ctx, release)
 	request := t.request(r)
-	answer, err := c.transport.RoundTrip(request) //nolint:bodyclose // the response's receiver closes it
+	answer, err := c.transport.RoundTrip(request)
 	if t.answered(); err != nil {
 		err = t.explain(err)
 		t.end()

@@ -47,7 +47,7 @@ func (d *DB) connect() error {
 }
 
 func (c *connection) configure(pragmas map[string]string) error {
-	for _, extend := range []func(*sqlite3.Conn) error{c.memory.find, fts5.Register, rtree.Register} {
+	for _, extend := range []func(*sqlite3.Conn) error{c.find, fts5.Register, rtree.Register} {
 		if err := extend(c.Conn); err != nil {
 			return err
 		}

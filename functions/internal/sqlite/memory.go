@@ -11,7 +11,7 @@ type memory struct {
 // find loads an extension that does nothing, since the library shows the
 // memory only to extensions.
 func (m *memory) find(conn *sqlite3.Conn) error {
-	return sqlite3.ExtensionInit(conn, func(env *sqlite3.ExtEnv) emptyExtension {
+	return sqlite3.ExtensionInit(conn, func(env *sqlite3.ExtEnv) emptyExtension { //nolint:staticcheck // its successor needs Go 1.27
 		m.env = env
 		return emptyExtension{}
 	}, func() (_, _, _, _ int64) { return 0, 0, 0, 0 })

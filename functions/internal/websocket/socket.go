@@ -117,7 +117,7 @@ func (s *Socket) requireOwner() {
 
 // requireUnused throws if it is too late for what the script is doing.
 func (s *Socket) requireUnused(doing string) {
-	reason := ""
+	var reason string
 	switch {
 	case s.url != "":
 		reason = "it came from new WebSocket()"

@@ -17,7 +17,7 @@ import (
 // resolveBindings refuses what could not be created, before anything is, and
 // puts ids in place of titles.
 func (a *API) resolveBindings(ctx context.Context, d adminapi.Deployment, owner string) error {
-	if err := d.DeployOptions.Check(); err != nil {
+	if err := d.Check(); err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
 	for i, b := range d.Bindings {

@@ -83,12 +83,12 @@ func (a *API) draft(c call) (d functions.Draft, err error) {
 		CompatibilityDate: m.CompatibilityDate, CompatibilityFlags: m.CompatibilityFlags, Globals: map[string]functions.Global{},
 	}}
 	for _, b := range m.Bindings {
-		switch globals := upload.Options.Globals; {
-		case b.Kind == "wasm_module":
+		switch globals := upload.Options.Globals; b.Kind {
+		case "wasm_module":
 			globals[b.Name] = functions.Global{Kind: functions.WasmGlobal, Path: b.Part}
-		case b.Kind == "text_blob":
+		case "text_blob":
 			globals[b.Name] = functions.Global{Kind: functions.TextGlobal, Path: b.Part}
-		case b.Kind == "data_blob":
+		case "data_blob":
 			globals[b.Name] = functions.Global{Kind: functions.DataGlobal, Path: b.Part}
 		default:
 			b.ID = cmp.Or(b.DatabaseID, b.ID)
