@@ -30,6 +30,9 @@ type Request struct {
 	// io.ErrUnexpectedEOF; it never ends in a clean io.EOF.
 	Body   io.ReadCloser
 	Length int64 // bytes in Body, or UnknownLength
+
+	ID    string // ties the answer to the logs; "" unless a client sent the request
+	Trace Trace
 }
 
 // URL returns the absolute URL of the request.

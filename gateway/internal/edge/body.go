@@ -21,6 +21,7 @@ type requestBody struct {
 	mu     sync.Mutex // held while reading
 	stream io.Reader
 	left   int64 // or web.UnknownLength
+	read   int64
 	err    error
 }
 
@@ -38,6 +39,7 @@ func (b *requestBody) Read(p []byte) (int, error) {
 	b.socket.watch()
 
 	n, err := b.stream.Read(p)
+	b.read += int64(n)
 	if b.left != web.UnknownLength {
 		b.left -= int64(n)
 	}
@@ -66,6 +68,16 @@ func (b *requestBody) Close() error {
 		b.socket.allowRead(lingerTime) // for fasthttp to drain the rest
 	}
 	return nil
+}
+
+// received returns how many bytes the handler has read.
+func (b *requestBody) received() int64 {
+	if b == nil {
+		return 0
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.read
 }
 
 func isCutShort(err error) bool {

@@ -51,13 +51,14 @@ type conn struct {
 	unasked  bool           // the next write ends in a 100 Continue that the client does not expect
 	handover chan io.Reader // set once the response switches protocols
 	status   int
-	started  time.Time // set only when requests are logged
+	sent     int64     // of the response's body
+	started  time.Time // zero once the request is reported
 }
 
 func newConn(s *Server, tcp *net.TCPConn) *conn {
 	c := &conn{server: s, scheme: "http"}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	c.socket = newSocket(tcp, s.Limits, c.abort)
+	c.socket = newSocket(tcp, s.Limits, &s.flow, c.abort)
 	c.Conn = c.socket
 	if s.tls != nil {
 		c.Conn, c.scheme = tls.Server(c.socket, s.tls), "https"
@@ -93,7 +94,7 @@ func (c *conn) handshake() bool {
 	c.socket.allowRead(c.server.Limits.Head)
 	err := secure.HandshakeContext(c.ctx)
 	if err == nil {
-		return true
+		return secure.ConnectionState().NegotiatedProtocol != "acme-tls/1" // a challenge carries no request
 	}
 	c.server.Log.Debug("TLS handshake failed", "client", c.client, "error", err)
 	if plain := (tls.RecordHeaderError{}); errors.As(err, &plain) && plain.Conn != nil {
@@ -108,29 +109,26 @@ func (c *conn) handshake() bool {
 // response, or nil once c.exchange is set.
 func (c *conn) begin(ctx *fasthttp.RequestCtx) (refusal *web.Response) {
 	defer c.survive(&refusal)
-	handler := c.server.Handler
 	if !c.state.CompareAndSwap(idle, busy) {
-		return handler.Refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "The server is shutting down.")
+		return c.refuse(http.StatusServiceUnavailable, "ServiceUnavailable", "The server is shutting down.")
 	}
 	c.socket.linger = true
 	c.socket.watch()
-	if c.server.Log.Enabled(c.ctx, slog.LevelDebug) {
-		c.started = time.Now()
-	}
+	c.started = time.Now()
 	c.request = c.readRequest(&ctx.Request.Header)
 
 	c.admitted = true
 	switch {
 	case c.server.inFlight.Add(1) > int64(c.server.Limits.InFlight):
 		c.leave()
-		refusal = handler.Refuse(http.StatusServiceUnavailable, "SlowDown", "Too many requests are in flight. Retry shortly.")
+		refusal = c.refuse(http.StatusServiceUnavailable, "SlowDown", "Too many requests are in flight. Retry shortly.")
 		refusal.Header.Set("retry-after", "1")
 	case !knownMethod(ctx.Method()):
-		refusal = handler.Refuse(http.StatusNotImplemented, "NotImplemented", "The request's method is not supported.")
+		refusal = c.refuse(http.StatusNotImplemented, "NotImplemented", "The request's method is not supported.")
 	case c.request.Path[0] != '/':
-		refusal = handler.Refuse(http.StatusBadRequest, "InvalidURI", "The request's path must start with a slash.")
+		refusal = c.refuse(http.StatusBadRequest, "InvalidURI", "The request's path must start with a slash.")
 	default:
-		c.exchange, refusal = handler.Begin(c.ctx, c.request)
+		c.exchange, refusal = c.server.Handler.Begin(c.ctx, c.request)
 	}
 	return refusal
 }
@@ -158,13 +156,13 @@ func (c *conn) logPanic(cause any) {
 }
 
 func (c *conn) internalError() *web.Response {
-	return c.server.Handler.Refuse(http.StatusInternalServerError, "InternalError", "The server failed. Its log has the cause.")
+	return c.refuse(http.StatusInternalServerError, "InternalError", "The server failed. Its log has the cause.")
 }
 
 // logger names the request but not its query, which may hold a signature.
 func (c *conn) logger() *slog.Logger {
 	if r := c.request; r != nil {
-		return c.server.Log.With("client", r.Client, "method", r.Method, "host", r.Host, "path", r.Path)
+		return c.server.Log.With("request_id", r.ID, "client", r.Client, "method", r.Method, "host", r.Host, "path", r.Path)
 	}
 	return c.server.Log.With("client", c.client)
 }
@@ -196,10 +194,8 @@ func (c *conn) finish() {
 	if c.buffer != nil {
 		buffers.Put(c.buffer)
 	}
-	if !c.started.IsZero() {
-		c.logger().Debug("request", "status", c.status, "took", time.Since(c.started))
-	}
-	c.request, c.exchange, c.body, c.buffer, c.started = nil, nil, nil, nil, time.Time{}
+	c.report()
+	c.request, c.exchange, c.body, c.buffer, c.status, c.sent = nil, nil, nil, nil, 0, 0
 }
 
 // rest is called between requests.

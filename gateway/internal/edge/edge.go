@@ -41,9 +41,11 @@ func (f ExchangeFunc) Serve(ctx context.Context) *web.Response { return f(ctx) }
 // Config describes a server.
 type Config struct {
 	Handler     Handler
-	Certificate *tls.Certificate // nil for plain HTTP
+	TLS         *tls.Config      // nil for plain HTTP
+	Certificate *tls.Certificate // in place of TLS, for one that never changes
 	Proxies     proxy.Trusted
-	ProxyHeader string // in lower case; dropped unless one of Proxies sent it
+	ProxyHeader string       // in lower case; dropped unless one of Proxies sent it
+	Observe     func(Served) // if set, is told of each request as it ends, and must not block
 	Log         *slog.Logger
 	Limits      Limits
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
@@ -91,6 +92,9 @@ func handle(ctx *fasthttp.RequestCtx) {
 func malformed(ctx *fasthttp.RequestCtx, err error) {
 	c := ours(ctx.Conn())
 	c.socket.linger = true
+	if c.started.IsZero() {
+		c.started = time.Now()
+	}
 
 	status, code, message := http.StatusBadRequest, "BadRequest", "The request is not valid HTTP/1.1."
 	var network net.Error
@@ -103,5 +107,5 @@ func malformed(ctx *fasthttp.RequestCtx, err error) {
 	case isCutShort(err):
 		code, message = "IncompleteBody", "The request ended before its body."
 	}
-	c.send(ctx, c.server.Handler.Refuse(status, code, message))
+	c.send(ctx, c.refuse(status, code, message))
 }

@@ -10,7 +10,7 @@ import (
 
 // setHead copies a response's status and fields. Both names and values can come
 // from users, so nothing passes that could end a line or change the framing.
-func setHead(head *fasthttp.ResponseHeader, r *web.Response) {
+func (c *conn) setHead(head *fasthttp.ResponseHeader, r *web.Response) {
 	head.SetStatusCode(r.Status)
 	if r.Reason != "" {
 		head.SetStatusMessage([]byte(withoutControls(r.Reason)))
@@ -20,6 +20,9 @@ func setHead(head *fasthttp.ResponseHeader, r *web.Response) {
 		if name := wireName(f.Name); name != "" {
 			head.Add(name, withoutControls(f.Value))
 		}
+	}
+	if !r.Header.Has(idHeader) {
+		head.Add(idHeader, c.requestID())
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // signatures cover them and fasthttp's parsed view is cleaned and rewritten.
 func (c *conn) readRequest(h *fasthttp.RequestHeader) *web.Request {
 	method, host, target := h.Method(), h.Host(), h.RequestURI()
-	head := c.scratch[:0]
+	head := appendID(c.scratch[:0])
 	head = append(head, method...)
 	head = append(head, host...)
 	head = append(head, target...)
@@ -27,6 +27,7 @@ func (c *conn) readRequest(h *fasthttp.RequestHeader) *web.Request {
 		return part
 	}
 	r := &web.Request{Scheme: c.scheme, Client: c.client, Confidential: c.server.tls != nil || c.client.IsLoopback()}
+	r.ID = take(idChars)
 	r.Method = take(len(method))
 	r.Host = take(len(host))
 	r.Path, r.Query = splitTarget(take(len(target)))

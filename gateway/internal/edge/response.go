@@ -50,7 +50,7 @@ func (c *conn) stage(ctx *fasthttp.RequestCtx, r *web.Response) (err error) {
 
 	case ctx.IsHead() || r.Status == http.StatusNoContent || r.Status == http.StatusNotModified:
 		c.closeBodies()
-		setHead(&out.Header, r)
+		c.setHead(&out.Header, r)
 		out.SkipBody = true
 		if r.Length != web.UnknownLength {
 			out.Header.SetContentLength(int(r.Length))
@@ -62,18 +62,19 @@ func (c *conn) stage(ctx *fasthttp.RequestCtx, r *web.Response) (err error) {
 			return err
 		}
 		c.closeBodies()
-		setHead(&out.Header, r)
+		c.setHead(&out.Header, r)
 		out.SetBodyRaw(body)
+		c.sent = int64(len(body))
 		if len(body) > writeBufferBytes && c.server.tls == nil {
 			c.socket.holdNextWrite()
 		}
 
 	case r.Length == web.UnknownLength && !ctx.Request.Header.IsHTTP11():
-		setHead(&out.Header, r)
+		c.setHead(&out.Header, r)
 		c.sendUntilClose(&out.Header)
 
 	default:
-		setHead(&out.Header, r)
+		c.setHead(&out.Header, r)
 		out.ImmediateHeaderFlush = true // the first byte of a stream may be long in coming
 		out.SetBodyStream(&stream{conn: c, left: r.Length}, int(r.Length))
 	}

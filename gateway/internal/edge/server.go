@@ -29,6 +29,7 @@ type Server struct {
 
 	inFlight atomic.Int64
 	upgraded atomic.Int64
+	flow     flow
 	draining atomic.Bool
 	stopping context.Context // ends when draining is set
 	stop     context.CancelFunc
@@ -57,7 +58,9 @@ func Serve(listener *net.TCPListener, config Config) *Server {
 	s := &Server{Config: config, listener: listener, conns: map[*conn]struct{}{}}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.http = newEngine(config.Limits)
-	if config.Certificate != nil {
+	if config.TLS != nil {
+		s.tls = patient(config.TLS)
+	} else if config.Certificate != nil {
 		s.tls = &tls.Config{
 			Certificates: []tls.Certificate{*config.Certificate},
 			MinVersion:   tls.VersionTLS12,
@@ -66,6 +69,22 @@ func Serve(listener *net.TCPListener, config Config) *Server {
 	}
 	s.running.Go(s.accept)
 	return s
+}
+
+// patient does not charge a client for the wait while a certificate is issued.
+func patient(config *tls.Config) *tls.Config {
+	choose := config.GetCertificate
+	if choose == nil {
+		return config
+	}
+	config = config.Clone()
+	config.GetCertificate = func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		if s, ok := hello.Conn.(*socket); ok {
+			defer s.allowRead(s.limits.Head)
+		}
+		return choose(hello)
+	}
+	return config
 }
 
 func (s *Server) accept() {

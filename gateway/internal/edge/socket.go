@@ -14,6 +14,7 @@ type socket struct {
 	net.Conn
 	tcp      *net.TCPConn
 	limits   Limits
+	flow     *flow
 	watchdog *time.Timer
 	linger   bool  // the client may still be sending
 	failed   error // of the first write that failed
@@ -26,8 +27,8 @@ type socket struct {
 
 // newSocket wraps tcp. It calls abandon when a request has moved nothing for
 // too long: a client that has left is noticed only by reading or writing.
-func newSocket(tcp *net.TCPConn, limits Limits, abandon func()) *socket {
-	s := &socket{Conn: tcp, tcp: tcp, limits: limits, watchdog: time.AfterFunc(limits.Silence, abandon)}
+func newSocket(tcp *net.TCPConn, limits Limits, flow *flow, abandon func()) *socket {
+	s := &socket{Conn: tcp, tcp: tcp, limits: limits, flow: flow, watchdog: time.AfterFunc(limits.Silence, abandon)}
 	s.unwatch()
 	return s
 }
@@ -43,6 +44,12 @@ func (s *socket) allowRead(d time.Duration) { _ = s.tcp.SetReadDeadline(time.Now
 // bare TCP connection, but not through a wrapper.
 func (s *socket) holdNextWrite() { s.holding = true }
 
+func (s *socket) Read(p []byte) (int, error) {
+	n, err := s.tcp.Read(p)
+	s.flow.received.Add(int64(n))
+	return n, err
+}
+
 func (s *socket) Write(p []byte) (int, error) {
 	if s.holding {
 		s.holding = false
@@ -54,6 +61,7 @@ func (s *socket) Write(p []byte) (int, error) {
 	for s.failed == nil {
 		_ = s.tcp.SetWriteDeadline(time.Now().Add(s.limits.Stall))
 		n, err := s.pending.WriteTo(s.tcp)
+		s.flow.sent.Add(n)
 		if err == nil {
 			return len(p), nil
 		}

@@ -29,6 +29,7 @@ func (*stream) Read([]byte) (int, error) { return 0, errors.ErrUnsupported }
 func (s *stream) WriteTo(out io.Writer) (int64, error) {
 	s.out = out
 	n, err := s.copy()
+	s.conn.sent = n
 	if err == nil && s.left > 0 {
 		err = errTooShort
 	}

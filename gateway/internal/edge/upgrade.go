@@ -23,12 +23,15 @@ func (c *conn) stageUpgrade(ctx *fasthttp.RequestCtx, r *web.Response) error {
 	if c.server.upgraded.Add(1) > int64(c.server.Limits.Upgraded) {
 		c.server.upgraded.Add(-1)
 		c.closeBodies()
-		return c.stage(ctx, c.server.Handler.Refuse(http.StatusServiceUnavailable, "SlowDown", "Too many sockets are open. Retry shortly."))
+		return c.stage(ctx, c.refuse(http.StatusServiceUnavailable, "SlowDown", "Too many sockets are open. Retry shortly."))
 	}
 	input := make(chan io.Reader, 1)
 	c.handover = input
 	ctx.HijackSetNoResponse(true)
 	ctx.Hijack(func(hijacked net.Conn) { input <- hijacked })
+	if !r.Header.Has(idHeader) {
+		r.Header.Add(idHeader, c.request.ID)
+	}
 	c.scratch = appendUpgradeHead(c.scratch[:0], r.Header)
 	return nil
 }
@@ -58,6 +61,7 @@ func (c *conn) runUpgraded() {
 	input := c.takeReadAhead(<-c.handover)
 	c.socket.unwatch()
 	c.leave() // an open socket is no work in flight
+	c.report()
 	if _, err := c.Write(c.scratch); err != nil {
 		return
 	}
