@@ -1,4 +1,4 @@
-# build, run, test, soak and bench need only Go. race also needs a C compiler,
+# build, run, test, soak, bench and dist need only Go. race also needs a C compiler,
 # e2e the programs that docs/testing.md lists, and lint golangci-lint 2 and
 # Node.js. Pass flags to run, soak and bench in ARGS.
 
@@ -9,7 +9,7 @@ SEED ?= $(shell date +%s)
 # For every target, so that tests run the code that ships and share its build cache.
 export CGO_ENABLED := 0
 
-.PHONY: build run test race soak e2e lint bench clean
+.PHONY: build run test race soak e2e lint bench dist clean
 
 build:
 	go build -o bin/ledge ./cmd/ledge
@@ -31,7 +31,8 @@ soak:
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e: e2e/wrangler/node_modules/.package-lock.json
-	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles|Postgres)' ./e2e ./functions/internal/hyperdrive
+	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles|Packages|Postgres)' \
+		./e2e ./functions/internal/hyperdrive ./internal/dist
 
 lint: node_modules/.package-lock.json
 	go vet -tags e2e ./...
@@ -41,8 +42,12 @@ lint: node_modules/.package-lock.json
 bench:
 	go run ./bench $(ARGS)
 
+# PLATFORMS is a list such as "linux/amd64 darwin/arm64"; by default, all four.
+dist:
+	go run ./internal/dist $(PLATFORMS)
+
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 node_modules/.package-lock.json: package.json package-lock.json
 	npm ci --no-audit --no-fund

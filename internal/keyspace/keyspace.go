@@ -29,6 +29,7 @@ const (
 // Prefixes owned by the layers above.
 const (
 	Audit       = "J" // the audit log
+	Backup      = "B" // the backups that this store descends from
 	Certificate = "T" // those that ACME issued, and its account
 	Event       = "E" // notifications that await delivery
 	Import      = "I" // the sources of buckets that import on demand

@@ -28,7 +28,7 @@ func rows() [][]string {
 		{"internal/adminapi"},
 		{"s3api"},
 		{"functions"},
-		{"internal/pipeline", "internal/kvgate", "internal/kvjson", "internal/usage", "internal/access", "internal/expiry", "internal/storetest"},
+		{"internal/pipeline", "internal/kvgate", "internal/kvjson", "internal/usage", "internal/access", "internal/expiry", "internal/backup", "internal/storetest"},
 		{"blobstore"},
 		{"kvstore"},
 		{"internal"},
