@@ -11,6 +11,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/notify"
 )
 
 // MinPartBytes is the least that any part but the last may hold.
@@ -184,6 +185,7 @@ func (s *Store) complete(ctx context.Context, b *Bucket, key string, a *Assembly
 		return nil, err
 	}
 	o := *a.Object
+	opts.kind = notify.Complete
 	return s.link(ctx, b, key, &o, opts, func(h *history, _ *Object) error {
 		set, err := s.loadParts(ctx, a.Upload)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ledgestore/ledge/internal/cors"
 	"github.com/ledgestore/ledge/internal/lifecycle"
+	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/policy"
 	"github.com/ledgestore/ledge/internal/website"
 )
@@ -21,7 +22,9 @@ type BucketConfig struct {
 	Tags       []Tag             `json:"tags,omitempty"`
 	Website    *website.Config   `json:"website,omitempty"`
 	Script     *Attachment       `json:"script,omitempty"`
+	Import     *Import           `json:"import,omitempty"`
 	Quota      Quota             `json:"quota,omitzero"`
+	Notify     []notify.Rule     `json:"notify,omitempty"`
 }
 
 // Attachment names the script that intercepts a bucket's requests.

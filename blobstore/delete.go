@@ -1,6 +1,10 @@
 package blobstore
 
-import "context"
+import (
+	"context"
+
+	"github.com/ledgestore/ledge/internal/notify"
+)
 
 // DeleteOptions says what a delete is aimed at.
 type DeleteOptions struct {
@@ -12,6 +16,15 @@ type DeleteOptions struct {
 	If Condition
 
 	BypassGovernance bool
+	Expired          bool // a lifecycle rule asks for it, which its event says
+}
+
+// kinds returns the events for destroying a version and for adding a marker.
+func (opts DeleteOptions) kinds() (erased, marked notify.Kind) {
+	if opts.Expired {
+		return notify.Expire, notify.ExpiredMarker
+	}
+	return notify.Delete, notify.DeleteMarker
 }
 
 // Deleted is the version that a delete destroyed, or the marker that it added.
@@ -29,6 +42,7 @@ func (s *Store) Delete(ctx context.Context, b *Bucket, key string, cond Conditio
 // DeleteVersion is Delete with all that versioning adds. A version that does
 // not exist is no error, and one that is locked is ErrLocked.
 func (s *Store) DeleteVersion(ctx context.Context, b *Bucket, key string, opts DeleteOptions) (deleted Deleted, err error) {
+	erased, marked := opts.kinds()
 	err = s.revise(ctx, b, key, func(h *history) (err error) {
 		deleted = Deleted{}
 		target := h.current
@@ -42,21 +56,25 @@ func (s *Store) DeleteVersion(ctx context.Context, b *Bucket, key string, opts D
 		case err != nil:
 			return err
 		case opts.Version == "" && h.bucket.Config.Versioning != Unversioned:
-			deleted, err = h.mark(ctx)
+			deleted, err = h.mark(ctx, marked)
 			return err
 		case target == nil:
+			h.bury(opts.Version)
 			return nil
 		}
 		if err := target.checkErasable(s.now(), opts.BypassGovernance); err != nil {
 			return err
 		}
 		deleted = Deleted{Version: target.Version, Marker: target.DeleteMarker}
-		return h.erase(ctx, target)
+		if err := h.erase(ctx, target); err != nil {
+			return err
+		}
+		return h.announce(ctx, erased, target)
 	})
 	return deleted, err
 }
 
-func (h *history) mark(ctx context.Context) (Deleted, error) {
+func (h *history) mark(ctx context.Context, kind notify.Kind) (Deleted, error) {
 	if err := checkKey(h.key); err != nil {
 		return Deleted{}, err
 	}
@@ -65,6 +83,8 @@ func (h *history) mark(ctx context.Context) (Deleted, error) {
 		return Deleted{}, err
 	}
 	marker := &Object{Key: h.key, Modified: h.store.now(), Owner: h.bucket.Owner, DeleteMarker: true}
-	err = h.push(ctx, marker, displaced)
+	if err = h.push(ctx, marker, displaced); err == nil {
+		err = h.announce(ctx, kind, marker)
+	}
 	return Deleted{Version: marker.Version, Marker: true}, err
 }

@@ -20,6 +20,7 @@ type history struct {
 	txn      *kvstore.Txn
 	change   Stored
 	modified bool
+	origin   string // the source's ETag, if an import makes the change
 }
 
 func (s *Store) loadHistory(ctx context.Context, b *Bucket, key string, versioned bool) (h *history, err error) {
@@ -56,6 +57,7 @@ func (s *Store) revise(ctx context.Context, b *Bucket, key string, edit func(*hi
 		}
 		txn.IfRevision(bucketKey(b.Name), b.revision)
 		txn.IfRevision(record, h.read.current)
+		h.trace()
 		if versioned {
 			h.saveLedger()
 		}

@@ -1,12 +1,14 @@
 package blobstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/notify"
 )
 
 // Condition can refuse a write, given the object that it would replace, or nil
@@ -18,7 +20,10 @@ type PutOptions struct {
 	Attributes
 	Owner      string
 	If         Condition
+	Origin     Origin     // set by an import
 	Encryption Encryption // which a completed upload has already, and ignores
+
+	kind notify.Kind // of its event, unless that is Put
 }
 
 // Put stores content under key, and returns once it is durable.
@@ -49,6 +54,7 @@ func (s *Store) Put(ctx context.Context, b *Bucket, key string, content Content,
 // bytes, unless either is encrypted or a new kind of checksum is asked for.
 func (s *Store) Copy(ctx context.Context, src *Reader, b *Bucket, key string, opts PutOptions, algorithm checksum.Algorithm) (*Object, error) {
 	from := src.Object
+	opts.kind = notify.Copy
 	if algorithm == checksum.None {
 		algorithm = from.CopyAlgorithm(opts.Encryption)
 	}
@@ -99,6 +105,9 @@ func (s *Store) precheck(ctx context.Context, b *Bucket, key string, opts PutOpt
 func (s *Store) link(ctx context.Context, b *Bucket, key string, o *Object, opts PutOptions, claim func(h *history, displaced *Object) error) (*Object, error) {
 	o.Key, o.ETag, o.Owner, o.Attributes = key, formatETag(o.md5[:], o.Parts), opts.Owner, opts.Attributes
 	err := s.revise(ctx, b, key, func(h *history) error {
+		if err := h.admitCopy(ctx, opts.Origin); err != nil {
+			return err
+		}
 		if opts.If != nil {
 			if err := opts.If(h.current); err != nil {
 				return err
@@ -111,10 +120,13 @@ func (s *Store) link(ctx context.Context, b *Bucket, key string, o *Object, opts
 		if err == nil {
 			err = claim(h, displaced)
 		}
+		if err == nil {
+			err = h.push(ctx, o, displaced)
+		}
 		if err != nil {
 			return err
 		}
-		return h.push(ctx, o, displaced)
+		return h.announce(ctx, cmp.Or(opts.kind, notify.Put), o)
 	})
 	if err != nil {
 		return nil, err

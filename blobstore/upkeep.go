@@ -17,6 +17,7 @@ type chore struct {
 func (s *Store) chores() []chore {
 	return []chore{
 		{"freeing space", time.Second, s.blobs.Reclaim},
+		{"forgetting imports", time.Minute, s.sweepTraces},
 		{"repair", time.Second, s.blobs.Mend},
 		{"the background scrub", time.Minute, s.patrol},
 	}

@@ -46,6 +46,7 @@ const (
 	GetAccelerateConfiguration       Action = "s3:GetAccelerateConfiguration"
 	GetBucketLogging                 Action = "s3:GetBucketLogging"
 	GetBucketNotification            Action = "s3:GetBucketNotification"
+	PutBucketNotification            Action = "s3:PutBucketNotification"
 	GetReplicationConfiguration      Action = "s3:GetReplicationConfiguration"
 )
 

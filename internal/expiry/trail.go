@@ -82,7 +82,7 @@ func (t *trail) expire(ctx context.Context, o *blobstore.Object, version string,
 		}
 		return t.confirm(ctx, b, newer[max(0, len(newer)-due.Rule.Kept-1):])
 	}
-	_, err = s.blobs.DeleteVersion(ctx, t.bucket, t.key, blobstore.DeleteOptions{Version: version, If: stillDue})
+	_, err = s.blobs.DeleteVersion(ctx, t.bucket, t.key, blobstore.DeleteOptions{Version: version, If: stillDue, Expired: true})
 	if errors.Is(err, errSpared) || errors.Is(err, blobstore.ErrLocked) {
 		return false, nil
 	}
