@@ -5,8 +5,8 @@ interface LedgeBucketEvent {
   readonly bucket: string;
   /** The object's key, decoded. Empty for a listing. */
   readonly key: string;
-  /** What the client's call amounts to: a copy or a multipart upload is a "PutObject" too. */
-  readonly operation: "GetObject" | "PutObject" | "DeleteObject" | "ListObjects";
+  /** What the client's call amounts to: a copy or a multipart upload is a "PutObject" too. An event is a "Notification". */
+  readonly operation: "GetObject" | "PutObject" | "DeleteObject" | "ListObjects" | "Notification";
   /** The user who signed the request, or null if nobody did. */
   readonly caller: string | null;
 }

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ledgestore/ledge/internal/adminapi"
+)
+
+func (a *app) event() *cobra.Command {
+	return group("event", "Tell a script or a webhook when objects are created or deleted",
+		a.addEventRule(),
+		&cobra.Command{
+			Use: "list BUCKET", Aliases: []string{"ls"}, Short: "List a bucket's rules, with their backlogs and last failures",
+			Args: arguments(1, 1), RunE: a.calling(a.listEventRules),
+		},
+		&cobra.Command{
+			Use: "remove BUCKET ID", Aliases: []string{"rm", "delete"}, Short: "Remove a rule",
+			Args: arguments(2, 2), RunE: a.calling(a.removeEventRule),
+		},
+		&cobra.Command{
+			Use: "secret BUCKET ID", Short: "Print the secret that a rule's webhooks are signed with",
+			Args: arguments(2, 2), RunE: a.calling(a.showEventSecret),
+		},
+		&cobra.Command{
+			Use: "purge BUCKET ID", Short: "Discard the events that a rule has not yet delivered",
+			Args: arguments(2, 2), RunE: a.calling(a.purgeEvents),
+		},
+	)
+}
+
+func (a *app) addEventRule() *cobra.Command {
+	var rule adminapi.EventRule
+	var on []string
+	cmd := &cobra.Command{
+		Use:     "add BUCKET (--script NAME | --webhook URL)",
+		Short:   "Add a rule, in place of any with the same id",
+		Example: "  ledge event add photos --script thumbnails --on created --suffix .jpg\n  ledge event add photos --webhook https://example.org/hook",
+		Args:    arguments(1, 1),
+		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
+			families := map[string]string{"created": "s3:ObjectCreated:*", "deleted": "s3:ObjectRemoved:*", "expired": "s3:LifecycleExpiration:*"}
+			for _, name := range on {
+				rule.Events = append(rule.Events, cmp.Or(families[name], name))
+			}
+			added, err := client.AddEventRule(ctx, args[0], rule)
+			if err != nil {
+				return err
+			}
+			return a.report(added, func(w io.Writer) {
+				fmt.Fprintf(w, "Rule %s sends the events of %s to %s.\n", added.ID, args[0], eventTarget(added))
+				if added.Webhook != "" {
+					fmt.Fprintf(w, "To check their signatures: ledge event secret %s %s\n", args[0], quote(added.ID))
+				}
+			})
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&rule.Script, "script", "", "the `name` of the script that gets the events")
+	flags.StringVar(&rule.Webhook, "webhook", "", "the `URL` that they are posted to")
+	flags.StringSliceVar(&on, "on", []string{"created", "deleted", "expired"}, "which `events`; S3's names, such as s3:ObjectCreated:Copy, work too")
+	flags.StringVar(&rule.Prefix, "prefix", "", "only for keys that start with this `text`")
+	flags.StringVar(&rule.Suffix, "suffix", "", "only for keys that end with this `text`")
+	flags.StringVar(&rule.ID, "id", "", "the rule's `name` (default: made from its settings)")
+	return cmd
+}
+
+func eventTarget(r adminapi.EventStatus) string { return cmp.Or(r.Webhook, "script "+r.Script) }
+
+func (a *app) listEventRules(ctx context.Context, client *adminapi.Client, args []string) error {
+	rules, err := client.EventRules(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	return a.report(rules, func(w io.Writer) {
+		fmt.Fprintln(w, "ID\tTARGET\tEVENTS\tKEYS\tBACKLOG\tLAST FAILURE")
+		for _, r := range rules {
+			failure := "-"
+			if r.LastError != "" {
+				failure = r.FailedAt.Format(time.RFC3339) + " " + cell(r.LastError)
+			}
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%d\t%s\n", r.ID, eventTarget(r), strings.Join(r.Events, ","), cell(r.Prefix+"*"+r.Suffix), r.Backlog, failure)
+		}
+	})
+}
+
+func (a *app) removeEventRule(ctx context.Context, client *adminapi.Client, args []string) error {
+	r, err := client.RemoveEventRule(ctx, args[0], args[1])
+	if err != nil {
+		return err
+	}
+	return a.report(r, func(w io.Writer) {
+		if fmt.Fprintf(w, "Removed %s.\n", r.ID); r.Backlog > 0 {
+			fmt.Fprintf(w, "Its backlog of %s is still delivered, unless the target keeps failing.\n", count(int(r.Backlog), "event"))
+		}
+	})
+}
+
+func (a *app) showEventSecret(ctx context.Context, client *adminapi.Client, args []string) error {
+	s, err := client.EventSecret(ctx, args[0], args[1])
+	if err != nil {
+		return err
+	}
+	return a.report(s, func(w io.Writer) { fmt.Fprintln(w, s.Secret) })
+}
+
+func (a *app) purgeEvents(ctx context.Context, client *adminapi.Client, args []string) error {
+	p, err := client.PurgeEvents(ctx, args[0], args[1])
+	if err != nil {
+		return err
+	}
+	return a.report(p, func(w io.Writer) { fmt.Fprintf(w, "Discarded %s.\n", count(int(p.Discarded), "event")) })
+}

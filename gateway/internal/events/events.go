@@ -1,0 +1,144 @@
+// Package events delivers what the buckets' notification rules have recorded.
+//
+// Each queue of the outbox has a courier of its own, so a slow target holds up
+// only itself. A courier removes an event after its target has accepted it, by
+// a conditional commit: two servers could repeat a delivery, but not lose one.
+package events
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/blobstore/outbox"
+	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/secret"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const (
+	roundSize = 16  // deliveries in flight for one rule
+	maxRounds = 256 // rules that have deliveries in flight, which bounds the sockets
+
+	deliveryTime = 30 * time.Second
+	firstBackoff = time.Second // and twice as long after each further failure
+	maxBackoff   = 5 * time.Minute
+
+	// maxDepth ends a chain of scripts whose writes set each other off. It is
+	// low because a chain can also widen at every step.
+	maxDepth = 8
+)
+
+// Scripts is what a Service needs of the script runtime.
+type Scripts interface {
+	invoke.Scripts
+	Get(ctx context.Context, name string) (functions.Script, error)
+}
+
+// Config is what a Service needs.
+type Config struct {
+	Blobs   *blobstore.Store
+	Meta    *kvstore.Store
+	Secrets *secret.Box
+	Scripts Scripts
+	Dialer  *functions.Dialer // makes every connection to a webhook
+	Log     *slog.Logger
+}
+
+// Service vets targets, holds the webhooks' secrets and, once started, delivers.
+type Service struct {
+	Config
+	outbox    outbox.Outbox
+	transport *http.Transport
+	rounds    chan struct{} // a semaphore
+
+	delivered, failed, discarded atomic.Int64
+}
+
+// New returns a Service that has not been started.
+func New(c Config) *Service {
+	return &Service{Config: c, outbox: c.Blobs.Outbox(), transport: newTransport(c.Dialer), rounds: make(chan struct{}, maxRounds)}
+}
+
+// Stats counts events. All but Backlog are since the Service was made.
+type Stats struct {
+	Backlog, Delivered, Discarded int64
+	Failed                        int64 // attempts
+}
+
+// Stats reads one counter for each rule that has had events lately.
+func (s *Service) Stats(ctx context.Context) (Stats, error) {
+	backlog, err := s.outbox.Backlog(ctx)
+	return Stats{Backlog: backlog, Delivered: s.delivered.Load(), Discarded: s.discarded.Load(), Failed: s.failed.Load()}, err
+}
+
+// Purge discards what waits in a queue, and says so in the log.
+func (s *Service) Purge(ctx context.Context, bucket string, q outbox.Queue, reason string) (int64, error) {
+	purged, err := s.outbox.Purge(ctx, q)
+	if s.discarded.Add(purged); purged > 0 {
+		s.Log.Warn("events were discarded", "bucket", bucket, "rule", q.Rule, "events", purged, "reason", reason)
+	}
+	return purged, err
+}
+
+// Start delivers until stop is called. What is in flight then is sent again later.
+func (s *Service) Start(ctx context.Context) (stop func() error, err error) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	d := &depot{Service: s, couriers: map[outbox.Queue]*courier{}}
+	unwatch := s.outbox.Watch(func(q outbox.Queue) { d.wake(ctx, q) })
+	stop = func() error {
+		unwatch()
+		cancel()
+		d.running.Wait()
+		s.transport.CloseIdleConnections()
+		return nil
+	}
+	if err := s.outbox.Each(ctx, func(q outbox.Queue, _ int64) { d.wake(ctx, q) }); err != nil {
+		return nil, errors.Join(fmt.Errorf("read the queues of events: %w", err), stop())
+	}
+	return stop, nil
+}
+
+// depot keeps one courier for each queue that is in use.
+type depot struct {
+	*Service
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	couriers map[outbox.Queue]*courier
+}
+
+func (d *depot) wake(ctx context.Context, q outbox.Queue) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	c := d.couriers[q]
+	if c == nil {
+		c = &courier{Service: d.Service, queue: q, news: make(chan struct{}, 1)}
+		d.couriers[q] = c
+		d.running.Go(func() {
+			c.run(ctx)
+			d.dismiss(ctx, q)
+		})
+	}
+	select {
+	case c.news <- struct{}{}:
+	default:
+	}
+}
+
+// dismiss forgets a courier that has left, and replaces it if an event came just then.
+func (d *depot) dismiss(ctx context.Context, q outbox.Queue) {
+	d.mu.Lock()
+	delete(d.couriers, q)
+	d.mu.Unlock()
+	if waiting, err := d.outbox.Count(ctx, q); ctx.Err() == nil && (waiting > 0 || err != nil) {
+		d.wake(ctx, q)
+	}
+}
