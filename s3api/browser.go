@@ -60,7 +60,7 @@ func (x *Exchange) serveForm(ctx context.Context, c *call.Call) (*web.Response, 
 	if err := x.handler.admit(ctx, c, x.operation); err != nil {
 		return nil, err
 	}
-	stored, err := x.operation.serve(ctx, c)
+	stored, err := x.operation.serve(x.withCause(ctx), c)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
@@ -31,13 +32,15 @@ const requestIDHeader = "x-amz-request-id"
 type Config struct {
 	Pipeline *pipeline.Pipeline
 	Keys     *access.Keys
-	Log      *slog.Logger // optional
+	Targets  notify.Vetter // optional: refuses notification rules that lead nowhere
+	Log      *slog.Logger  // optional
 }
 
 // Handler serves S3 requests. It is safe for concurrent use.
 type Handler struct {
 	pipeline   *pipeline.Pipeline
 	keys       *access.Keys
+	targets    notify.Vetter
 	log        *slog.Logger
 	operations []operation
 	verifier   sigv4.Verifier
@@ -45,7 +48,7 @@ type Handler struct {
 
 // New returns a Handler.
 func New(c Config) *Handler {
-	return &Handler{pipeline: c.Pipeline, keys: c.Keys, log: cmp.Or(c.Log, slog.Default()), operations: operations()}
+	return &Handler{pipeline: c.Pipeline, keys: c.Keys, targets: c.Targets, log: cmp.Or(c.Log, slog.Default()), operations: operations()}
 }
 
 // Exchange is a request that has been admitted. It holds no resources, so it
@@ -61,12 +64,13 @@ type Exchange struct {
 // one that a virtual host names, or "" for a path-style request. Begin may add
 // to r.Header.
 func (h *Handler) Begin(ctx context.Context, r *web.Request, bucket string) (*Exchange, *web.Response) {
-	x := &Exchange{handler: h, call: call.Call{Request: r, Bucket: bucket, ID: newRequestID(), Log: h.log}}
+	x := &Exchange{handler: h, call: call.Call{Request: r, Bucket: bucket, Targets: h.targets, ID: requestID(r), Log: h.log}}
 	if r.Method == http.MethodOptions {
 		response, err := h.preflight(ctx, &x.call)
 		return nil, x.finish(ctx, response, err)
 	}
-	if err := h.identify(ctx, x); err != nil {
+	err := h.identify(ctx, x)
+	if x.trace(r); err != nil {
 		return nil, x.finish(ctx, nil, err)
 	}
 	return x, nil
@@ -111,11 +115,12 @@ func (h *Handler) admit(ctx context.Context, c *call.Call, op *operation) (err e
 
 // Serve carries out the request, whose Body is set by now. Call it once.
 func (x *Exchange) Serve(ctx context.Context) *web.Response {
-	serve := x.operation.serve
+	r, serve := x.call.Request, x.operation.serve
 	if x.operation.match.content == posts {
 		serve = x.serveForm
 	}
-	response, err := serve(ctx, &x.call)
+	response, err := serve(x.withCause(ctx), &x.call)
+	x.trace(r) // a form names its caller only now
 	return x.finish(ctx, response, err)
 }
 
@@ -133,7 +138,19 @@ func (x *Exchange) finish(ctx context.Context, response *web.Response, err error
 	return response
 }
 
-func newRequestID() string {
+// trace tells metrics and logs what the request has proved to be.
+func (x *Exchange) trace(r *web.Request) {
+	c := &x.call
+	r.Trace = web.Trace{API: web.S3API, Bucket: c.Bucket, Key: c.Key, User: c.Caller.User, AccessKey: c.Caller.AccessKey}
+	if x.operation != nil {
+		r.Trace.Operation = x.operation.name
+	}
+}
+
+func requestID(r *web.Request) string {
+	if r.ID != "" {
+		return r.ID
+	}
 	var id [8]byte
 	var text [2 * len(id)]byte
 	binary.BigEndian.PutUint64(id[:], rand.Uint64())

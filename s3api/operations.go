@@ -94,6 +94,8 @@ func operations() []operation {
 		{"GetBucketLifecycleConfiguration", match{"GET", onBucket, "lifecycle", plain}, access.GetLifecycleConfiguration, usage.ClassB, setting.GetLifecycle},
 		{"PutBucketLifecycleConfiguration", match{"PUT", onBucket, "lifecycle", plain}, access.PutLifecycleConfiguration, usage.ClassA, setting.PutLifecycle},
 		{"DeleteBucketLifecycle", match{"DELETE", onBucket, "lifecycle", plain}, access.PutLifecycleConfiguration, usage.Free, setting.DeleteLifecycle},
+		{"GetBucketNotificationConfiguration", match{"GET", onBucket, "notification", plain}, access.GetBucketNotification, usage.ClassB, setting.GetNotification},
+		{"PutBucketNotificationConfiguration", match{"PUT", onBucket, "notification", plain}, access.PutBucketNotification, usage.ClassA, setting.PutNotification},
 
 		{"GetObjectLockConfiguration", match{"GET", onBucket, "object-lock", plain}, access.GetBucketObjectLockConfiguration, usage.ClassB, lock.GetConfig},
 		{"PutObjectLockConfiguration", match{"PUT", onBucket, "object-lock", plain}, access.PutBucketObjectLockConfiguration, usage.ClassA, lock.PutConfig},
@@ -106,7 +108,6 @@ func operations() []operation {
 		{"PutBucketRequestPayment", match{"PUT", onBucket, "requestPayment", plain}, access.PutBucketRequestPayment, usage.ClassA, setting.PutPayment},
 		{"GetBucketAccelerateConfiguration", match{"GET", onBucket, "accelerate", plain}, access.GetAccelerateConfiguration, usage.ClassB, setting.GetAcceleration},
 		{"GetBucketLogging", match{"GET", onBucket, "logging", plain}, access.GetBucketLogging, usage.ClassB, setting.GetLogging},
-		{"GetBucketNotificationConfiguration", match{"GET", onBucket, "notification", plain}, access.GetBucketNotification, usage.ClassB, setting.GetNotification},
 		{"GetBucketReplication", match{"GET", onBucket, "replication", plain}, access.GetReplicationConfiguration, usage.ClassB, setting.GetReplication},
 	}
 }

@@ -43,7 +43,7 @@ func TestUnsetSettingsReadAsUnsetAndUnbuiltOnesAreRefused(t *testing.T) {
 		b.request("GET", target).do().wantError(404, code)
 	}
 	b.request("GET", "/k?torrent").do().wantError(501, "NotImplemented")
-	for _, target := range []string{"/k?restore", "?logging", "?replication", "?notification", "?accelerate"} {
+	for _, target := range []string{"/k?restore", "?logging", "?replication", "?accelerate"} {
 		b.request("PUT", target).with("other").do().wantError(501, "NotImplemented")
 	}
 	b.wantObject("k", "v")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/payload"
@@ -36,6 +37,7 @@ type Call struct {
 	Caller      access.Caller
 	Proof       sigv4.Proof
 	Session     *pipeline.Session
+	Targets     notify.Vetter // or nil
 
 	ID  string // ties an answer to the log
 	Log *slog.Logger

@@ -6,9 +6,11 @@ import (
 	"strconv"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/blobstore/outbox"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/acl"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/pipeline"
 )
 
@@ -74,6 +76,7 @@ func translations() []translation {
 
 		{blobstore.ErrBucketState, InvalidBucketState, ownWords},
 		{blobstore.ErrConfigTooLarge, InvalidRequest, ownWords},
+		{notify.ErrInvalid, InvalidArgument, ownWords},
 
 		{blobstore.ErrVersionID, InvalidArgument, "The version id is not valid."},
 		{blobstore.ErrLocked, AccessDenied, ownWords},
@@ -103,6 +106,8 @@ func translations() []translation {
 		{pipeline.ErrMetadataTooLarge, MetadataTooLarge, ownWords},
 
 		{blobstore.ErrContended, ConditionalRequestConflict, "Other writes to this key kept coming first. Try again."},
+		{outbox.ErrFull, SlowDown, ownWords},
+		{pipeline.ErrSource, ServiceUnavailable, "The object could not be fetched from the bucket's import source."},
 		{blobstore.ErrBusy, SlowDown, "The store is busy. Reduce the rate of requests."},
 		{blobstore.ErrReadOnly, ServiceUnavailable, "The store is read-only, because too few drives can be written."},
 		{blobstore.ErrNoSpace, InsufficientStorage, "The store is full."},

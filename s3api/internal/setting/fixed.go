@@ -51,11 +51,6 @@ func GetLogging(context.Context, *call.Call) (*web.Response, error) {
 	return xmlio.NewWriter("BucketLoggingStatus").Response(), nil
 }
 
-// GetNotification serves GetBucketNotificationConfiguration.
-func GetNotification(context.Context, *call.Call) (*web.Response, error) {
-	return xmlio.NewWriter("NotificationConfiguration").Response(), nil
-}
-
 // GetReplication serves GetBucketReplication.
 func GetReplication(_ context.Context, c *call.Call) (*web.Response, error) {
 	none := s3err.Error{Status: http.StatusNotFound, Code: "ReplicationConfigurationNotFoundError", Message: "The bucket is not replicated."}

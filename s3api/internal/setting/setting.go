@@ -1,5 +1,5 @@
 // Package setting serves the settings of a bucket that say how it keeps its
-// objects: versioning, encryption, lifecycle and tags.
+// objects: versioning, encryption, lifecycle, notifications and tags.
 package setting
 
 import (
