@@ -112,7 +112,10 @@ func TestMistakenStartFormatsNothing(t *testing.T) {
 	for want, spoil := range map[string]func(*Config){
 		"S3 port":         func(c *Config) { c.Listen = taken.Addr().String() },
 		"admin port":      func(c *Config) { c.AdminListen = taken.Addr().String() },
-		"HOST:PORT":       func(c *Config) { c.Listen = "" },
+		"HOST:PORT":       func(c *Config) { c.Listen = "nowhere" },
+		"data folder":     func(c *Config) { c.DataDir = "" },
+		"needs a TLS":     func(c *Config) { c.HTTPListen = "127.0.0.1:0" },
+		"ACME directory":  func(c *Config) { c.ACMEEmail = "ops@example.test" },
 		"domain":          func(c *Config) { c.Domain = "http://example.test" },
 		"TLS certificate": func(c *Config) { c.TLSCert, c.TLSKey = "absent.pem", "absent.key" },
 		"secret key":      func(c *Config) { c.AccessKey = "only-half" },

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 
 func testConfig(t *testing.T) Config {
 	return Config{
-		DataDir: filepath.Join(t.TempDir(), "data"), Parity: DefaultParity,
+		DataDir: filepath.Join(t.TempDir(), "data"),
 		Listen: "127.0.0.1:0", AdminListen: "127.0.0.1:0", Domain: "example.test",
 		Log: slog.New(slog.DiscardHandler),
 	}

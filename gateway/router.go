@@ -32,7 +32,7 @@ func newRouter(domain hosts.Domain, s *stack, log *slog.Logger) *router {
 		domain:  domain,
 		custom:  s.domains,
 		routes:  s.routes,
-		s3:      s3api.New(s3api.Config{Pipeline: s.pipeline, Keys: s.keys, Log: log}),
+		s3:      s3api.New(s3api.Config{Pipeline: s.pipeline, Keys: s.keys, Targets: s.events, Log: log}),
 		sites:   site.New(s.pipeline, s.blobs),
 		scripts: s.visited,
 		log:     log,
@@ -43,8 +43,10 @@ func (rt *router) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *we
 	kind, name := rt.domain.Route(r.Host)
 	switch kind {
 	case hosts.Site:
+		r.Trace.API = web.SiteAPI
 		return nil, rt.sites.Serve(ctx, r, name) // a site reads no bodies
 	case hosts.Script:
+		r.Trace.API = web.ScriptAPI
 		if on, err := rt.routes.HasOwnHost(ctx, name); !on {
 			return nil, rt.fail(name, r, cmp.Or(err, invoke.ErrNoScript))
 		}
@@ -75,10 +77,12 @@ func (rt *router) beginAssigned(ctx context.Context, r *web.Request, host string
 	case errors.Is(err, domains.ErrNoDomain):
 		return nil, nil
 	case err != nil:
+		r.Trace.API = web.SiteAPI
 		return nil, rt.sites.Fail(d.Bucket, err)
 	case d.Script != "":
 		return rt.script(invoke.Call{Script: d.Script, Request: r}), nil
 	default:
+		r.Trace.API = web.SiteAPI
 		return nil, rt.sites.Serve(ctx, r, d.Bucket)
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 // script serves a client's request with a script.
 func (rt *router) script(call invoke.Call) edge.Exchange {
+	call.Request.Trace.API = web.ScriptAPI
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
 		if !call.Request.WantsWebSocket() {
 			return rt.run(ctx, call)
@@ -74,7 +75,7 @@ func (rt *router) fail(script string, r *web.Request, err error) *web.Response {
 		response.Header.Add("retry-after", "1")
 		return response
 	}
-	rt.log.Warn("script request failed", "script", script, "method", r.Method, "path", r.Path, "error", err)
+	rt.log.Warn("script request failed", "request_id", r.ID, "script", script, "method", r.Method, "path", r.Path, "error", err)
 	return plainText(http.StatusInternalServerError, "The script failed. The server's log has the cause.\n")
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/domains"
+	"github.com/ledgestore/ledge/gateway/internal/events"
 	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/internal/access"
@@ -41,6 +42,7 @@ type stack struct {
 	kv         *kvgate.Gate
 	scripts    *functions.Service
 	visited    invoke.Scripts // the same, told who each visitor is
+	events     *events.Service
 	routes     *routes.Table
 	domains    *domains.Table
 	pipeline   *pipeline.Pipeline
@@ -59,7 +61,7 @@ func openStack(ctx context.Context, config Config, around surroundings) (*stack,
 }
 
 func (s *stack) openStores(ctx context.Context, c Config) (err error) {
-	s.drives, err = drive.Open(drive.Config{FS: vfs.OS{}, DataDir: c.DataDir, Paths: c.Drives, Parity: c.Parity, Log: c.Log})
+	s.drives, err = drive.Open(drive.Config{FS: vfs.OS{}, DataDir: c.DataDir, Paths: c.Drives, Parity: *c.Parity, Log: c.Log})
 	if err != nil {
 		return fmt.Errorf("open the drives: %w", err)
 	}
@@ -119,6 +121,10 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	}
 	s.closers = append(s.closers, s.scripts.Close)
 	s.visited = s.visitors.Before(s.scripts)
+
+	if s.events, err = s.startEvents(ctx, c); err != nil {
+		return err
+	}
 
 	if s.domains, err = domains.Open(ctx, s.meta, s.blobs); err != nil {
 		return fmt.Errorf("read the custom domains: %w", err)

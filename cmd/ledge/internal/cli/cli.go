@@ -78,9 +78,11 @@ The exit status is 0 for success, 1 for a failure, 2 for a wrong command line.`,
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "report in JSON")
 	root.AddCommand(a.serve(), a.env(), a.bucket(), a.deploy(), a.dev(), a.script(), a.usage(), a.version())
 	root.AddCommand(a.status(), a.drive(), a.scrub(), a.heal(), a.key(), a.domain(), a.route(), a.kv(), a.d1(), a.hyperdrive())
+	root.AddCommand(a.event())
 	root.SetArgs(append([]string{}, a.Args[1:]...))
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
+	a.addCompletion(root)
 	return root
 }
 

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ledgestore/ledge/gateway"
 )
@@ -19,6 +20,8 @@ import (
 // serveFlags is the command line of serve.
 type serveFlags struct {
 	gateway.Config
+	configFile          string
+	parity              int
 	scriptMemory        string
 	debugListen         string
 	logLevel, logFormat string
@@ -35,15 +38,20 @@ With no --drive, six folders in the data folder make a 4+2 store. The store
 remembers its drives, so later starts need no --drive.
 
 Every flag is also a variable: --admin-listen is LEDGE_ADMIN_LISTEN, and
-LEDGE_DRIVE takes a list with commas. Secrets are variables only:
+LEDGE_DRIVE takes a list with commas. It is also a setting in the TOML file of
+--config: admin-listen = ":9001". A flag wins over a variable, and that over
+the file. Secrets are variables only:
 
   LEDGE_ACCESS_KEY, LEDGE_SECRET_KEY  the root key (default: random, and kept)
   LEDGE_MASTER_KEY                    encrypts the key that secrets are stored under
+  LEDGE_METRICS_TOKEN                 may read /metrics and nothing else
 
 The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
 		Example: `  ledge serve
   ledge serve --data /var/lib/ledge --drive /mnt/a --drive /mnt/b --drive /mnt/c
-  ledge serve --listen :443 --domain example.com --tls-cert cert.pem --tls-key key.pem`,
+  ledge serve --listen :443 --domain example.com --tls-cert cert.pem --tls-key key.pem
+  ledge serve --listen :443 --http-listen :80 --domain example.com --acme-email you@example.com
+  ledge serve --config /etc/ledge/ledge.toml`,
 		Args: arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
 			if err := a.complete(&f, c.Flags()); err != nil {
@@ -52,14 +60,23 @@ The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
 			return a.runServer(c.Context(), f)
 		},
 	}
-	flags := command.Flags()
+	f.define(command.Flags())
+	return command
+}
+
+func (f *serveFlags) define(flags *pflag.FlagSet) {
+	flags.StringVar(&f.configFile, "config", "", "read settings from this TOML `file`, by the names of these flags")
 	flags.StringArrayVar(&f.Drives, "drive", nil, "a drive's `folder`, best on a disk of its own; repeat for each")
-	flags.IntVar(&f.Parity, "parity", 0, "how many `drives` a new store may lose (default: 0 of one, 1 of two to four, else 2)")
+	flags.IntVar(&f.parity, "parity", 0, "how many `drives` a new store may lose (default: 0 of one, 1 of two to four, else 2)")
 	flags.StringVar(&f.Listen, "listen", "127.0.0.1:9000", "the `address` of S3, sites and scripts; port 0 picks a free one")
-	flags.StringVar(&f.AdminListen, "admin-listen", "127.0.0.1:9001", "the `address` of the admin API and /healthz")
+	flags.StringVar(&f.AdminListen, "admin-listen", "127.0.0.1:9001", "the `address` of the console, the admin API, /metrics and /healthz")
 	flags.StringVar(&f.Domain, "domain", "localhost", "the `name` in BUCKET.name, BUCKET.web.name and SCRIPT.fn.name")
-	flags.StringVar(&f.TLSCert, "tls-cert", "", "serve HTTPS on both addresses with this PEM certificate `file`")
+	flags.StringVar(&f.TLSCert, "tls-cert", "", "serve HTTPS on both addresses with this PEM certificate `file`, reloaded when it changes")
 	flags.StringVar(&f.TLSKey, "tls-key", "", "the certificate's PEM key `file`")
+	flags.StringVar(&f.ACMEEmail, "acme-email", "", "obtain certificates automatically, accepting the authority's terms as this `email` address")
+	flags.StringVar(&f.ACMEDirectory, "acme-directory", "", "the `URL` of the ACME authority (default: Let's Encrypt)")
+	flags.StringVar(&f.ACMERoots, "acme-roots", "", "trust this PEM `file` when calling a private ACME authority")
+	flags.StringVar(&f.HTTPListen, "http-listen", "", "redirect plain HTTP at this `address` to HTTPS, and answer ACME challenges there")
 	flags.StringSliceVar(&f.TrustedProxies, "trusted-proxy", nil, "believe X-Forwarded-* from this address or CIDR `block`; repeat for each")
 	flags.StringVar(&f.CountryHeader, "country-header", "", "take request.cf.country from this `header` of a trusted proxy")
 	flags.StringArrayVar(&f.GeoIP, "geoip", nil, "a MaxMind Country, City or ASN database `file`, for request.cf; repeat for each")
@@ -68,8 +85,8 @@ The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
 	flags.StringVar(&f.scriptMemory, "script-memory", "2GiB", "the `size` of the memory that all running scripts may have together")
 	flags.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug (every request), info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "the `format` of the log on standard error: text or json")
+	flags.StringVar(&f.AccessLog, "access-log", "", "append a JSON line for each request to this `file`; - is standard output")
 	flags.StringVar(&f.debugListen, "debug-listen", "", "serve Go's profiler, without authentication, at this `address`")
-	return command
 }
 
 func (a *app) runServer(ctx context.Context, f serveFlags) error {
@@ -152,7 +169,7 @@ func (a *app) warn(w io.Writer, info gateway.Info) bool {
 
 func (a *app) welcome(w io.Writer, info gateway.Info, dataDir string) {
 	fmt.Fprintf(w, "ledge is ready.\n\n")
-	fmt.Fprintf(w, "  S3\t%s\n  Sites\t%s\n  Scripts\t%s\n  Admin\t%s\n", info.Endpoint, info.SiteURL, info.ScriptURL, info.AdminURL)
+	fmt.Fprintf(w, "  S3\t%s\n  Sites\t%s\n  Scripts\t%s\n  Admin\t%s\n  Console\t%[4]s/\n", info.Endpoint, info.SiteURL, info.ScriptURL, info.AdminURL)
 	fmt.Fprintf(w, "  Data\t%s\n  Drives\t%d", dataDir, info.Drives)
 	if info.ReadOnly == "" {
 		fmt.Fprintf(w, ", written as %d data + %d parity", info.DataShards, info.ParityShards)

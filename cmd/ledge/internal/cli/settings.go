@@ -9,12 +9,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
-
-	"github.com/ledgestore/ledge/gateway"
 )
 
-// minScriptMemory leaves room for one script at its own limit.
-const minScriptMemory = 256 << 20
+const (
+	minScriptMemory = 256 << 20 // room for one script at its own limit
+	letsEncrypt     = "https://acme-v02.api.letsencrypt.org/directory"
+	metricsTokenVar = "LEDGE_METRICS_TOKEN" //nolint:gosec // a name, not a secret
+)
 
 // complete fills in what the command line of serve left out, and checks it.
 func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
@@ -23,24 +24,37 @@ func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
 			err = a.setFromEnvironment(flags, flag)
 		}
 	})
+	if err == nil && f.configFile != "" {
+		err = setFromFile(flags, f.configFile)
+	}
 	switch {
 	case err != nil:
 		return err
-	case f.Parity < 0:
+	case f.parity < 0:
 		return misuseError("--parity cannot be negative")
+	case f.Listen == "" || f.AdminListen == "" || f.Domain == "":
+		return misuseError("--listen and --admin-listen take HOST:PORT, and --domain a name: none can be empty")
 	case slices.Contains(f.Drives, ""):
 		return misuseError("--drive cannot be empty")
 	case (f.TLSCert == "") != (f.TLSKey == ""):
 		return misuseError("--tls-cert and --tls-key go together")
+	case f.ACMEEmail == "" && (f.ACMEDirectory != "" || f.ACMERoots != ""):
+		return misuseError("--acme-directory and --acme-roots need --acme-email")
+	case f.HTTPListen != "" && f.TLSCert == "" && f.ACMEEmail == "":
+		return misuseError("--http-listen redirects to HTTPS, so it needs --tls-cert or --acme-email")
 	}
-	if !flags.Changed("parity") {
-		f.Parity = gateway.DefaultParity
+	if f.ACMEEmail != "" && f.ACMEDirectory == "" {
+		f.ACMEDirectory = letsEncrypt
+	}
+	if flags.Changed("parity") {
+		f.Parity = &f.parity
 	}
 	memory, err := humanize.ParseBytes(f.scriptMemory)
 	if f.ScriptMemory = int64(memory); err != nil || f.ScriptMemory < minScriptMemory {
 		return misuseError(fmt.Sprintf("--script-memory must be a size such as 4GiB, and at least %s, not %q", size(minScriptMemory), f.scriptMemory))
 	}
 	f.AccessKey, f.SecretKey, f.MasterKey = a.Getenv(accessKeyVar), a.Getenv(secretKeyVar), a.Getenv(masterKeyVar)
+	f.MetricsToken = a.Getenv(metricsTokenVar)
 	if (f.AccessKey == "") != (f.SecretKey == "") {
 		return misuseError(fmt.Sprintf("set both %s and %s, or neither", accessKeyVar, secretKeyVar))
 	}
@@ -53,7 +67,7 @@ func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
 
 // setFromEnvironment gives --flag-name the value of LEDGE_FLAG_NAME, if it has one.
 func (a *app) setFromEnvironment(flags *pflag.FlagSet, flag *pflag.Flag) error {
-	name := "LEDGE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+	name := variableOf(flag.Name)
 	values := []string{a.Getenv(name)}
 	if _, repeats := flag.Value.(pflag.SliceValue); repeats {
 		values = strings.Split(values[0], ",")
@@ -67,6 +81,10 @@ func (a *app) setFromEnvironment(flags *pflag.FlagSet, flag *pflag.Flag) error {
 		}
 	}
 	return nil
+}
+
+func variableOf(flag string) string {
+	return "LEDGE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 func newLogger(w io.Writer, levelName, format string) (*slog.Logger, error) {
