@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/blobstore/outbox"
 	"github.com/ledgestore/ledge/functions"
@@ -24,8 +26,7 @@ import (
 )
 
 const (
-	roundSize = 16  // deliveries in flight for one rule
-	maxRounds = 256 // rules that have deliveries in flight, which bounds the sockets
+	roundSize = 16 // deliveries in flight for one rule
 
 	deliveryTime = 30 * time.Second
 	firstBackoff = time.Second // and twice as long after each further failure
@@ -57,14 +58,14 @@ type Service struct {
 	Config
 	outbox    outbox.Outbox
 	transport *http.Transport
-	rounds    chan struct{} // a semaphore
+	turns     turns
 
 	delivered, failed, discarded atomic.Int64
 }
 
 // New returns a Service that has not been started.
 func New(c Config) *Service {
-	return &Service{Config: c, outbox: c.Blobs.Outbox(), transport: newTransport(c.Dialer), rounds: make(chan struct{}, maxRounds)}
+	return &Service{Config: c, outbox: c.Blobs.Outbox(), transport: newTransport(c.Dialer), turns: turns{all: semaphore.NewWeighted(maxRounds)}}
 }
 
 // Stats counts events. All but Backlog are since the Service was made.

@@ -105,14 +105,16 @@ func TestNeitherAHungTargetNorARefusedEventHoldsUpOthers(t *testing.T) {
 	})
 	r.route(targets{"hung": hung.target, "picky": picky.target})
 	r.start()
-	r.must(r.put("bad"))
+	for range roundSize {
+		r.must(r.put("bad"))
+	}
 	var writers errgroup.Group
 	for i := range 200 {
 		writers.Go(func() error { return r.put(fmt.Sprint(i)) })
 	}
 	r.must(writers.Wait())
-	r.await("all but one event", func() bool { return r.waiting("picky") == 1 })
-	if got := r.delivered.Load(); got != 200 || r.waiting("hung") != 201 {
+	r.await("all but the bad events", func() bool { return r.waiting("picky") == roundSize })
+	if got := r.delivered.Load(); got != 200 || r.waiting("hung") != 200+roundSize {
 		t.Errorf("%d were delivered, and %d wait for the hung target", got, r.waiting("hung"))
 	}
 	if f := r.awaitFailure("picky"); !strings.Contains(f.Message, "307") {
@@ -227,6 +229,21 @@ func TestScriptThatSetsItselfOffComesToAnEnd(t *testing.T) {
 	if stored, err := r.Blobs.Stored(ctx, r.bucket); err != nil || stored.Objects != 1+maxDepth || f.Message != errLoop.Error() {
 		t.Errorf("%d objects, %q, %v", stored.Objects, f.Message, err)
 	}
+}
+
+func TestOneUserCannotTakeEveryTurn(t *testing.T) {
+	r := newRig(t)
+	for range maxUserRounds {
+		_, err := r.turns.take(t.Context(), "ana")
+		r.must(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if _, err := r.turns.take(ctx, "ana"); err == nil {
+		t.Error("a user got more than its share")
+	}
+	_, err := r.turns.take(t.Context(), "ben")
+	r.must(err)
 }
 
 func TestBackoffDoublesUpToItsBound(t *testing.T) {

@@ -30,21 +30,18 @@ func (c *courier) round(ctx context.Context, events []*outbox.Event) error {
 	if err != nil {
 		return err
 	}
-	select {
-	case c.rounds <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+	release, err := c.turns.take(ctx, events[0].Owner)
+	if err != nil {
+		return err
 	}
 	results := c.deliverAll(ctx, target, events)
-	<-c.rounds
+	release()
 
 	s := c.judge(ctx, events, results)
 	if err := c.settle(ctx, s); err != nil {
 		return err
 	}
-	if c.bookmark = events[len(events)-1]; len(s.Done)+len(s.Retries) < len(events) {
-		c.bookmark = nil
-	}
+	c.bookmark = events[len(events)-1]
 	if c.futile++; len(s.Done) > 0 {
 		c.futile = 0
 	}
@@ -79,7 +76,7 @@ func (c *courier) deliverAll(ctx context.Context, target notify.Target, events [
 	for _, positions := range byKey {
 		sending.Go(func() {
 			for _, i := range positions {
-				if results[i] = c.deliver(ctx, c.queue, target, events[i]); results[i] != nil {
+				if results[i] = c.deliver(ctx, c.queue, target, events[i]); results[i] != nil && !errors.Is(results[i], errLoop) {
 					return
 				}
 			}
@@ -91,6 +88,7 @@ func (c *courier) deliverAll(ctx context.Context, target notify.Target, events [
 
 func (c *courier) judge(ctx context.Context, events []*outbox.Event, results []error) outbox.Settlement {
 	now, s := c.Blobs.Now(), outbox.Settlement{Retries: map[*outbox.Event]time.Time{}}
+	again := map[string]time.Time{} // by key: events that failed together stay together, and so in order
 	for i, e := range events {
 		err := results[i]
 		switch {
@@ -98,7 +96,10 @@ func (c *courier) judge(ctx context.Context, events []*outbox.Event, results []e
 			c.delivered.Add(1)
 			s.Done = append(s.Done, e)
 			continue
-		case errors.Is(err, errNotTried) || ctx.Err() != nil:
+		case ctx.Err() != nil:
+			continue
+		case errors.Is(err, errNotTried):
+			s.Retries[e] = again[e.Key]
 			continue
 		case errors.Is(err, errLoop):
 			c.discarded.Add(1)
@@ -107,7 +108,8 @@ func (c *courier) judge(ctx context.Context, events []*outbox.Event, results []e
 		default:
 			c.failed.Add(1)
 			c.warn("an event could not be delivered, and will be sent again", "bucket", e.Bucket, "key", e.Key, "attempts", e.Attempts+1, "error", err)
-			s.Retries[e] = now.Add(backoff(e.Attempts))
+			again[e.Key] = now.Add(backoff(e.Attempts))
+			s.Retries[e] = again[e.Key]
 		}
 		s.Failure = &outbox.Failure{Time: now, Message: fmt.Sprintf("%.300v", err), Private: errors.Is(err, invoke.ErrFailed)}
 	}
