@@ -28,9 +28,11 @@ export function query(parameters: Record<string, string | number | undefined>): 
 export async function send(method: string, url: string, init: RequestInit = {}): Promise<Response> {
   const headers = new Headers(init.headers);
   if (!headers.has("authorization")) headers.set("authorization", `Bearer ${token()}`);
-  const response = await fetch(url, { ...init, method, headers, credentials: "omit", cache: "no-store", redirect: "error" }).catch((error) => {
-    throw init.signal?.aborted ? error : new ApiError(0, "The server cannot be reached.");
-  });
+  const response = await fetch(url, { ...init, method, headers, credentials: "omit", cache: "no-store", redirect: "error" }).catch(
+    (error) => {
+      throw init.signal?.aborted ? error : new ApiError(0, "The server cannot be reached.");
+    },
+  );
   if (!response.ok) throw refusal(response.status, await response.text());
   return response;
 }
@@ -88,6 +90,5 @@ export const api = {
   get: <T>(route: string, signal?: AbortSignal) => call<T>("GET", route, undefined, signal),
   post: <T>(route: string, body?: unknown) => call<T>("POST", route, body),
   put: <T>(route: string, body?: unknown) => call<T>("PUT", route, body),
-  patch: <T>(route: string, body?: unknown) => call<T>("PATCH", route, body),
   delete: <T>(route: string) => call<T>("DELETE", route),
 };

@@ -19,11 +19,6 @@ export function plural(n: number, noun: string): string {
   return `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 }
 
-/** Words an amount in US dollars. */
-export function money(dollars: number): string {
-  return dollars.toLocaleString("en", { style: "currency", currency: "USD" });
-}
-
 /** Shows a moment in the reader's zone, with the exact one as its tooltip. */
 export function when(iso: string): HTMLElement {
   return h("time", { dateTime: iso, title: iso }, new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }));

@@ -47,7 +47,12 @@ export function objectRoute({ bucket, key, version }: Target, action = ""): stri
 }
 
 /** Returns one page of a bucket's objects or versions. */
-export function list(bucket: string, what: "objects" | "versions", parameters: Parameters<typeof query>[0], signal?: AbortSignal): Promise<Listing> {
+export function list(
+  bucket: string,
+  what: "objects" | "versions",
+  parameters: Parameters<typeof query>[0],
+  signal?: AbortSignal,
+): Promise<Listing> {
   return api.get(path`/buckets/${bucket}/${what}` + query(parameters), signal);
 }
 

@@ -5,7 +5,7 @@ import { plural } from "../format";
 import { type Visit, go, href } from "../router";
 import { type Child, ask, button, card, checkbox, empty, failure, field, fill, h, input, searchBox } from "../ui";
 import { type Bucket, type Listing, folderOf, list } from "./bucket_api";
-import { acceptDrops, filePicker } from "./bucket_drop";
+import { acceptDrops, pickers } from "./bucket_drop";
 import { objectTable } from "./bucket_table";
 import { uploads } from "./bucket_uploads";
 
@@ -30,7 +30,11 @@ export async function browser(bucket: Bucket, { query, signal, me }: Visit): Pro
       const page = await list(bucket.name, versions.checked ? "versions" : "objects", parameters, wanted);
       const view = { bucket, folder, writable, versions: versions.checked, address, changed: read };
       const rows = page.objects.length + page.prefixes.length;
-      fill(found, rows ? objectTable(page, view) : nothing(prefix, writable), (rows > 0 || cursors.length > 0) && pager(page, cursors, turn));
+      fill(
+        found,
+        rows ? objectTable(page, view) : nothing(prefix, writable),
+        (rows > 0 || cursors.length > 0) && pager(page, cursors, turn),
+      );
     } catch (error) {
       if (!wanted.aborted) fill(found, failure(error, read));
     }
@@ -65,13 +69,16 @@ export async function browser(bucket: Bucket, { query, signal, me }: Visit): Pro
   const upload = (file: File, name: string) => uploads.add({ bucket: bucket.name, key: folder + name }, file);
   acceptDrops(content, signal, upload);
   const newFolder = button("New folder", () => openFolder((name) => address(`${folder}${name}/`)), { icon: "folder" });
-  return { actions: [newFolder, filePicker(upload)], content };
+  return { actions: [newFolder, pickers(upload)], content };
 }
 
 function trail(bucket: string, folder: string, address: (prefix: string) => string): HTMLElement {
   const names = folder.split("/").slice(0, -1);
   const links = [bucket, ...names].map((name, depth) => {
-    const prefix = names.slice(0, depth).map((n) => n + "/").join("");
+    const prefix = names
+      .slice(0, depth)
+      .map((n) => n + "/")
+      .join("");
     // The address is made anew on a click, since "Show versions" is part of it.
     const a = h("a", { href: address(prefix), "aria-current": prefix === folder ? "location" : undefined }, name || "(no name)");
     a.onclick = () => void (a.href = address(prefix));

@@ -3,14 +3,23 @@ import { type Child, button, describe, h, toast } from "../ui";
 /** Takes a chosen file, and its path from where it was chosen. */
 type Take = (file: File, name: string) => void;
 
-/** Makes the button that opens the system's file chooser. */
-export function filePicker(take: Take): Child {
-  const picker = h("input", { type: "file", multiple: true, hidden: true });
-  picker.onchange = () => {
-    for (const file of picker.files ?? []) take(file, file.name);
-    picker.value = ""; // so that the same file can be chosen again
+/** Makes the buttons that open the system's chooser, for a folder and for files. */
+export function pickers(take: Take): Child {
+  const picker = (webkitdirectory: boolean) => {
+    const box = h("input", { type: "file", multiple: true, hidden: true, webkitdirectory });
+    box.onchange = () => {
+      for (const file of box.files ?? []) take(file, file.webkitRelativePath || file.name);
+      box.value = ""; // so that the same file can be chosen again
+    };
+    return box;
   };
-  return [picker, button("Upload", () => picker.click(), { kind: "primary", icon: "upload" })];
+  const [files, folder] = [picker(false), picker(true)];
+  return [
+    files,
+    folder,
+    button("Upload folder", () => folder.click()),
+    button("Upload", () => files.click(), { kind: "primary", icon: "upload" }),
+  ];
 }
 
 /** Until the signal, takes files and folders dropped anywhere on the page, and lights up zone meanwhile. */

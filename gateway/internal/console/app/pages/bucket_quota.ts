@@ -18,13 +18,21 @@ const units = Object.entries({ bytes: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 3
 export async function quota(bucket: Bucket, root: boolean, signal: AbortSignal): Promise<Child> {
   const route = path`/buckets/${bucket.name}/quota`;
   const q = await api.get<Quota>(route, signal);
-  const gauges = h("div", { class: "pair" }, gauge("Stored", q.stored_bytes, q.max_bytes, bytes), gauge("Objects", q.objects, q.max_objects, count));
+  const gauges = h(
+    "div",
+    { class: "pair" },
+    gauge("Stored", q.stored_bytes, q.max_bytes, bytes),
+    gauge("Objects", q.objects, q.max_objects, count),
+  );
   if (!root) return [gauges, h("small", null, "Only the root key can set a quota.")];
 
   // The largest unit that is exact, so that saving the form as it is changes nothing.
   const scale = q.max_bytes ? units.findLast(([, n]) => q.max_bytes % n === 0)![1] : 2 ** 30;
   const size = input({ type: "number", min: "0", step: "any", placeholder: "No limit", value: String(q.max_bytes / scale || "") });
-  const unit = select(units.map(([name, n]) => [String(n), name]), String(scale));
+  const unit = select(
+    units.map(([name, n]) => [String(n), name]),
+    String(scale),
+  );
   const objects = input({ type: "number", min: "0", placeholder: "No limit", value: String(q.max_objects || "") });
   const submit = async () => {
     const limits = { max_bytes: Math.ceil(Number(size.value) * Number(unit.value)), max_objects: Number(objects.value) };
@@ -33,7 +41,10 @@ export async function quota(bucket: Bucket, root: boolean, signal: AbortSignal):
     toast("Quota saved");
     refresh();
   };
-  return [gauges, form("Save quota", submit, h("div", { class: "pair" }, field("Size limit", size), field("Unit", unit)), field("Object limit", objects))];
+  return [
+    gauges,
+    form("Save quota", submit, h("div", { class: "pair" }, field("Size limit", size), field("Unit", unit)), field("Object limit", objects)),
+  ];
 }
 
 function gauge(label: string, used: number, limit: number, word: (n: number) => string): HTMLElement {

@@ -19,15 +19,23 @@ export function settings(bucket: Bucket, { me, signal }: Visit): Child {
     { class: "columns", disabled: me.read_only },
     visibility(bucket),
     versioning(bucket),
-    card({ title: "Website", note: "How the bucket's address serves its objects as pages." }, load(() => site(bucket, signal))),
-    card({ title: "Quota", note: "A write that would pass a limit is refused." }, load(() => quota(bucket, me.root, signal))),
+    card(
+      { title: "Website", note: "How the bucket's address serves its objects as pages." },
+      load(() => site(bucket, signal)),
+    ),
+    card(
+      { title: "Quota", note: "A write that would pass a limit is refused." },
+      load(() => quota(bucket, me.root, signal)),
+    ),
     deletion(bucket),
   );
 }
 
 function visibility(b: Bucket): HTMLElement {
   const label = b.public ? "Make private" : "Make public";
-  const consequence = b.public ? "Reading will need a key or a share link, and its site will stop." : "Anyone will be able to read every object in it.";
+  const consequence = b.public
+    ? "Reading will need a key or a share link, and its site will stop."
+    : "Anyone will be able to read every object in it.";
   const action = () => api.put(path`/buckets/${b.name}/public`, { public: !b.public });
   const change = async () => (await ask({ title: `${label}: ${b.name}`, submit: label, action }, h("p", null, consequence))) && refresh();
   return card(
@@ -50,7 +58,11 @@ function versioning(b: Bucket): HTMLElement {
     suspended: "Suspended. Old versions stay, and no new ones are kept.",
     off: "Off. An overwrite or a deletion is final.",
   }[b.versioning ?? "off"];
-  return card({ title: "Versioning" }, h("p", null, state), h("div", { class: "row" }, button(on ? "Suspend versioning" : "Enable versioning", change)));
+  return card(
+    { title: "Versioning" },
+    h("p", null, state),
+    h("div", { class: "row" }, button(on ? "Suspend versioning" : "Enable versioning", change)),
+  );
 }
 
 async function site(b: Bucket, signal: AbortSignal): Promise<Child> {
@@ -74,14 +86,22 @@ async function site(b: Bucket, signal: AbortSignal): Promise<Child> {
     toast("Website saved");
     refresh();
   };
-  const hint = current.redirects ? "Turning this off also removes its redirect rules." : !b.public && "Visitors also need the bucket to be public.";
+  const hint = current.redirects
+    ? "Turning this off also removes its redirect rules."
+    : !b.public && "Visitors also need the bucket to be public.";
   return form("Save website", submit, checkbox("Use these website settings", enabled, hint), rest);
 }
 
 function deletion(b: Bucket): HTMLElement {
   const action = () => api.delete(path`/buckets/${b.name}`);
   const remove = async () => {
-    if (!(await ask({ title: `Delete ${b.name}`, submit: "Delete", danger: true, action }, h("p", null, "Its settings go too, and anyone can take its name.")))) return;
+    if (
+      !(await ask(
+        { title: `Delete ${b.name}`, submit: "Delete", danger: true, action },
+        h("p", null, "Its settings go too, and anyone can take its name."),
+      ))
+    )
+      return;
     toast(`Deleted ${b.name}`);
     go(href(["buckets"]));
   };

@@ -51,7 +51,11 @@ export function objectTable(page: Listing, view: View): HTMLElement {
     all.checked = chosen.length === rows.length;
     all.indeterminate = chosen.length > 0 && !all.checked;
     bar.hidden = !chosen.length;
-    fill(bar, `${count(chosen.length)} selected`, button("Delete selected", () => removeRows(chosen, view), { kind: "danger", icon: "trash" }));
+    fill(
+      bar,
+      `${count(chosen.length)} selected`,
+      button("Delete selected", () => removeRows(chosen, view), { kind: "danger", icon: "trash" }),
+    );
   };
   return element;
 }
@@ -73,7 +77,11 @@ function actions(row: Row, view: View, compact: boolean): Child {
     button(compact ? full : label, run, { icon: symbol, iconOnly: compact });
   const versions = () => showVersions(view.bucket, target.key, view.writable, view.changed);
   return [
-    object && !object.delete_marker && [action("Download", "download", () => download(target, object.size)), action("Share", "link", () => share(target))],
+    object &&
+      !object.delete_marker && [
+        action("Download", "download", () => download(target, object.size)),
+        action("Share", "link", () => share(target)),
+      ],
     object && view.bucket.versioning && action("Versions", "history", versions, `Versions of ${row.name}`),
     view.writable && action("Delete", "trash", () => removeRows([row], view)),
   ];

@@ -4,6 +4,7 @@ import { button, describe, fill, h, meter } from "../ui";
 import { type Target, objectRoute } from "./bucket_api";
 
 const atOnce = 3; // of the six connections that a browser opens to one origin
+const maxFileBytes = 5 * 2 ** 30; // one PUT
 const drawMillis = 100;
 const maxFailuresShown = 50;
 
@@ -34,7 +35,14 @@ class Uploads extends EventTarget {
   private failures = h("ul");
   private dismiss = button("Close", () => this.close(), { kind: "quiet" });
   private again = button("Retry", () => this.retry());
-  private panel = h("section", { class: "uploads", "aria-label": "Uploads" }, h("header", null, this.title, this.again, this.dismiss), this.bar, this.running, this.failures);
+  private panel = h(
+    "section",
+    { class: "uploads", "aria-label": "Uploads" },
+    h("header", null, this.title, this.again, this.dismiss),
+    this.bar,
+    this.running,
+    this.failures,
+  );
 
   constructor() {
     super();
@@ -50,7 +58,7 @@ class Uploads extends EventTarget {
   }
 
   private async work(): Promise<void> {
-    for (let next; (next = this.waiting.shift()); ) await this.send(next);
+    for (let next; (next = this.waiting.shift());) await this.send(next);
     if (!this.active.size) this.dispatchEvent(new Event("stored"));
   }
 
@@ -65,6 +73,7 @@ class Uploads extends EventTarget {
     this.active.set(t, line);
     progress(0);
     try {
+      if (t.file.size > maxFileBytes) throw new Error(`It is over ${bytes(maxFileBytes)}. An S3 client can upload it in parts.`);
       await upload(objectRoute(t.target), t.file, { signal, progress, headers: t.replace ? {} : { "if-none-match": "*" } });
       this.stored.files++;
       this.stored.bytes += t.file.size;

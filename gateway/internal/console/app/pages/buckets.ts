@@ -47,7 +47,9 @@ function visibility(b: Bucket): HTMLElement {
 }
 
 function features(b: Bucket): Child {
-  return [b.website && "Website", b.versioning === "enabled" && "Versioned", b.script && `Script: ${b.script}`].map((f) => !!f && badge(f, "accent"));
+  return [b.website && "Website", b.versioning === "enabled" && "Versioned", b.script && `Script: ${b.script}`].map(
+    (f) => !!f && badge(f, "accent"),
+  );
 }
 
 async function create(): Promise<void> {

@@ -15,7 +15,11 @@ export const keysPage: Page = async ({ signal }) => {
       { title: "Rights", kind: "main", cell: (k) => h("div", { class: "row rights" }, rights(k, namespaces)) },
       { title: "Created", wide: true, cell: (k) => k.created && when(k.created) },
       { title: "Expires", wide: true, cell: (k) => (k.expires ? when(k.expires) : h("span", { class: "muted" }, "Never")) },
-      { title: "", kind: "actions", cell: (k) => !k.root && button(`Revoke ${k.access_key}`, () => revoke(k), { icon: "trash", iconOnly: true }) },
+      {
+        title: "",
+        kind: "actions",
+        cell: (k) => !k.root && button(`Revoke ${k.access_key}`, () => revoke(k), { icon: "trash", iconOnly: true }),
+      },
     ],
     keys,
   );
@@ -36,7 +40,12 @@ function rights(key: Key, namespaces: Namespace[]): Child {
 
 async function revoke({ access_key, user }: Key): Promise<void> {
   const question = { title: "Revoke this key?", submit: "Revoke", danger: true, action: () => api.delete(path`/keys/${access_key}`) };
-  const explanation = h("p", null, h("span", { class: "mono" }, access_key), ` stops working at once, as do the links signed with it. The data of ${user} stays.`);
+  const explanation = h(
+    "p",
+    null,
+    h("span", { class: "mono" }, access_key),
+    ` stops working at once, as do the links signed with it. The data of ${user} stays.`,
+  );
   if (!(await ask(question, explanation))) return;
   toast("Revoked the key");
   refresh();

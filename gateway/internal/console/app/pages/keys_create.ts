@@ -34,8 +34,14 @@ export async function createKey(namespaces: Namespace[]): Promise<void> {
     ["chosen", "Only what I choose"],
     ["all", "All that the user owns, and new buckets"],
   ]);
-  const onBuckets = choices("Buckets", buckets.map((b) => [b.name, b.name]));
-  const onNamespaces = choices("KV namespaces", namespaces.map((n) => [n.id, n.title]));
+  const onBuckets = choices(
+    "Buckets",
+    buckets.map((b) => [b.name, b.name]),
+  );
+  const onNamespaces = choices(
+    "KV namespaces",
+    namespaces.map((n) => [n.id, n.title]),
+  );
   const limits = h("div", { class: "stack" }, onBuckets.element, onNamespaces.element);
   scope.onchange = () => (limits.hidden = scope.value === "all");
   const readOnly = input({ type: "checkbox" });
@@ -65,7 +71,11 @@ export async function createKey(namespaces: Namespace[]): Promise<void> {
 /** Makes a group of checkboxes. */
 function choices(legend: string, options: [value: string, label: string][]): { element: HTMLElement; chosen: () => string[] } {
   const boxes = options.map(([value]) => input({ type: "checkbox", value }));
-  const list = h("div", null, options.map(([, label], i) => checkbox(label, boxes[i])));
+  const list = h(
+    "div",
+    null,
+    options.map(([, label], i) => checkbox(label, boxes[i])),
+  );
   return {
     element: h("fieldset", { class: "choices", hidden: !options.length }, h("legend", null, legend), list),
     chosen: () => boxes.filter((box) => box.checked).map((box) => box.value),
@@ -81,6 +91,10 @@ function reveal(key: Key, endpoint: string): void {
       ["Secret key", copyable(key.secret_key!, "Secret key")],
       ["S3 endpoint", copyable(endpoint, "S3 endpoint")],
     ]),
-    h("footer", { class: "row" }, button("Done", () => dialog.close(), { kind: "primary" })),
+    h(
+      "footer",
+      { class: "row" },
+      button("Done", () => dialog.close(), { kind: "primary" }),
+    ),
   );
 }

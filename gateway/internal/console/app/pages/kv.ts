@@ -20,7 +20,12 @@ async function listPage({ signal, me }: Visit): Promise<Child> {
   const actions = !me.read_only && button("Create namespace", create, { kind: "primary", icon: "plus" });
   return [
     heading("KV", { note: "Namespaces of keys and values, for scripts and apps.", actions }),
-    card({ flush: true }, namespaces.length ? list : empty("kv", "No namespaces yet", "A namespace holds keys and values. A script reaches it through a binding.")),
+    card(
+      { flush: true },
+      namespaces.length
+        ? list
+        : empty("kv", "No namespaces yet", "A namespace holds keys and values. A script reaches it through a binding."),
+    ),
   ];
 }
 
@@ -61,7 +66,12 @@ function keyPages(id: string, prefix: string, { signal, me }: Visit): HTMLElemen
   const extend = async (cursor?: string) => {
     const [keys, next] = await kv.keys(id, prefix, cursor, signal);
     listed.push(...keys);
-    if (!listed.length && !next) return empty("kv", prefix ? "No key starts with that" : "No keys yet", prefix ? "A prefix is case-sensitive." : "Add one here, or put one from a script.");
+    if (!listed.length && !next)
+      return empty(
+        "kv",
+        prefix ? "No key starts with that" : "No keys yet",
+        prefix ? "A prefix is case-sensitive." : "Add one here, or put one from a script.",
+      );
     const more = async () => {
       const first = listed.length;
       await extend(next);
@@ -73,20 +83,38 @@ function keyPages(id: string, prefix: string, { signal, me }: Visit): HTMLElemen
 }
 
 function keyTable(id: string, keys: ListedKey[], readOnly: boolean): HTMLElement {
-  const open = (k: ListedKey) => Object.assign(button(k.name, () => openPair(id, k.name, readOnly)), { className: "key-name mono" });
+  const open = (k: ListedKey) =>
+    Object.assign(
+      button(k.name, () => openPair(id, k.name, readOnly)),
+      { className: "key-name mono" },
+    );
   return table<ListedKey>(
     [
       { title: "Key", kind: "main", cell: open },
       { title: "Metadata", wide: true, cell: (k) => h("span", { class: "mono muted excerpt" }, JSON.stringify(k.metadata)) },
-      { title: "Expires", wide: true, cell: (k) => (k.expiration ? when(new Date(k.expiration * 1000).toISOString()) : h("span", { class: "muted" }, "Never")) },
-      { title: "", kind: "actions", cell: (k) => !readOnly && button(`Delete ${k.name}`, () => deleteKey(id, k.name), { icon: "trash", iconOnly: true }) },
+      {
+        title: "Expires",
+        wide: true,
+        cell: (k) => (k.expiration ? when(new Date(k.expiration * 1000).toISOString()) : h("span", { class: "muted" }, "Never")),
+      },
+      {
+        title: "",
+        kind: "actions",
+        cell: (k) => !readOnly && button(`Delete ${k.name}`, () => deleteKey(id, k.name), { icon: "trash", iconOnly: true }),
+      },
     ],
     keys,
   );
 }
 
 async function deleteKey(id: string, key: string): Promise<void> {
-  if (!(await ask({ title: "Delete this key?", submit: "Delete", danger: true, action: () => kv.delete(id, key) }, h("p", { class: "mono" }, key)))) return;
+  if (
+    !(await ask(
+      { title: "Delete this key?", submit: "Delete", danger: true, action: () => kv.delete(id, key) },
+      h("p", { class: "mono" }, key),
+    ))
+  )
+    return;
   toast("Deleted the key");
   refresh();
 }

@@ -31,14 +31,20 @@ export interface Pair {
   etag?: string;
 }
 
-async function call<T>(method: string, route: string, body?: unknown, signal?: AbortSignal): Promise<{ result: T; result_info: { cursor: string } }> {
+async function call<T>(
+  method: string,
+  route: string,
+  body?: unknown,
+  signal?: AbortSignal,
+): Promise<{ result: T; result_info: { cursor: string } }> {
   const content = body === undefined ? {} : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
   return (await send(method, base + route, { ...content, signal })).json();
 }
 
 /** Calls on namespaces and their pairs. */
 export const kv = {
-  namespaces: async (signal?: AbortSignal) => (await call<Namespace[]>("GET", query({ per_page: maxNamespaces, order: "title" }), undefined, signal)).result,
+  namespaces: async (signal?: AbortSignal) =>
+    (await call<Namespace[]>("GET", query({ per_page: maxNamespaces, order: "title" }), undefined, signal)).result,
   namespace: async (id: string, signal: AbortSignal) => (await call<Namespace>("GET", path`/${id}`, undefined, signal)).result,
   create: async (title: string) => (await call<Namespace>("POST", "", { title })).result,
   rename: (id: string, title: string) => call("PUT", path`/${id}`, { title }),
@@ -69,7 +75,10 @@ export const kv = {
     const body = new FormData();
     body.set("value", value);
     if (metadata) body.set("metadata", metadata);
-    await send("PUT", base + path`/${id}/values/${key}` + query({ expiration }), { body, headers: etag ? { "if-match": etag } : { "if-none-match": "*" } });
+    await send("PUT", base + path`/${id}/values/${key}` + query({ expiration }), {
+      body,
+      headers: etag ? { "if-match": etag } : { "if-none-match": "*" },
+    });
   },
 };
 

@@ -77,7 +77,10 @@ function mediaType({ key, content_type }: StoredObject): string | undefined {
 async function text(start: Blob, size: number): Promise<Child> {
   const content = await start.slice(0, maxTextBytes).text();
   if (/[\0-\x06\x0e-\x1a]/.test(content)) return none("It is not text, a picture, video or sound.");
-  return [h("pre", { class: "code", tabIndex: 0 }, content), size > maxTextBytes && h("small", null, `These are the first ${bytes(maxTextBytes)}.`)];
+  return [
+    h("pre", { class: "code", tabIndex: 0 }, content),
+    size > maxTextBytes && h("small", null, `These are the first ${bytes(maxTextBytes)}.`),
+  ];
 }
 
 function none(reason: string): HTMLElement {

@@ -43,7 +43,12 @@ export function showVersions(bucket: Bucket, key: string, writable: boolean, cha
         objects,
       ),
       !!(from || cursor) &&
-        h("footer", { class: "row" }, button("Newest", () => turn(), { disabled: !from }), button("Older", () => turn(cursor), { disabled: !cursor })),
+        h(
+          "footer",
+          { class: "row" },
+          button("Newest", () => turn(), { disabled: !from }),
+          button("Older", () => turn(cursor), { disabled: !cursor }),
+        ),
     ];
   }
 

@@ -1,11 +1,12 @@
 import { api } from "../api";
 import { bytes, count, plural, when } from "../format";
 import { type Page, every } from "../router";
-import { type Child, type Icon, type Tone, badge, button, card, describe, fill, h, heading, icon, meter, notice, stat, table, toast } from "../ui";
+import { type Child, type Icon, type Tone, button, card, describe, fill, h, heading, icon, notice, stat } from "../ui";
+import { type Drive, drives } from "./overview_drives";
+import { type Job, ending, progress } from "./overview_job";
 import { traffic } from "./overview_traffic";
 
 const statusMillis = 3000;
-const nearlyFull = 0.9; // of a volume
 
 interface Status {
   state: keyof typeof states;
@@ -16,36 +17,35 @@ interface Status {
   read_only?: string;
   full?: string;
   held_up?: string;
-  job?: { kind: "scrub" | "heal"; started: string; done_bytes: number; total_bytes: number };
+  job?: Job;
   last_scrub?: { finished: string; lost: number };
-}
-
-interface Drive {
-  path: string;
-  state: keyof typeof driveTones;
-  fault?: string;
-  shard_bytes: number;
-  free_bytes: number;
-  total_bytes: number;
 }
 
 const states = {
   healthy: ["good", "check", "Healthy", "Every drive is online, and no data is known to need repair."],
-  degraded: ["warn", "alert", "Degraded", "All data can be read, but with less redundancy. Bring back or replace any offline drive, then heal."],
+  degraded: [
+    "warn",
+    "alert",
+    "Degraded",
+    "All data can be read, but with less redundancy. Bring back or replace any offline drive, then heal.",
+  ],
   full: ["warn", "alert", "Full", "New data is refused. Delete some, or add a drive."],
   "read-only": ["bad", "alert", "Read-only", "Data can be read, but writes are refused."],
   damaged: ["bad", "alert", "Damaged", "Some data cannot be read. Bring back any offline drive; ledge scrub lists what is lost."],
 } satisfies Record<string, [Tone, Icon, string, string]>;
 
-const driveTones = { online: "good", retiring: "warn", offline: "bad" } as const;
-
 /** Shows how safe the store is and how busy, and keeps that current. */
 export const overviewPage: Page = async ({ signal }) => {
   const [above, below, problem] = [h("div", { class: "stack" }), h("div"), h("div", { class: "problem" })];
+  const outcome = h("div", { class: "problem", role: "status" });
   let shown = "";
+  let awaited = false; // whether a job has run since the outcome was drawn
   const update = async () => {
     const status = await api.get<Status>("/status", signal);
     fill(problem);
+    if (status.job) fill(outcome);
+    else if (awaited) fill(outcome, ending(await api.get<Job>("/job", signal)));
+    awaited = !!status.job;
     if (shown === (shown = JSON.stringify(status))) return; // which keeps a selection of text
     fill(above, health(status), figures(status));
     fill(below, drives(status.drives));
@@ -53,12 +53,21 @@ export const overviewPage: Page = async ({ signal }) => {
   const starter = (label: string, job: string) =>
     button(label, async () => {
       await api.post(`/${job}`, {});
-      toast(`The ${job} has started`);
+      awaited = true;
       await update();
     });
   await update();
-  every(statusMillis, signal, () => update().catch((error) => fill(problem, notice("bad", "These figures are out of date. ", describe(error)))));
-  return [heading("Overview", { actions: [starter("Scrub", "scrub"), starter("Heal", "heal")] }), problem, above, traffic(signal), below];
+  every(statusMillis, signal, () =>
+    update().catch((error) => fill(problem, notice("bad", "These figures are out of date. ", describe(error)))),
+  );
+  return [
+    heading("Overview", { actions: [starter("Scrub", "scrub"), starter("Heal", "heal")] }),
+    problem,
+    outcome,
+    above,
+    traffic(signal),
+    below,
+  ];
 };
 
 function health(status: Status): HTMLElement {
@@ -68,17 +77,6 @@ function health(status: Status): HTMLElement {
     h("div", { class: `health ${tone}` }, icon(symbol), h("div", null, h("h2", null, title), h("p", { class: "muted" }, meaning))),
     [status.read_only, status.full, status.held_up].map((reason) => !!reason && notice("warn", reason)),
     status.job && progress(status.job),
-  );
-}
-
-function progress(job: NonNullable<Status["job"]>): HTMLElement {
-  const doing = job.kind === "heal" ? "Healing" : "Scrubbing";
-  return h(
-    "div",
-    { class: "volume" },
-    h("strong", null, doing),
-    meter(doing, job.done_bytes / job.total_bytes),
-    h("small", null, `${bytes(job.done_bytes)} of ${bytes(job.total_bytes)}, since `, when(job.started)),
   );
 }
 
@@ -97,25 +95,4 @@ function figures({ drives, can_lose, parity, degraded_segments, last_scrub }: St
 
 function scrubbed(last: Status["last_scrub"]): Child {
   return last ? ["Scrubbed ", when(last.finished), last.lost > 0 && `: ${count(last.lost)} lost`] : "Not scrubbed yet";
-}
-
-function drives(all: Drive[]): HTMLElement {
-  return card(
-    { title: "Drives", flush: true },
-    table(
-      [
-        { title: "Path", kind: "main", cell: (d) => [h("div", { class: "mono" }, d.path), !!d.fault && h("small", null, d.fault)] },
-        { title: "State", cell: (d) => badge(d.state, driveTones[d.state]) },
-        { title: "Holds", kind: "number", wide: true, cell: (d) => bytes(d.shard_bytes) },
-        { title: "Volume", cell: (d) => d.total_bytes > 0 && volume(d) },
-      ],
-      all,
-    ),
-  );
-}
-
-function volume(d: Drive): HTMLElement {
-  const used = 1 - d.free_bytes / d.total_bytes;
-  const bar = meter(`Used of the volume of ${d.path}`, used, used > nearlyFull ? "warn" : "accent");
-  return h("div", { class: "volume" }, bar, h("small", null, `${bytes(d.free_bytes)} free of ${bytes(d.total_bytes)}`));
 }

@@ -27,7 +27,15 @@ async function listPage({ signal }: Visit): Promise<Child> {
   const list = table<Script>(
     [
       { title: "Name", kind: "main", cell: (s) => link(s.name, href(["scripts", s.name])) },
-      { title: "Attached to", cell: (s) => h("div", { class: "row" }, s.buckets.map((name) => badge(name))) },
+      {
+        title: "Attached to",
+        cell: (s) =>
+          h(
+            "div",
+            { class: "row" },
+            s.buckets.map((name) => badge(name)),
+          ),
+      },
       { title: "Version", kind: "number", cell: (s) => s.number },
       { title: "Size", kind: "number", wide: true, cell: (s) => bytes(s.size) },
       { title: "Deployed", wide: true, cell: (s) => when(s.deployed) },
@@ -36,7 +44,10 @@ async function listPage({ signal }: Visit): Promise<Child> {
   );
   return [
     heading("Scripts", { note: "Workers that answer at their own address, or in front of a bucket.", actions: create }),
-    card({ flush: true }, scripts.length ? list : empty("script", "No scripts yet", "Write one here, or deploy a project with ledge deploy or wrangler.")),
+    card(
+      { flush: true },
+      scripts.length ? list : empty("script", "No scripts yet", "Write one here, or deploy a project with ledge deploy or wrangler."),
+    ),
   ];
 }
 
@@ -51,7 +62,10 @@ async function scriptPage(visit: Visit): Promise<Child> {
       note: [badge(`Version ${script.number}`, "good"), " ", script.own_host !== false && external(script.url)],
       actions: button("Delete script", () => remove(name), { icon: "trash" }),
     }),
-    tabs(labels.map((label) => [label, href(["scripts", name, label.toLowerCase()])]), current),
+    tabs(
+      labels.map((label) => [label, href(["scripts", name, label.toLowerCase()])]),
+      current,
+    ),
     await views[current](script, visit),
   ];
 }

@@ -55,7 +55,11 @@ function deployForm({ source, language }: Source, signal: AbortSignal, target: (
     // To draw the page again would lose what was typed meanwhile.
     if (!signal.aborted && text.value === saved) go(href(["scripts", script.name, "code"]));
   };
-  const hint = h("small", { class: "muted" }, "JavaScript or TypeScript. Ctrl+Enter deploys. Tab indents; Escape, then Tab, leaves the editor.");
+  const hint = h(
+    "small",
+    { class: "muted" },
+    "JavaScript or TypeScript. Ctrl+Enter deploys. Tab indents; Escape, then Tab, leaves the editor.",
+  );
   const content = form("Deploy", deploy, fields, element, hint, field("Message", message));
   text.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) content.requestSubmit();

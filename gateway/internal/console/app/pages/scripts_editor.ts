@@ -26,7 +26,13 @@ export function editor(label: string, source: string): { element: HTMLElement; t
   const copy = h("pre", { class: "copy", "aria-hidden": "true" });
   const text = h("textarea", { value: source, wrap: "off", spellcheck: false, autocapitalize: "off", "aria-label": label });
   const draw = () => {
-    fill(numbers, text.value.split("\n").map((_, i) => i + 1).join("\n"));
+    fill(
+      numbers,
+      text.value
+        .split("\n")
+        .map((_, i) => i + 1)
+        .join("\n"),
+    );
     fill(copy, text.value.length > maxColouredChars ? text.value : coloured(text.value), "\n");
     text.scrollTo(0, 0); // it scrolled to the caret before the copy had made room
   };

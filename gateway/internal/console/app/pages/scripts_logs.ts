@@ -48,7 +48,7 @@ async function follow(name: string, signal: AbortSignal, state: HTMLElement, add
       const response = await send("GET", prefix + path`/scripts/${name}/logs`, { signal });
       const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
       fill(state, badge("Live", "good"));
-      for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+      for (let rest = "", chunk; !(chunk = await reader.read()).done;) {
         const lines = (rest + chunk.value).split("\n");
         rest = lines.pop()!;
         add(lines.filter(Boolean).map((line) => JSON.parse(line))); // a blank line is a heartbeat

@@ -37,7 +37,11 @@ async function attach(script: string, buckets: Bucket[]): Promise<void> {
   const action = () => api.put(path`/buckets/${bucket.value}/script`, { script, anonymous: anonymous.checked });
   const fields = [
     field("Bucket", bucket),
-    checkbox("Let the script decide on unsigned requests", anonymous, "It also gets those that the bucket would refuse, and can let them in."),
+    checkbox(
+      "Let the script decide on unsigned requests",
+      anonymous,
+      "It also gets those that the bucket would refuse, and can let them in.",
+    ),
   ];
   if (!(await ask({ title: `Attach ${script}`, submit: "Attach", action }, fields))) return;
   toast(`Attached to ${bucket.value}`);
@@ -53,7 +57,8 @@ async function detach(script: string, bucket: string): Promise<void> {
 }
 
 function triggers(script: Script): HTMLElement {
-  const lines = (items?: string[]) => (items?.length ? items.map((item) => h("div", { class: "mono" }, item)) : h("span", { class: "muted" }, "None"));
+  const lines = (items?: string[]) =>
+    items?.length ? items.map((item) => h("div", { class: "mono" }, item)) : h("span", { class: "muted" }, "None");
   return card(
     { title: "Triggers" },
     facts([

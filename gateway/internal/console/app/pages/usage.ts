@@ -35,7 +35,12 @@ export const usagePage: Page = async (visit) => {
   return [
     heading("Usage", {
       note: "Days and months are in UTC.",
-      actions: h("div", { class: "row usage-filters" }, menu("Bucket", "bucket", [["", "All buckets"], ...names], asked.bucket), menu("Month", "month", months(report.month), report.month)),
+      actions: h(
+        "div",
+        { class: "row usage-filters" },
+        menu("Bucket", "bucket", [["", "All buckets"], ...names], asked.bucket),
+        menu("Month", "month", months(report.month), report.month),
+      ),
     }),
     h(
       "div",
@@ -45,7 +50,15 @@ export const usagePage: Page = async (visit) => {
       stat("Egress", bytes(report.egress_bytes), "Free at any volume"),
       stat("Objects at R2's prices", amount(r2.total, currency), `${amount(s3.total, currency)} at S3's`),
     ),
-    card({ title: "By day" }, legend(buckets), h("div", { class: "charts" }, measures.map((m) => chart(m, report.month, buckets)))),
+    card(
+      { title: "By day" },
+      legend(buckets),
+      h(
+        "div",
+        { class: "charts" },
+        measures.map((m) => chart(m, report.month, buckets)),
+      ),
+    ),
     statement(report.statement, button("Download CSV", download, { icon: "download" })),
     breakdowns(report, asked.month),
   ];
@@ -54,9 +67,14 @@ export const usagePage: Page = async (visit) => {
 /** Returns the last months, and the one shown even if it is not among them. */
 function months(shown: string): [string, string][] {
   const now = new Date();
-  const recent = Array.from({ length: monthsOffered }, (_, i) => new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - i)).toISOString().slice(0, 7));
+  const recent = Array.from({ length: monthsOffered }, (_, i) =>
+    new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - i)).toISOString().slice(0, 7),
+  );
   const name = (month: string) => new Date(month).toLocaleString("en", { month: "long", year: "numeric", timeZone: "UTC" });
-  return [...new Set([...recent, shown])].sort().reverse().map((month) => [month, name(month)]);
+  return [...new Set([...recent, shown])]
+    .sort()
+    .reverse()
+    .map((month) => [month, name(month)]);
 }
 
 function breakdowns(report: Report, month: string): Child {

@@ -33,7 +33,14 @@ export function series(lines: Line[]): Series[] {
 
 /** Says which colour is which series. */
 export function legend(all: Series[]): Child {
-  return all.length > 0 && h("div", { class: "chart-legend" }, all.map((s, i) => swatch(i, s.name)));
+  return (
+    all.length > 0 &&
+    h(
+      "div",
+      { class: "chart-legend" },
+      all.map((s, i) => swatch(i, s.name)),
+    )
+  );
 }
 
 /** Draws a measure over a month. The pointer or the arrow keys pick a day to read. */
@@ -45,7 +52,12 @@ export function chart(measure: Measure, month: string, all: Series[]): HTMLEleme
   const top = ceiling(Math.max(...totals), measure.base);
 
   const cursor = svg("rect", { class: "cursor", width: 0, height: 1 });
-  const bars = values.map((day, x) => stack(x, day.map((value) => value / top)));
+  const bars = values.map((day, x) =>
+    stack(
+      x,
+      day.map((value) => value / top),
+    ),
+  );
   const drawing = svg("svg", { viewBox: `0 0 ${dates.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" }, cursor, bars);
   const reading = h("div", { class: "reading", role: "status" });
   const label = `${measure.title}, by day. The arrow keys read each day.`;
@@ -70,7 +82,12 @@ export function chart(measure: Measure, month: string, all: Series[]): HTMLEleme
     if (event.key === "ArrowRight") pick(picked + 1);
   };
 
-  const axis = (name: string, labels: string[]) => h("div", { class: name, "aria-hidden": "true" }, labels.map((text) => h("span", null, text)));
+  const axis = (name: string, labels: string[]) =>
+    h(
+      "div",
+      { class: name, "aria-hidden": "true" },
+      labels.map((text) => h("span", null, text)),
+    );
   return h(
     "figure",
     { class: "day-chart" },
@@ -83,7 +100,10 @@ export function chart(measure: Measure, month: string, all: Series[]): HTMLEleme
 
 function stack(x: number, heights: number[]): Child {
   let y = 1;
-  return heights.map((height, i) => height > 0 && svg("rect", { class: `series-${i + 1}`, x: x + (1 - barWidth) / 2, y: (y -= height), width: barWidth, height }));
+  return heights.map(
+    (height, i) =>
+      height > 0 && svg("rect", { class: `series-${i + 1}`, x: x + (1 - barWidth) / 2, y: (y -= height), width: barWidth, height }),
+  );
 }
 
 function swatch(index: number, text: string): HTMLElement {

@@ -48,7 +48,10 @@ export function statement(s: Statement, actions: Child): HTMLElement {
     rows,
   );
   const comparison = s.saving === 0 ? "the same as" : `${price(Math.abs(s.saving))} ${s.saving > 0 ? "less" : "more"} than`;
-  return card({ title: "Statement", note: `At the prices of ${s.prices_date}. Objects cost ${comparison} on S3.`, actions, flush: true }, list);
+  return card(
+    { title: "Statement", note: `At the prices of ${s.prices_date}. Objects cost ${comparison} on S3.`, actions, flush: true },
+    list,
+  );
 }
 
 function used({ quantity, unit }: Charge): Child {

@@ -15,7 +15,12 @@ export function button(label: string, action: () => unknown, options: ButtonOpti
   const { iconOnly, disabled, kind = iconOnly ? "quiet" : "" } = options;
   const element = h(
     "button",
-    { type: "button", class: `button ${kind} ${iconOnly ? "icon-only" : ""}`, disabled, ...(iconOnly && { title: label, "aria-label": label }) },
+    {
+      type: "button",
+      class: `button ${kind} ${iconOnly ? "icon-only" : ""}`,
+      disabled,
+      ...(iconOnly && { title: label, "aria-label": label }),
+    },
     options.icon && icon(options.icon),
     !iconOnly && label,
   );

@@ -12,7 +12,11 @@ export function input(props: Props<HTMLInputElement> = {}): HTMLInputElement {
 
 /** Makes a menu of choices. */
 export function select(choices: [value: string, label: string][], chosen?: string): HTMLSelectElement {
-  return h("select", null, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    null,
+    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
 /** Puts a label over a control, and a hint under it. */

@@ -4,7 +4,10 @@ import { type Icon, icon } from "./icons";
 import type { Tone } from "./toast";
 
 /** Starts a page. The title is also the tab's. */
-export function heading(title: string, parts: { crumbs?: [label: string, href: string][]; note?: Child; actions?: Child } = {}): HTMLElement {
+export function heading(
+  title: string,
+  parts: { crumbs?: [label: string, href: string][]; note?: Child; actions?: Child } = {},
+): HTMLElement {
   const { crumbs, note, actions } = parts;
   return h(
     "header",
@@ -12,7 +15,12 @@ export function heading(title: string, parts: { crumbs?: [label: string, href: s
     h(
       "div",
       null,
-      crumbs && h("nav", { class: "crumbs", "aria-label": "Breadcrumb" }, crumbs.map(([label, href]) => link(label, href))),
+      crumbs &&
+        h(
+          "nav",
+          { class: "crumbs", "aria-label": "Breadcrumb" },
+          crumbs.map(([label, href]) => link(label, href)),
+        ),
       h("h1", null, title),
       !!note && h("div", { class: "note" }, note),
     ),
@@ -65,7 +73,11 @@ export function meter(label: string, fraction: number, tone: Tone = "accent"): H
 
 /** Lists named values. */
 export function facts(pairs: [label: string, value: Child][]): HTMLElement {
-  return h("dl", { class: "facts" }, pairs.map(([label, value]) => [h("dt", null, label), h("dd", null, value)]));
+  return h(
+    "dl",
+    { class: "facts" },
+    pairs.map(([label, value]) => [h("dt", null, label), h("dd", null, value)]),
+  );
 }
 
 /** Stands in for what is on its way. */

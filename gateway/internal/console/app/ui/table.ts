@@ -14,7 +14,17 @@ export interface Column<Row> {
 export function table<Row>(columns: Column<Row>[], rows: Row[]): HTMLElement {
   const classOf = (c: Column<Row>) => `${c.kind ?? ""} ${c.wide ? "wide" : ""}`;
   const title = (c: Column<Row>) => (c.kind === "actions" ? h("span", { class: "unseen" }, c.title || "Actions") : c.title);
-  const head = h("tr", null, columns.map((c) => h("th", { scope: "col", class: classOf(c) }, title(c))));
-  const body = rows.map((row) => h("tr", null, columns.map((c) => h("td", { class: classOf(c) }, c.cell(row)))));
+  const head = h(
+    "tr",
+    null,
+    columns.map((c) => h("th", { scope: "col", class: classOf(c) }, title(c))),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      null,
+      columns.map((c) => h("td", { class: classOf(c) }, c.cell(row))),
+    ),
+  );
   return h("div", { class: "table" }, h("table", null, h("thead", null, head), h("tbody", null, body)));
 }

@@ -14,7 +14,12 @@ export function toast(text: string, tone: Tone = "good"): void {
   const host = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
   const tray = host.querySelector(":scope > .toasts") ?? host.appendChild(h("div", { class: "toasts" }));
   const failed = tone === "bad" || tone === "warn";
-  const note = h("div", { class: `toast ${tone}`, role: failed ? "alert" : "status" }, icon(failed ? "alert" : "check"), h("span", null, text));
+  const note = h(
+    "div",
+    { class: `toast ${tone}`, role: failed ? "alert" : "status" },
+    icon(failed ? "alert" : "check"),
+    h("span", null, text),
+  );
   tray.append(note);
   if (tray.childElementCount > maxToasts) tray.firstElementChild?.remove();
   setTimeout(() => note.remove(), failed ? failureMillis : noteMillis);
