@@ -60,7 +60,7 @@ export default {
     const [, , , action, name, argument] = request.url.split("/");
     const stub = env.SUBJECT.getByName(name);
     if (action === "socket") return stub.fetch(request);
-    if (action === "stop") return new Response(await stub.stop().catch(() => "stopped"));
+    if (action === "stop") return new Response(String(await stub.stop().catch(() => "stopped")));
     return new Response(String(await stub[action](Number(argument))));
   },
 };
