@@ -28,28 +28,32 @@ func rows() [][]string {
 		{"internal/adminapi"},
 		{"s3api"},
 		{"functions"},
-		{"internal/pipeline", "internal/kvgate", "internal/kvjson", "internal/usage", "internal/access", "internal/expiry", "internal/backup", "internal/storetest"},
+		{
+			"internal/pipeline", "internal/kvgate", "internal/kvjson", "internal/usage", "internal/access", "internal/expiry", "internal/backup", "internal/importer",
+			"internal/storetest",
+		},
 		{"blobstore"},
 		{"kvstore"},
 		{"internal"},
 	}
 }
 
-// homes gives the only folder that may import each library, so that replacing
+// homes gives the only folders that may import each library, so that replacing
 // one is a local change.
-func homes() map[string]string {
-	return map[string]string{
-		"github.com/gofiber":               "gateway/internal/edge",
-		"github.com/valyala/fasthttp":      "gateway/internal/edge",
-		"github.com/dgraph-io/badger":      "kvstore",
-		"github.com/klauspost/reedsolomon": "blobstore",
-		"github.com/dop251/goja":           "functions",
-		"github.com/evanw/esbuild":         "functions",
-		"github.com/tetratelabs/wazero":    "functions",
-		"github.com/ncruces":               "functions/internal/sqlite",
-		"github.com/oschwald":              "gateway/internal/visitor",
-		"github.com/spf13/cobra":           "cmd",
-		"github.com/spf13/pflag":           "cmd",
+func homes() map[string][]string {
+	return map[string][]string{
+		"github.com/gofiber":               {"gateway/internal/edge"},
+		"github.com/valyala/fasthttp":      {"gateway/internal/edge"},
+		"github.com/dgraph-io/badger":      {"kvstore"},
+		"github.com/klauspost/reedsolomon": {"blobstore"},
+		"github.com/dop251/goja":           {"functions"},
+		"github.com/evanw/esbuild":         {"functions", "gateway/internal/console"},
+		"github.com/tetratelabs/wazero":    {"functions"},
+		"github.com/ncruces":               {"functions/internal/sqlite"},
+		"github.com/oschwald":              {"gateway/internal/visitor"},
+		"github.com/caddyserver":           {"gateway/internal/certs"},
+		"github.com/spf13/cobra":           {"cmd"},
+		"github.com/spf13/pflag":           {"cmd"},
 	}
 }
 
@@ -65,8 +69,8 @@ func rowOf(pkg string) int {
 func importFault(file, imported string) string {
 	pkg := path.Dir(file)
 	for library, home := range homes() {
-		if within(imported, library) && !within(pkg, home) {
-			return "only " + home + " may"
+		if within(imported, library) && !within(pkg, home...) {
+			return "only " + strings.Join(home, " and ") + " may"
 		}
 	}
 	// The name of a package that only supports tests ends in "test", as httptest's does.
@@ -83,8 +87,8 @@ func importFault(file, imported string) string {
 		return "its folder has no row in the layout"
 	case inTest:
 		// Tests go through real parts, and so may put a higher row on top.
-	case within(imported, "github.com/aws"):
-		return "the AWS SDK is for bench and tests"
+	case within(imported, "github.com/aws") && pkg != "internal/s3client":
+		return "the AWS SDK is for internal/s3client, bench and tests"
 	case imported == "testing" || (ours && strings.HasSuffix(target, "test")):
 		return "only tests may"
 	case ours && rowOf(target) < rowOf(pkg):
