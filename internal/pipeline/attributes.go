@@ -39,7 +39,7 @@ func isAttribute(name string) bool {
 
 // attributesOf returns what a request's headers ask to have stored with an object.
 func attributesOf(h web.Header) (a blobstore.Attributes, err error) {
-	if a.Header, err = storedHeader(h); err != nil {
+	if a.Header, err = StoredHeader(h); err != nil {
 		return a, err
 	}
 	if err := checkRedirect(a.Header.Get(redirectHeader)); err != nil {
@@ -64,7 +64,8 @@ func checkRedirect(location string) error {
 		ErrInvalidArgument, redirectHeader, MaxRedirectBytes)
 }
 
-func storedHeader(h web.Header) (stored web.Header, err error) {
+// StoredHeader returns those fields of h that are kept with an object.
+func StoredHeader(h web.Header) (stored web.Header, err error) {
 	var metadataBytes, headerBytes int
 	for _, f := range h {
 		if !isAttribute(f.Name) {

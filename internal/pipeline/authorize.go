@@ -46,6 +46,9 @@ func (p *Pipeline) Admit(ctx context.Context, call Call) (*Session, error) {
 			return nil, err
 		}
 	}
+	if err := s.demandForConditions(ctx); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -98,6 +101,11 @@ func (s *Session) needsObject() bool {
 
 // authorizeOnObject tells only a caller who could list a key that it is missing.
 func (s *Session) authorizeOnObject(ctx context.Context) error {
+	if s.onDemand() && s.Allowed(s.action(), s.call.Key) {
+		if err := s.demand(ctx); err != nil {
+			return err
+		}
+	}
 	o, err := s.Store().StatVersion(ctx, s.Bucket, s.call.Key, s.call.Version)
 	if err == nil {
 		s.rights.object = o

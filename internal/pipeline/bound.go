@@ -74,6 +74,9 @@ func (b Bound) Open(ctx context.Context, key string, customerKey []byte,
 	choose func(*blobstore.Object) (blobstore.Range, error),
 ) (body io.ReadCloser, err error) {
 	err = b.serve(ctx, Operation{"GetObject", access.GetObject, usage.ClassB}, key, func(s *Session) error {
+		if err := s.demand(ctx); err != nil {
+			return err
+		}
 		confirmed := func(o *blobstore.Object) (blobstore.Range, error) {
 			if err := errors.Join(s.Confirm(o), s.Store().CheckKey(o, customerKey)); err != nil {
 				return blobstore.Range{}, err
@@ -96,7 +99,11 @@ func (b Bound) Put(ctx context.Context, key string, content blobstore.Content, w
 		if err != nil {
 			return err
 		}
-		options.If = both(options.If, condition)
+		if options.If = both(options.If, condition); options.If != nil {
+			if err := s.demand(ctx); err != nil {
+				return err
+			}
+		}
 		if o, err = s.Store().Put(ctx, s.Bucket, key, content, options); err != nil {
 			return err
 		}

@@ -56,7 +56,7 @@ func (s *Session) Copy(ctx context.Context, source Source, o CopyOptions) (Copie
 	defer from.Close()
 	if !o.ReplaceHeader {
 		from.Header.Set(redirectHeader, o.Header.Get(redirectHeader))
-		if options.Header, err = storedHeader(from.Header); err != nil {
+		if options.Header, err = StoredHeader(from.Header); err != nil {
 			return Copied{}, err
 		}
 	}

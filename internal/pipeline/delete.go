@@ -41,6 +41,11 @@ func (s *Session) deleteCondition(c Conditions) blobstore.Condition {
 
 // deleteStored reports a version only if the call named it or left a marker.
 func (s *Session) deleteStored(ctx context.Context, condition blobstore.Condition) (blobstore.Deleted, error) {
+	if condition != nil {
+		if err := s.demand(ctx); err != nil {
+			return blobstore.Deleted{}, err
+		}
+	}
 	deleted, err := s.Store().DeleteVersion(ctx, s.Bucket, s.call.Key, blobstore.DeleteOptions{
 		Version: s.call.Version, If: condition, BypassGovernance: s.bypassesGovernance(),
 	})

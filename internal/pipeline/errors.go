@@ -112,7 +112,7 @@ func Status(err error) int {
 		return http.StatusMethodNotAllowed
 	case is(blobstore.ErrContended):
 		return http.StatusConflict
-	case is(blobstore.ErrBusy, blobstore.ErrReadOnly, invoke.ErrBusy):
+	case is(blobstore.ErrBusy, blobstore.ErrReadOnly, invoke.ErrBusy, ErrSource):
 		return http.StatusServiceUnavailable
 	case is(blobstore.ErrNoSpace):
 		return http.StatusInsufficientStorage

@@ -67,6 +67,9 @@ func (s *Session) get(ctx context.Context, read Read) (*web.Response, *blobstore
 }
 
 func (s *Session) getStored(ctx context.Context, read Read) (*web.Response, *blobstore.Object, error) {
+	if err := s.demand(ctx); err != nil {
+		return nil, nil, err
+	}
 	var found struct {
 		object *blobstore.Object
 		part   selection

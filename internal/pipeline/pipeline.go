@@ -27,18 +27,20 @@ type Config struct {
 	Scripts  invoke.Scripts // if nil, a bucket with a script fails every request for its objects
 	Keys     *access.Keys   // says which users exist
 	Meter    *usage.Meter
-	SpoolDir string // for scripts' output; made on demand, and "" is the system's temporary folder
+	Importer Importer // if nil, nothing is imported on demand
+	SpoolDir string   // for scripts' output; made on demand, and "" is the system's temporary folder
 	Log      *slog.Logger
 }
 
 // Pipeline admits calls.
 type Pipeline struct {
-	blobs   *blobstore.Store
-	scripts invoke.Scripts
-	keys    *access.Keys
-	meter   *usage.Meter
-	spool   *spool.Spool
-	log     *slog.Logger
+	blobs    *blobstore.Store
+	scripts  invoke.Scripts
+	keys     *access.Keys
+	meter    *usage.Meter
+	importer Importer
+	spool    *spool.Spool
+	log      *slog.Logger
 }
 
 // New returns a pipeline.
@@ -47,7 +49,7 @@ func New(c Config) *Pipeline {
 		c.Log = slog.Default()
 	}
 	return &Pipeline{
-		blobs: c.Blobs, scripts: c.Scripts, keys: c.Keys, meter: c.Meter, log: c.Log,
+		blobs: c.Blobs, scripts: c.Scripts, keys: c.Keys, meter: c.Meter, importer: c.Importer, log: c.Log,
 		spool: spool.New(c.SpoolDir, spool.DefaultLimits()),
 	}
 }

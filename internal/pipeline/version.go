@@ -17,6 +17,9 @@ const (
 // Stat returns the version that the call names, for what no script sees of it:
 // its tags, ACL and lock.
 func (s *Session) Stat(ctx context.Context) (*blobstore.Object, error) {
+	if err := s.demand(ctx); err != nil {
+		return nil, err
+	}
 	o, err := s.Store().StatVersion(ctx, s.Bucket, s.call.Key, s.call.Version)
 	if err != nil {
 		return nil, err
@@ -27,6 +30,9 @@ func (s *Session) Stat(ctx context.Context) (*blobstore.Object, error) {
 // Amend changes the attributes of the version that the call names, and returns
 // the result. It may call edit more than once, each time with a shallow copy.
 func (s *Session) Amend(ctx context.Context, edit func(*blobstore.Object) error) (*blobstore.Object, error) {
+	if err := s.demand(ctx); err != nil {
+		return nil, err
+	}
 	options := blobstore.AmendOptions{Version: s.call.Version, BypassGovernance: s.bypassesGovernance()}
 	return s.Store().Amend(ctx, s.Bucket, s.call.Key, options, func(old *blobstore.Object) (blobstore.Attributes, error) {
 		if err := s.Confirm(old); err != nil {
