@@ -41,8 +41,7 @@ func (f ExchangeFunc) Serve(ctx context.Context) *web.Response { return f(ctx) }
 // Config describes a server.
 type Config struct {
 	Handler     Handler
-	TLS         *tls.Config      // nil for plain HTTP
-	Certificate *tls.Certificate // in place of TLS, for one that never changes
+	TLS         *tls.Config // nil for plain HTTP
 	Proxies     proxy.Trusted
 	ProxyHeader string       // in lower case; dropped unless one of Proxies sent it
 	Observe     func(Served) // if set, is told of each request as it ends, and must not block

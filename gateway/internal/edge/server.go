@@ -60,12 +60,6 @@ func Serve(listener *net.TCPListener, config Config) *Server {
 	s.http = newEngine(config.Limits)
 	if config.TLS != nil {
 		s.tls = patient(config.TLS)
-	} else if config.Certificate != nil {
-		s.tls = &tls.Config{
-			Certificates: []tls.Certificate{*config.Certificate},
-			MinVersion:   tls.VersionTLS12,
-			NextProtos:   []string{"http/1.1"},
-		}
 	}
 	s.running.Go(s.accept)
 	return s

@@ -119,8 +119,8 @@ func TestTLSOffersOnlyHTTP1(t *testing.T) {
 	roots.AddCert(donor.Certificate())
 	body := filler(smallBodyBytes)
 	s := startWith(t, "127.0.0.1:0", Config{
-		Certificate: &donor.TLS.Certificates[0],
-		Handler:     handler(func(_ context.Context, r *web.Request) *web.Response { return text(r.Scheme + body[10:]) }),
+		TLS:     &tls.Config{Certificates: donor.TLS.Certificates, NextProtos: []string{"http/1.1"}},
+		Handler: handler(func(_ context.Context, r *web.Request) *web.Response { return text(r.Scheme + body[10:]) }),
 	})
 
 	secure := tls.Client(dial(t, s).Conn, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1", NextProtos: []string{"h2", "http/1.1"}})
