@@ -12,7 +12,7 @@ import (
 // format makes a new store. Every drive is labelled before any label says
 // Ready, so a crash leaves either a store with all its drives, or one that may
 // be formatted again.
-func (s *Set) format(paths []string, parity int) error {
+func (s *Set) format(paths []string, parity int, restoring bool) error {
 	if parity == DefaultParity {
 		parity = parityFor(len(paths))
 	}
@@ -20,7 +20,7 @@ func (s *Set) format(paths []string, parity int) error {
 		return fmt.Errorf("parity %d does not suit %d drives: it must be from 0 to %d", parity, len(paths), len(paths)-1)
 	}
 	s.store, s.parity = hex.EncodeToString(randomBytes(16)), parity
-	r := roster{Store: s.store, Parity: parity}
+	r := roster{Store: s.store, Parity: parity, Restoring: restoring}
 	var drives []*Drive
 	for _, path := range paths {
 		d, err := s.prepare(path)

@@ -38,6 +38,8 @@ type roster struct {
 	Ready   bool     `json:"ready"` // false until the first formatting has reached every drive
 	Members []member `json:"members"`
 	Keys    []Key    `json:"keys,omitempty"`
+
+	Restoring bool `json:"restoring,omitempty"` // true until a restore has filled the store
 }
 
 type member struct {
@@ -65,6 +67,7 @@ type Key struct {
 // merged returns what r and other know between them.
 func (r roster) merged(other roster) roster {
 	r.Ready = r.Ready || other.Ready
+	r.Restoring = r.Restoring && other.Restoring
 	r.Members, r.Keys = slices.Clone(r.Members), slices.Clone(r.Keys)
 	for _, theirs := range other.Members {
 		ours := r.member(theirs.ID)

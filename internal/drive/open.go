@@ -25,6 +25,7 @@ type Config struct {
 	Paths   []string // beside those that the store remembers; six folders in DataDir for a new one
 	Parity  int      // or DefaultParity
 	Log     *slog.Logger
+	Restore bool // make a new store, which opens again only after FinishRestore
 
 	Patience time.Duration // how long a drive may hang; zero for the default
 	Manual   bool          // leave Probe and LoadBallast to the caller
@@ -66,6 +67,11 @@ func (s *Set) assemble(cfg Config) error {
 	if err != nil {
 		return err
 	}
+	if cfg.Restore {
+		if err := s.clearForRestore(paths); err != nil {
+			return err
+		}
+	}
 	found := survey{set: s}
 	defer found.release()
 	if err := found.run(paths); err != nil {
@@ -76,7 +82,10 @@ func (s *Set) assemble(cfg Config) error {
 			return err
 		}
 		found.release()
-		return s.format(found.paths(), cfg.Parity)
+		return s.format(found.paths(), cfg.Parity, cfg.Restore)
+	}
+	if found.roster.Restoring || cfg.Restore {
+		return ErrHalfRestored
 	}
 
 	s.store, s.parity = found.roster.Store, found.roster.Parity

@@ -130,7 +130,7 @@ func (s *Set) SaveKeys(keys []Key) error {
 	if _, err := s.Writable(); err != nil {
 		return err
 	}
-	return s.publish(s.roster.merged(roster{Keys: keys}))
+	return s.publish(s.roster.merged(roster{Keys: keys, Restoring: s.roster.Restoring}))
 }
 
 // publish writes r to every online drive and to DATA. Enough drives must take

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ledgestore/ledge/internal/drive"
 )
@@ -27,6 +28,7 @@ const (
 // its key, so keys can be added without rewriting anything.
 type Box struct {
 	keys    map[uint32]cipher.AEAD
+	plain   []drive.Key
 	current uint32
 	bare    error
 }
@@ -34,16 +36,25 @@ type Box struct {
 // Open loads the store keys, making the first if there is none. Given a
 // masterKey, it wraps any key that is still bare.
 func Open(drives *drive.Set, masterKey string) (*Box, error) {
+	keys := drives.Keys()
+	if len(keys) == 0 {
+		return Adopt(drives, masterKey, []drive.Key{newKey()})
+	}
+	return open(drives, masterKey, keys, false)
+}
+
+// Adopt gives a store that has no keys those that another's Export returned.
+func Adopt(drives *drive.Set, masterKey string, keys []drive.Key) (*Box, error) {
+	return open(drives, masterKey, slices.Clone(keys), true)
+}
+
+// open saves keys if they are the store's first, or if it has wrapped any.
+func open(drives *drive.Set, masterKey string, keys []drive.Key, first bool) (*Box, error) {
 	master, err := stretch(masterKey, drives.Store())
 	if err != nil {
 		return nil, err
 	}
-	keys := drives.Keys()
-	first := len(keys) == 0
 	changed := first
-	if first {
-		keys = []drive.Key{newKey()}
-	}
 	box := &Box{keys: map[uint32]cipher.AEAD{}}
 	for i, key := range keys {
 		material, err := unwrap(key, master)
@@ -53,7 +64,7 @@ func Open(drives *drive.Set, masterKey string) (*Box, error) {
 		if box.keys[key.ID], err = newCipher(material); err != nil {
 			return nil, err
 		}
-		box.current = key.ID
+		box.current, box.plain = key.ID, append(box.plain, drive.Key{ID: key.ID, Material: material})
 		if master != nil && !key.Wrapped {
 			keys[i].Wrapped, keys[i].Material = true, master.Seal(nil, nil, material, nil)
 			changed = true
@@ -71,6 +82,9 @@ func Open(drives *drive.Set, masterKey string) (*Box, error) {
 
 // Unprotected returns why a new master key could not be applied, or nil.
 func (b *Box) Unprotected() error { return b.bare }
+
+// Export returns the store keys bare, oldest first. They must be stored only encrypted.
+func (b *Box) Export() []drive.Key { return slices.Clone(b.plain) }
 
 // Seal encrypts plain. The context says what the secret is for, and Unseal
 // needs the same one, so a sealed value cannot be moved to another record.

@@ -34,7 +34,13 @@ type Stack struct {
 // New opens a new store, and closes it when the test ends.
 func New(t testing.TB) *Stack {
 	t.Helper()
-	s := &Stack{Dir: t.TempDir(), t: t}
+	return At(t, t.TempDir())
+}
+
+// At is New for a folder that may hold a store already.
+func At(t testing.TB, dir string) *Stack {
+	t.Helper()
+	s := &Stack{Dir: dir, t: t}
 	s.Open()
 	t.Cleanup(s.Close)
 	return s

@@ -45,6 +45,9 @@ func (s *Store) Reclaim(ctx context.Context) error {
 
 	failed := s.tidy(ctx)
 	for _, id := range j.ripe() {
+		if s.frozen.holds(id) { // a copy would take room and free none
+			continue
+		}
 		if err := s.compact(ctx, id); err != nil { // the others need the same room and drives
 			return errors.Join(failed, err)
 		}
@@ -68,7 +71,7 @@ func (s *Store) tidy(ctx context.Context) error {
 			if !errors.Is(err, kvstore.ErrConflict) {
 				failed = cmp.Or(failed, fmt.Errorf("segment %x: %w", id, err))
 			}
-		case r.state == condemned && s.readers.busy(id):
+		case r.state == condemned && (s.readers.busy(id) || s.frozen.holds(id)):
 			s.janitor.due.add(id)
 		case r.state == condemned:
 			doomed = append(doomed, r)

@@ -62,6 +62,7 @@ type Store struct {
 
 	readers tally         // of segments, which keep their files
 	writers tally         // of segments, which stay open
+	frozen  frozenSet     // which keep the files of all segments up to an id
 	placed  atomic.Uint32 // segments so far
 	placing sync.RWMutex  // held for reading from choosing a segment's drives to recording it
 
