@@ -16,6 +16,7 @@ import (
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/accesslog"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/gateway/internal/events"
 	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/web"
@@ -35,6 +36,7 @@ const (
 // Config is what a Monitor watches.
 type Config struct {
 	Blobs      *blobstore.Store
+	Events     *events.Service
 	Jobs       *job.Runner
 	Meta       *kvstore.Store
 	Namespaces *namespace.Store

@@ -100,9 +100,13 @@ func (m *Monitor) writeKV(ctx context.Context, p *page) error {
 }
 
 func (m *Monitor) writeEvents(ctx context.Context, p *page) error {
-	waiting, err := m.Blobs.Outbox().Backlog(ctx)
+	s, err := m.Events.Stats(ctx)
+	outcomes := p.counter("ledge_events_total", "Events delivered or discarded, and attempts that failed.")
+	outcomes.add(s.Delivered, "outcome", "delivered")
+	outcomes.add(s.Failed, "outcome", "failed")
+	outcomes.add(s.Discarded, "outcome", "discarded")
 	if err == nil {
-		p.gauge("ledge_event_backlog", "Events that await delivery.").add(waiting)
+		p.gauge("ledge_event_backlog", "Events that await delivery.").add(s.Backlog)
 	}
 	return err
 }
