@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -77,6 +78,8 @@ func (a *app) candidates(ctx context.Context, kind, typed string) ([]string, cob
 		found = []string{"debug", "info", "warn", "error"}
 	case "FORMAT":
 		found = []string{"text", "json"}
+	case "EVENTS":
+		found = slices.Sorted(maps.Keys(eventFamilies()))
 	case "OUTCOME":
 		found = []string{"ok", "error", "canceled"}
 	default:

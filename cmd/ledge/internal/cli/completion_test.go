@@ -29,6 +29,7 @@ func TestCompletionOffersWhatTheServerHas(t *testing.T) {
 	offers("script attach api ph", "photos :4")
 	offers("script attach api photos ", ":4")
 	offers("usage --bucket ", "photos :4")
+	offers("event add photos --script ", "api :4")
 	offers("kv get ", "sessions :4")
 	offers("kv create ", ":4")
 

@@ -43,25 +43,29 @@ func (a *app) addEventRule() *cobra.Command {
 		Short:   "Add a rule, in place of any with the same id",
 		Example: "  ledge event add photos --script thumbnails --on created --suffix .jpg\n  ledge event add photos --webhook https://example.org/hook",
 		Args:    arguments(1, 1),
-		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
-			families := map[string]string{"created": "s3:ObjectCreated:*", "deleted": "s3:ObjectRemoved:*", "expired": "s3:LifecycleExpiration:*"}
-			for _, name := range on {
-				rule.Events = append(rule.Events, cmp.Or(families[name], name))
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			if (rule.Script == "") == (rule.Webhook == "") {
+				return misuseError("give either --script or --webhook")
 			}
-			added, err := client.AddEventRule(ctx, args[0], rule)
+			rule.Events, err = s3Events(on)
+			return err
+		},
+		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
+			bucket := bucketName(args[0])
+			added, err := client.AddEventRule(ctx, bucket, rule)
 			if err != nil {
 				return err
 			}
 			return a.report(added, func(w io.Writer) {
-				fmt.Fprintf(w, "Rule %s sends the events of %s to %s.\n", added.ID, args[0], eventTarget(added))
+				fmt.Fprintf(w, "Rule %s sends the events of %s to %s.\n", added.ID, bucket, eventTarget(added))
 				if added.Webhook != "" {
-					fmt.Fprintf(w, "To check their signatures: ledge event secret %s %s\n", args[0], quote(added.ID))
+					fmt.Fprintf(w, "To check their signatures: ledge event secret %s %s\n", bucket, quote(added.ID))
 				}
 			})
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&rule.Script, "script", "", "the `name` of the script that gets the events")
+	flags.StringVar(&rule.Script, "script", "", "the `script` that gets the events")
 	flags.StringVar(&rule.Webhook, "webhook", "", "the `URL` that they are posted to")
 	flags.StringSliceVar(&on, "on", []string{"created", "deleted", "expired"}, "which `events`; S3's names, such as s3:ObjectCreated:Copy, work too")
 	flags.StringVar(&rule.Prefix, "prefix", "", "only for keys that start with this `text`")
@@ -70,10 +74,34 @@ func (a *app) addEventRule() *cobra.Command {
 	return cmd
 }
 
+// eventFamilies pairs the words of --on with S3's names.
+func eventFamilies() map[string]string {
+	return map[string]string{"created": "s3:ObjectCreated:*", "deleted": "s3:ObjectRemoved:*", "expired": "s3:LifecycleExpiration:*"}
+}
+
+func s3Events(on []string) ([]string, error) {
+	events := make([]string, len(on))
+	for i, word := range on {
+		if events[i] = cmp.Or(eventFamilies()[word], word); !strings.HasPrefix(events[i], "s3:") {
+			return nil, misuseError(fmt.Sprintf("--on takes created, deleted, expired or a name such as s3:ObjectCreated:Copy, not %q", word))
+		}
+	}
+	return events, nil
+}
+
+// eventWords spells events as --on takes them.
+func eventWords(events []string) string {
+	words := strings.Join(events, ",")
+	for word, family := range eventFamilies() {
+		words = strings.ReplaceAll(words, family, word)
+	}
+	return words
+}
+
 func eventTarget(r adminapi.EventStatus) string { return cmp.Or(r.Webhook, "script "+r.Script) }
 
 func (a *app) listEventRules(ctx context.Context, client *adminapi.Client, args []string) error {
-	rules, err := client.EventRules(ctx, args[0])
+	rules, err := client.EventRules(ctx, bucketName(args[0]))
 	if err != nil {
 		return err
 	}
@@ -84,25 +112,26 @@ func (a *app) listEventRules(ctx context.Context, client *adminapi.Client, args 
 			if r.LastError != "" {
 				failure = r.FailedAt.Format(time.RFC3339) + " " + cell(r.LastError)
 			}
-			fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%d\t%s\n", r.ID, eventTarget(r), strings.Join(r.Events, ","), cell(r.Prefix+"*"+r.Suffix), r.Backlog, failure)
+			fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%d\t%s\n", r.ID, eventTarget(r), eventWords(r.Events), cell(r.Prefix+"*"+r.Suffix), r.Backlog, failure)
 		}
 	})
 }
 
 func (a *app) removeEventRule(ctx context.Context, client *adminapi.Client, args []string) error {
-	r, err := client.RemoveEventRule(ctx, args[0], args[1])
+	r, err := client.RemoveEventRule(ctx, bucketName(args[0]), args[1])
 	if err != nil {
 		return err
 	}
 	return a.report(r, func(w io.Writer) {
-		if fmt.Fprintf(w, "Removed %s.\n", r.ID); r.Backlog > 0 {
+		fmt.Fprintf(w, "Removed %s.\n", r.ID)
+		if r.Backlog > 0 {
 			fmt.Fprintf(w, "Its backlog of %s is still delivered, unless the target keeps failing.\n", count(int(r.Backlog), "event"))
 		}
 	})
 }
 
 func (a *app) showEventSecret(ctx context.Context, client *adminapi.Client, args []string) error {
-	s, err := client.EventSecret(ctx, args[0], args[1])
+	s, err := client.EventSecret(ctx, bucketName(args[0]), args[1])
 	if err != nil {
 		return err
 	}
@@ -110,7 +139,7 @@ func (a *app) showEventSecret(ctx context.Context, client *adminapi.Client, args
 }
 
 func (a *app) purgeEvents(ctx context.Context, client *adminapi.Client, args []string) error {
-	p, err := client.PurgeEvents(ctx, args[0], args[1])
+	p, err := client.PurgeEvents(ctx, bucketName(args[0]), args[1])
 	if err != nil {
 		return err
 	}
