@@ -95,7 +95,11 @@ func applySetting(flag *pflag.Flag, value any, folder string) error {
 			return fmt.Errorf("must be %s, not %s", want, typeOf(item))
 		}
 		texts[i] = fmt.Sprint(item)
-		if takesPath(flag) && texts[i] != "" && texts[i] != "-" && !filepath.IsAbs(texts[i]) {
+		switch {
+		case !takesPath(flag) || texts[i] == "" || texts[i] == "-" || filepath.IsAbs(texts[i]):
+		case strings.HasPrefix(texts[i], "~") || strings.HasPrefix(texts[i], "$"):
+			return fmt.Errorf("no shell expands %.80q here: write the whole path", texts[i])
+		default:
 			texts[i] = filepath.Join(folder, texts[i])
 		}
 	}

@@ -43,6 +43,7 @@ func TestConfigFileMistakesAreNamed(t *testing.T) {
 		`drive = [["a"]]`:        "not a list",
 		"\ndomain = example":     "ledge.toml:2:",
 		"colo = 'a'\ncolo = 'b'": "colo",
+		`data = "~/ledge"`:       "write the whole path",
 		`log-format = "xml"`:     "text or json",
 		`acme-roots = "ca.pem"`:  "need --acme-email",
 
