@@ -35,9 +35,8 @@ type authority struct {
 }
 
 // newAuthority points config at an authority, whose calls wait until it opens.
+// certmagic tracks orders by name for the whole process, so no two tests share a domain.
 func newAuthority(t *testing.T, config *Config) *authority {
-	t.Setenv("PEBBLE_VA_NOSLEEP", "1")
-	t.Setenv("PEBBLE_WFE_NONCEREJECT", "0")
 	a := &authority{t: t, roots: x509.NewCertPool(), ready: make(chan struct{})}
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {

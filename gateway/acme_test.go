@@ -14,6 +14,7 @@ import (
 const ninetyDays = 90 * 24 * time.Hour
 
 func TestACMECertifiesOnlyWhatIsServedAndOnlyOnce(t *testing.T) {
+	t.Parallel()
 	config := testConfig(t)
 	ca := newAuthority(t, &config)
 	r := start(t, config)
@@ -64,25 +65,29 @@ func TestACMECertifiesOnlyWhatIsServedAndOnlyOnce(t *testing.T) {
 }
 
 func TestACMERenewsThroughThePlainPort(t *testing.T) {
+	t.Parallel()
 	config := testConfig(t)
+	config.Domain = "renewed.test"
 	config.HTTPListen = "127.0.0.1:0"
 	ca := newAuthority(t, &config)
 	r := start(t, config)
 	ca.open(r.Info.HTTPURL, r.Info.AdminURL, 10*time.Minute) // TLS-ALPN cannot pass there, and renewal is due at once
-	first := must(shake(r.Info.Endpoint, "example.test", ca.roots))
-	pollUntil(t, "a renewal", func() bool { return !must(shake(r.Info.Endpoint, "example.test", ca.roots)).Equal(first) })
+	first := must(shake(r.Info.Endpoint, "renewed.test", ca.roots))
+	pollUntil(t, "a renewal", func() bool { return !must(shake(r.Info.Endpoint, "renewed.test", ca.roots)).Equal(first) })
 }
 
 func TestACMELeavesNamesToTheFilesAndRestsOneThatFails(t *testing.T) {
+	t.Parallel()
 	config := testConfig(t)
+	config.Domain = "mixed.test"
 	ca, log := newAuthority(t, &config), keepLog(&config)
-	own := useCertificate(t, &config, "example.test", "*.example.test")
+	own := useCertificate(t, &config, "mixed.test", "*.mixed.test")
 	r := start(t, config)
 	ca.open(r.Info.Endpoint, r.Info.Endpoint, ninetyDays)
 	must(r.stack.blobs.CreateBucket(t.Context(), "unlisted", "root"))
-	must(shake(r.Info.Endpoint, "unlisted.example.test", own))
+	must(shake(r.Info.Endpoint, "unlisted.mixed.test", own))
 	for range 3 {
-		if _, err := shake(r.Info.Endpoint, "unlisted.web.example.test", ca.roots); err == nil {
+		if _, err := shake(r.Info.Endpoint, "unlisted.web.mixed.test", ca.roots); err == nil {
 			t.Fatal("a name without an address has a certificate")
 		}
 	}

@@ -58,6 +58,9 @@ func (c *Config) settle() error {
 	if err := checkRootKey(c.AccessKey, c.SecretKey); err != nil {
 		return fmt.Errorf("root key: %w", err)
 	}
+	if err := checkMetricsToken(c.MetricsToken); err != nil {
+		return err
+	}
 	c.Listen, c.AdminListen = cmp.Or(c.Listen, anyLocalPort), cmp.Or(c.AdminListen, anyLocalPort)
 	c.Parity = cmp.Or(c.Parity, new(drive.DefaultParity))
 	c.Domain = cmp.Or(c.Domain, "localhost")

@@ -10,15 +10,13 @@ import (
 	"sync"
 
 	"github.com/ledgestore/ledge/gateway/internal/admin"
-	"github.com/ledgestore/ledge/gateway/internal/cloudflare"
-	"github.com/ledgestore/ledge/gateway/internal/console"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
-	"github.com/ledgestore/ledge/gateway/internal/signin"
+	"github.com/ledgestore/ledge/gateway/internal/monitor"
 	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
 // Server is a running server. A program that starts one must call
-// functions.RunnerMain before anything else.
+// functions.RunnerMain before anything else, or import gatewaytest, which does.
 type Server struct {
 	Info Info
 
@@ -60,19 +58,12 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if s.announce, err = adminapi.Announce(config.DataDir, localTarget(config, ports, stack.root)); err != nil {
 		config.Log.Warn("local commands will not find this server unless LEDGE_ADMIN_URL and the root key are set", "error", err)
 	}
-	signIn := signin.New(stack.keys)
-	s.admin = admin.New(admin.Config{
-		Blobs: stack.blobs, Drives: stack.drives, Jobs: stack.jobs, Keys: stack.keys, Meter: stack.meter, Scripts: stack.scripts,
-		KV: stack.kv, Namespaces: stack.namespaces, Domains: stack.domains, Routes: stack.routes, Pipeline: stack.pipeline,
-		SignIn: signIn, Public: ports.public.Address, Log: config.Log,
-	})
-	withCloudflare := cloudflare.New(cloudflare.Config{
-		Keys: stack.keys, SignIn: signIn, KV: stack.kv, Pipeline: stack.pipeline, Scripts: stack.scripts, Deployer: s.admin, Routes: stack.routes,
-		Secrets: stack.secrets, Public: ports.public.Address, Log: config.Log,
-	}, s.admin)
+	var management edge.Handler
+	s.admin, management = newManagement(ports.public.Address, stack, config)
+	router := newRouter(ports.public.Domain, stack, config.Log)
 	s.edges = []*edge.Server{
-		ports.serve(ports.public, newRouter(ports.public.Domain, stack, config.Log), config.Log),
-		ports.serve(ports.admin, console.New(withCloudflare), config.Log),
+		stack.serveObserved(monitor.Public, ports.public.listener, ports.configure(ports.public, router, config.Log)),
+		stack.serveObserved(monitor.Admin, ports.admin.listener, ports.configure(ports.admin, management, config.Log)),
 	}
 	if config.HTTPListen != "" {
 		s.redirects, s.Info.HTTPURL = ports.serveRedirects(config.Log), ports.http.Direct()
@@ -93,6 +84,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 func (s *Server) drainAndClose(ctx context.Context) error {
 	s.admin.EndStreams()
+	s.stack.importer.Stop()
 	errs := make([]error, len(s.edges))
 	var draining sync.WaitGroup
 	for i, e := range s.edges {

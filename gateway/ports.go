@@ -74,7 +74,8 @@ func (p *ports) adminURL() string {
 	return p.admin.Endpoint()
 }
 
-func (p *ports) serve(on port, handler edge.Handler, log *slog.Logger) *edge.Server {
+// configure returns how to serve a handler on a port.
+func (p *ports) configure(on port, handler edge.Handler, log *slog.Logger) edge.Config {
 	var secure *tls.Config
 	switch {
 	case p.tls != nil && on.listener == p.admin.listener:
@@ -84,7 +85,7 @@ func (p *ports) serve(on port, handler edge.Handler, log *slog.Logger) *edge.Ser
 	case !on.Bound.Addr().IsLoopback():
 		log.Warn("listening beyond this machine without TLS", "address", on.Bound.String())
 	}
-	return edge.Serve(on.listener, edge.Config{Handler: handler, TLS: secure, Proxies: p.proxies, ProxyHeader: p.proxyHeader, Log: log})
+	return edge.Config{Handler: handler, TLS: secure, Proxies: p.proxies, ProxyHeader: p.proxyHeader, Log: log}
 }
 
 func (p *ports) close() (err error) {

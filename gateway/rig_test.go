@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -20,13 +21,17 @@ import (
 
 func TestMain(m *testing.M) {
 	functions.RunnerMain()
+	// Left alone, Pebble sleeps and refuses requests at random.
+	if err := errors.Join(os.Setenv("PEBBLE_VA_NOSLEEP", "1"), os.Setenv("PEBBLE_WFE_NONCEREJECT", "0")); err != nil {
+		panic(err)
+	}
 	os.Exit(m.Run())
 }
 
 func testConfig(t *testing.T) Config {
 	return Config{
 		DataDir: filepath.Join(t.TempDir(), "data"),
-		Listen: "127.0.0.1:0", AdminListen: "127.0.0.1:0", Domain: "example.test",
+		Listen:  "127.0.0.1:0", AdminListen: "127.0.0.1:0", Domain: "example.test",
 		Log: slog.New(slog.DiscardHandler),
 	}
 }
@@ -76,7 +81,8 @@ func (r *rig) signed(method, host, path, body string) *http.Request {
 func (r *rig) sign(request *http.Request) *http.Request {
 	request.Header.Set("X-Amz-Content-Sha256", "UNSIGNED-PAYLOAD")
 	key := aws.Credentials{AccessKeyID: r.target.AccessKey, SecretAccessKey: r.target.SecretKey}
-	if err := v4.NewSigner().SignHTTP(r.t.Context(), key, request, "UNSIGNED-PAYLOAD", "s3", "auto", time.Now()); err != nil {
+	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true }) // as S3 clients do
+	if err := signer.SignHTTP(r.t.Context(), key, request, "UNSIGNED-PAYLOAD", "s3", "auto", time.Now()); err != nil {
 		r.t.Fatal(err)
 	}
 	return request

@@ -16,6 +16,7 @@ import (
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/expiry"
+	"github.com/ledgestore/ledge/internal/importer"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/pipeline"
@@ -29,6 +30,7 @@ import (
 // stack is everything beneath the protocols, in the order that it opens.
 type stack struct {
 	surroundings
+	observers
 
 	drives     *drive.Set
 	secrets    *secret.Box
@@ -40,6 +42,7 @@ type stack struct {
 	root       access.Key
 	meter      *usage.Meter
 	kv         *kvgate.Gate
+	importer   *importer.Importer
 	scripts    *functions.Service
 	visited    invoke.Scripts // the same, told who each visitor is
 	events     *events.Service
@@ -111,7 +114,10 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 
 	s.kv = kvgate.New(s.namespaces, s.meter)
 
-	unscripted := pipeline.New(pipeline.Config{Blobs: s.blobs, Keys: s.keys, Meter: s.meter, Log: c.Log})
+	s.importer = importer.New(s.blobs, s.secrets, c.Log)
+	s.closers = append(s.closers, s.importer.Close)
+
+	unscripted := pipeline.New(pipeline.Config{Blobs: s.blobs, Keys: s.keys, Meter: s.meter, Importer: s.importer, Log: c.Log})
 	s.scripts, err = functions.Open(ctx, functions.Config{
 		Meta: s.meta, Blobs: s.blobs.Values(), Secrets: s.secrets, KV: s.kv, Objects: unscripted, Meter: s.meter,
 		RunnerMemory: c.ScriptMemory, ScratchDir: filepath.Join(c.DataDir, "scratch"), AllowNet: s.allowNet, Log: c.Log,
@@ -123,6 +129,9 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	s.visited = s.visitors.Before(s.scripts)
 
 	if s.events, err = s.startEvents(ctx, c); err != nil {
+		return err
+	}
+	if err := s.openObservers(c); err != nil {
 		return err
 	}
 
@@ -141,7 +150,8 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	})
 
 	s.pipeline = pipeline.New(pipeline.Config{
-		Blobs: s.blobs, Scripts: s.visited, Keys: s.keys, Meter: s.meter, SpoolDir: filepath.Join(c.DataDir, "spool"), Log: c.Log,
+		Blobs: s.blobs, Scripts: s.visited, Keys: s.keys, Meter: s.meter, Importer: s.importer,
+		SpoolDir: filepath.Join(c.DataDir, "spool"), Log: c.Log,
 	})
 	return nil
 }

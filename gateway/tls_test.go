@@ -93,6 +93,7 @@ func pollUntil(t *testing.T, what string, holds func() bool) {
 }
 
 func TestCertificateFilesAreReloadedUnlessBad(t *testing.T) {
+	t.Parallel()
 	config := testConfig(t)
 	first, log := useCertificate(t, &config, "example.test"), keepLog(&config)
 	r := start(t, config)
@@ -118,6 +119,7 @@ func TestCertificateFilesAreReloadedUnlessBad(t *testing.T) {
 }
 
 func TestPlainPortRedirectsReadsAndRefusesWrites(t *testing.T) {
+	t.Parallel()
 	config := testConfig(t)
 	config.HTTPListen = "127.0.0.1:0"
 	useCertificate(t, &config, "example.test")
@@ -137,6 +139,7 @@ func TestPlainPortRedirectsReadsAndRefusesWrites(t *testing.T) {
 }
 
 func TestShutdownCanBeRepeated(t *testing.T) {
+	t.Parallel()
 	config := Config{DataDir: t.TempDir()}
 	r := start(t, config)
 	var callers sync.WaitGroup

@@ -1,4 +1,4 @@
-// Package cli holds ledge's commands. All but serve are clients of the admin API.
+// Package cli holds ledge's commands. Most are clients of the admin API.
 package cli
 
 import (
@@ -60,8 +60,8 @@ func (a *app) root() *cobra.Command {
 		Long: `ledge stores objects behind the S3 API on erasure-coded drives, serves them to
 the public, and runs Workers-style scripts in front of them.
 
-Commands other than serve talk to a running server: the one at LEDGE_ADMIN_URL,
-with LEDGE_ACCESS_KEY and LEDGE_SECRET_KEY, or else the one using the data folder.
+Most commands talk to a running server: the one at LEDGE_ADMIN_URL, with
+LEDGE_ACCESS_KEY and LEDGE_SECRET_KEY, or else the one using the data folder.
 
 The exit status is 0 for success, 1 for a failure, 2 for a wrong command line.`,
 		Example: `  ledge serve
@@ -78,7 +78,7 @@ The exit status is 0 for success, 1 for a failure, 2 for a wrong command line.`,
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "report in JSON")
 	root.AddCommand(a.serve(), a.env(), a.bucket(), a.deploy(), a.dev(), a.script(), a.usage(), a.version())
 	root.AddCommand(a.status(), a.drive(), a.scrub(), a.heal(), a.key(), a.domain(), a.route(), a.kv(), a.d1(), a.hyperdrive())
-	root.AddCommand(a.event())
+	root.AddCommand(a.event(), a.importCommand(), a.backup(), a.restore(), a.audit())
 	root.SetArgs(append([]string{}, a.Args[1:]...))
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
