@@ -55,6 +55,7 @@ type build struct {
 	main      string // as the entry imports it
 	dir       string // where main is; errors and traces name files relative to it
 	shown     string // main, as the user named it
+	text      []byte // of main, to be kept for editing
 	keepNames bool
 	modules   api.Plugin // finds the script's files
 	attached  attachments
@@ -75,7 +76,7 @@ func (b *build) run() (Bundle, error) {
 		case ".js":
 			out.Code = string(file.Contents)
 		case ".map":
-			out.SourceMap = tidyMap(file.Contents)
+			out.SourceMap = b.tidyMap(file.Contents)
 		}
 	}
 	trailer, err := b.attached.pack()
@@ -113,7 +114,7 @@ func (b *build) options(prelude []string) api.BuildOptions {
 		JSXFragment:    b.JSXFragment,
 		KeepNames:      b.keepNames,
 		Sourcemap:      api.SourceMapExternal,
-		SourcesContent: api.SourcesContentExclude,
+		SourcesContent: api.SourcesContentExclude, // or esbuild reads any file that an uploaded map names
 		LegalComments:  api.LegalCommentsNone,
 		LogOverride:    map[string]api.LogLevel{newRegExp: api.LogLevelWarning},
 		Plugins:        []api.Plugin{b.builtins(), node.Plugin(node.Choose(b.CompatibilityDate, b.CompatibilityFlags)), b.modules},

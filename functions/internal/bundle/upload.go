@@ -17,6 +17,9 @@ import (
 const (
 	uploadNamespace = "upload"
 	byteOrderMark   = "\uFEFF"
+
+	javaScriptType = "application/javascript+module"
+	typeScriptType = "application/typescript"
 )
 
 // Upload is a script as Cloudflare's API receives it.
@@ -62,6 +65,7 @@ func BuildUpload(sent Upload) (Bundle, error) {
 	if !ok {
 		return Bundle{}, fmt.Errorf("the upload has no part called %.200q, which should be its main module", sent.Main)
 	}
+	u.text = main.Content
 	u.keepNames = !bytes.Contains(main.Content, []byte("__name(")) // or wrangler has seen to it
 	u.modules = api.Plugin{Name: "upload", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: ".*"}, u.resolve)
@@ -103,9 +107,13 @@ func (u *upload) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 		return u.attached.load(args.Path, Kind(args.Namespace), m.Content), nil
 	}
 	switch mediaType, _, _ := mime.ParseMediaType(m.ContentType); mediaType {
-	case "application/javascript+module", "text/javascript+module", "application/javascript", "text/javascript":
+	case javaScriptType, "text/javascript+module", "application/javascript", "text/javascript", typeScriptType:
 		source := strings.TrimPrefix(string(m.Content), byteOrderMark) + "\n//# sourceMappingURL=" + u.sourceMap(args.Path)
-		return api.OnLoadResult{Contents: &source, Loader: api.LoaderJS, ResolveDir: u.dir}, nil
+		loader := api.LoaderJS
+		if mediaType == typeScriptType {
+			loader = api.LoaderTS
+		}
+		return api.OnLoadResult{Contents: &source, Loader: loader, ResolveDir: u.dir}, nil
 	case "application/json":
 		return api.OnLoadResult{Contents: new(string(m.Content)), Loader: api.LoaderJSON}, nil
 	case "text/plain":
