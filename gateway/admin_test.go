@@ -29,7 +29,7 @@ func refused(t *testing.T, err error, status int, part string) {
 func TestAdminAPINeedsTheRootKey(t *testing.T) {
 	r := start(t, testConfig(t))
 	r.expect(r.adminRequest("GET", "/healthz", "", nil), 200, "ok")
-	r.expect(r.adminRequest("GET", "/", "", nil), 404, r.Info.Endpoint)
+	r.expect(r.adminRequest("GET", "/absent", "", nil), 404, r.Info.Endpoint)
 	access, secret := r.target.AccessKey, r.target.SecretKey
 	for _, token := range []string{"", ":", access, access + ":", access + ":" + secret + "x", "other:" + secret} {
 		r.expect(r.adminRequest("GET", "/ledge/v1/buckets", token, nil), 401, `"error"`)

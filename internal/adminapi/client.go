@@ -51,6 +51,7 @@ func NewClient(target Target) *Client {
 // pinned trusts one certificate, whoever signed it and whichever names it has.
 func pinned(certificate []byte) *tls.Config {
 	return &tls.Config{
+		ServerName:         LocalName,
 		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection is stricter than the check it replaces
 		VerifyConnection: func(state tls.ConnectionState) error {
 			if !bytes.Equal(state.PeerCertificates[0].Raw, certificate) {

@@ -11,6 +11,10 @@ import (
 	"syscall"
 )
 
+// LocalName is the TLS server name under which the admin port presents the
+// certificate in its Target, which lasts while the operator's are replaced.
+const LocalName = "local.ledge.invalid"
+
 // recordName is the file in the data folder that tells local commands where the
 // server is. The server keeps it locked, so one left by a crash is known to be
 // stale, and the root key is never sent to whoever has the port now.

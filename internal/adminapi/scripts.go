@@ -25,6 +25,21 @@ type Activated struct {
 	ChangedSecrets []string `json:"changed_secrets,omitempty"` // in which it differs from the one that it replaced
 }
 
+// KeptSource is the file that a script's live version was built from.
+type KeptSource struct {
+	Editable bool   `json:"editable"`
+	Reason   string `json:"reason,omitempty"` // why not
+	Source   string `json:"source,omitempty"`
+	Language string `json:"language,omitempty"` // "js" or "ts"
+}
+
+// Edit is new code for a script, which keeps its settings.
+type Edit struct {
+	Source   string `json:"source"`
+	Language string `json:"language,omitempty"` // "ts", or by default "js"
+	Message  string `json:"message,omitempty"`
+}
+
 // AssetFile is one file of an upload of static assets.
 type AssetFile struct {
 	Hash    string `json:"hash"`

@@ -11,6 +11,15 @@ type Fallback struct {
 	SinglePage *bool `json:"single_page"` // required
 }
 
+// Site is how a bucket's address serves its objects as pages.
+type Site struct {
+	Enabled       *bool  `json:"enabled"` // required
+	IndexDocument string `json:"index_document,omitempty"`
+	ErrorDocument string `json:"error_document,omitempty"`
+	SinglePage    bool   `json:"single_page,omitempty"`
+	Redirects     bool   `json:"redirects,omitempty"` // in an answer: it has some, set through S3
+}
+
 // Destination is what a custom domain serves: a bucket or a script.
 type Destination struct {
 	Bucket string `json:"bucket,omitempty"`

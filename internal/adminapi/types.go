@@ -26,6 +26,24 @@ type Server struct {
 	Domain   string `json:"domain"`
 }
 
+// Identity is whose key a request carried.
+type Identity struct {
+	User      string `json:"user"`
+	AccessKey string `json:"access_key"`
+	Root      bool   `json:"root"`
+	ReadOnly  bool   `json:"read_only,omitempty"`
+}
+
+// NewBucket asks for a private bucket that the caller owns.
+type NewBucket struct {
+	Name string `json:"name"`
+}
+
+// Versioning says whether a bucket keeps what is overwritten or deleted from now on.
+type Versioning struct {
+	Enabled *bool `json:"enabled"` // required
+}
+
 // Bucket is a bucket and its settings.
 type Bucket struct {
 	Name         string    `json:"name"`
@@ -39,6 +57,7 @@ type Bucket struct {
 	URL          string    `json:"url"` // of the bucket as a site
 	Script       string    `json:"script,omitempty"`
 	Anonymous    bool      `json:"anonymous,omitempty"`
+	Versioning   string    `json:"versioning,omitempty"` // "enabled" or "suspended"
 }
 
 // Visibility says whether anyone may read a bucket's objects.

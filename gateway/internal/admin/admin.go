@@ -1,4 +1,4 @@
-// Package admin serves the admin port: /healthz, and ledge's own API.
+// Package admin serves the admin port: /healthz, /metrics, and ledge's own API.
 package admin
 
 import (
@@ -6,20 +6,28 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/gateway/internal/audit"
 	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/gateway/internal/events"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/job"
+	"github.com/ledgestore/ledge/gateway/internal/monitor"
 	"github.com/ledgestore/ledge/gateway/internal/routes"
+	"github.com/ledgestore/ledge/gateway/internal/signin"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/backup/feed"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/importer"
 	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
@@ -28,71 +36,52 @@ import (
 
 // Config is what the API manages.
 type Config struct {
+	Audit      *audit.Log
+	Backup     feed.Source
 	Blobs      *blobstore.Store
 	Domains    *domains.Table
 	Drives     *drive.Set
+	Events     *events.Service
+	Importer   *importer.Importer
 	Jobs       *job.Runner
 	Keys       *access.Keys
 	KV         *kvgate.Gate
 	Namespaces *namespace.Store
 	Meter      *usage.Meter
+	Monitor    *monitor.Monitor
 	Pipeline   *pipeline.Pipeline
 	Routes     *routes.Table
+	SignIn     *signin.Guard
 	Scripts    *functions.Service
 	Public     hosts.Address // of the other port, which has objects, sites and scripts
 	Log        *slog.Logger
+
+	MetricsToken string // opens /metrics, and nothing else
 }
 
 // API is the admin port's edge.Handler.
 type API struct {
 	Config
-	routes []route
+	routes    []route
+	described func() (any, error) // in OpenAPI, made once
 
 	// attaching keeps a script from being deleted while it is being attached.
 	// Were that to happen, the bucket would fail closed until it was detached.
 	attaching sync.Mutex
+
+	streams    context.Context // ends when the server starts to stop
+	endStreams context.CancelFunc
 }
 
 // New returns the API.
 func New(config Config) *API {
 	a := &API{Config: config}
-	a.routes = []route{
-		{http.MethodGet, "/server", anyKey, a.server},
-		{http.MethodGet, "/usage", anyKey, a.usage},
-		{http.MethodGet, "/prices", anyKey, a.prices},
-		{http.MethodGet, "/buckets/*/quota", anyKey, a.quota},
-		{http.MethodPut, "/buckets/*/quota", rootOnly, a.setQuota},
-		{http.MethodGet, "/buckets", anyKey, a.listBuckets},
-		{http.MethodPut, "/buckets/*/public", anyKey, a.setPublic},
-		{http.MethodPut, "/buckets/*/fallback", anyKey, a.setFallback},
-		{http.MethodPut, "/buckets/*/script", rootOnly, a.attach},
-		{http.MethodDelete, "/buckets/*/script", rootOnly, a.detach},
-		{http.MethodGet, "/keys", rootOnly, a.listKeys},
-		{http.MethodPost, "/keys", rootOnly, a.createKey},
-		{http.MethodDelete, "/keys/*", rootOnly, a.revokeKey},
-		{http.MethodGet, "/domains", rootOnly, a.listDomains},
-		{http.MethodPut, "/domains/*", rootOnly, a.assignDomain},
-		{http.MethodDelete, "/domains/*", rootOnly, a.removeDomain},
-		{http.MethodGet, "/scripts", rootOnly, a.listScripts},
-		{http.MethodGet, "/scripts/*", rootOnly, a.getScript},
-		{http.MethodPut, "/scripts/*", rootOnly, a.deploy},
-		{http.MethodDelete, "/scripts/*", rootOnly, a.deleteScript},
-		{http.MethodGet, "/scripts/*/versions", rootOnly, a.listVersions},
-		{http.MethodGet, "/scripts/*/deployments", rootOnly, a.listDeployments},
-		{http.MethodPost, "/scripts/*/deployments", rootOnly, a.activate},
-		{http.MethodPatch, "/scripts/*/secrets", rootOnly, a.setSecrets},
-		{http.MethodPut, "/scripts/*/crons", rootOnly, a.setCrons},
-		{http.MethodPost, "/scripts/*/assets", rootOnly, a.beginAssets},
-		{http.MethodPost, "/scripts/*/assets/*", rootOnly, a.putAssets},
-		{http.MethodGet, "/status", rootOnly, a.status},
-		{http.MethodGet, "/drives", rootOnly, a.listDrives},
-		{http.MethodPost, "/drives", rootOnly, a.addDrive},
-		{http.MethodPost, "/drives/retire", rootOnly, a.retireDrive},
-		{http.MethodPost, "/scrub", rootOnly, a.scrub},
-		{http.MethodPost, "/heal", rootOnly, a.heal},
-		{http.MethodGet, "/job", rootOnly, a.job},
-	}
-	a.routes = append(a.routes, a.routingRoutes()...)
+	a.streams, a.endStreams = context.WithCancel(context.Background())
+	a.routes = slices.Concat(
+		a.coreRoutes(), a.objectRoutes(), a.routingRoutes(), a.logsRoutes(), a.eventRoutes(),
+		a.importRoutes(), a.backupRoutes(), a.auditRoutes(), a.metricsRoutes(),
+	)
+	a.described = sync.OnceValues(a.describeRoutes)
 	return a
 }
 
@@ -101,17 +90,24 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 	if r.Path == "/healthz" {
 		return nil, web.NewResponse(http.StatusOK, "text/plain; charset=utf-8", []byte("ok\n"))
 	}
+	if r.Path == "/metrics" {
+		return nil, a.metrics(ctx, r)
+	}
 	path, ok := strings.CutPrefix(r.Path, adminapi.Prefix)
 	if !ok {
 		return nil, a.failure(r, refuse(http.StatusNotFound,
-			"this is ledge's admin port, which serves /healthz, %s and %s; S3 is at %s",
+			"this is ledge's admin port, which serves the console, /healthz, /metrics, %s and %s; S3 is at %s",
 			adminapi.Prefix, adminapi.CloudflarePrefix, a.Public.EndpointFrom(r.Host)))
 	}
-	caller, err := a.authenticate(ctx, r)
-	if err != nil {
-		return nil, a.failure(r, err)
-	}
 	route, names, refusal := a.find(r.Method, path)
+	r.Trace.API, r.Trace.Operation = web.AdminAPI, route.path
+	var caller access.Caller
+	if route.audience != anyone {
+		var err error
+		if caller, err = a.authenticate(ctx, r); err != nil {
+			return nil, a.failure(r, err)
+		}
+	}
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -123,6 +119,7 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 		return nil, a.failure(r, refuse(http.StatusBadRequest, "read the query: %v", err))
 	}
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
+		ctx = notify.WithCause(ctx, notify.Cause{Principal: caller.User, Client: r.Client.String(), RequestID: r.ID})
 		result, err := route.serve(ctx, call{Request: r, caller: caller, names: names, query: query})
 		if err != nil {
 			return a.failure(r, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
@@ -90,6 +91,7 @@ func (a *API) describeBucket(b *blobstore.Bucket, config blobstore.BucketConfig)
 		Blocked:      config.Access.Blocked().RestrictPublicBuckets,
 		Website:      config.Website != nil,
 		URL:          a.Public.SiteURL(b.Name),
+		Versioning:   strings.ToLower(string(config.Versioning)),
 	}
 	d.SinglePage = d.Website && config.Website.SinglePage
 	if config.Script != nil {

@@ -5,10 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/gateway/internal/signin"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
+)
+
+const (
+	jsonType  = "application/json"
+	bytesType = "application/octet-stream"
+	csvType   = "text/csv; charset=utf-8"
 )
 
 func reply(status int, result any) *web.Response {
@@ -16,9 +26,19 @@ func reply(status int, result any) *web.Response {
 	if err != nil {
 		return errorResponse(refuse(http.StatusInternalServerError, "encode the answer: %v", err))
 	}
-	response := web.NewResponse(status, "application/json", append(body, '\n'))
+	return inert(web.NewResponse(status, jsonType, append(body, '\n')), jsonType)
+}
+
+// inert gives a response headers under which a browser runs none of it. Of those
+// that a writer or a script chose, it keeps only the ones that place the bytes.
+func inert(response *web.Response, contentType string) *web.Response {
+	response.Header = slices.DeleteFunc(response.Header, func(f web.Field) bool {
+		return f.Name != "etag" && f.Name != "last-modified" && f.Name != "content-range" && f.Name != "accept-ranges"
+	})
+	response.Header.Add("content-type", contentType)
 	response.Header.Add("cache-control", "no-store")
 	response.Header.Add("x-content-type-options", "nosniff")
+	response.Header.Add("content-security-policy", "sandbox; default-src 'none'")
 	return response
 }
 
@@ -34,14 +54,38 @@ func errorResponse(e *adminapi.Error) *web.Response {
 	return response
 }
 
-// failure answers with an error in full: its reader is the operator.
-func (a *API) failure(r *web.Request, err error) *web.Response {
-	status := pipeline.Status(err)
+func statusOf(err error) int {
 	if refusal, ok := errors.AsType[*adminapi.Error](err); ok {
-		status = refusal.Status
+		return refusal.Status
 	}
-	if status >= http.StatusInternalServerError {
-		a.Log.Error("admin request failed", "method", r.Method, "path", r.Path, "error", err)
+	is := func(targets ...error) bool {
+		return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 	}
-	return errorResponse(&adminapi.Error{Status: status, Message: err.Error()})
+	switch {
+	case is(blobstore.ErrUnknown, blobstore.ErrCorrupt): // whatever else they wrap
+		return http.StatusInternalServerError
+	case is(blobstore.ErrBucketExists, blobstore.ErrBucketNotEmpty, blobstore.ErrBucketState, blobstore.ErrTooManyBuckets):
+		return http.StatusConflict
+	case is(blobstore.ErrBucketName, blobstore.ErrConfigTooLarge):
+		return http.StatusBadRequest
+	}
+	return pipeline.Status(err)
+}
+
+// failure answers with an error in full, but for a script's exception, which
+// may quote what the script keeps secret.
+func (a *API) failure(r *web.Request, err error) *web.Response {
+	if limit, ok := errors.AsType[*signin.LimitError](err); ok {
+		response := errorResponse(refuse(http.StatusTooManyRequests, "%v", limit))
+		response.Header.Add("retry-after", limit.RetryAfter())
+		return response
+	}
+	refusal := &adminapi.Error{Status: statusOf(err), Message: err.Error()}
+	if refusal.Status >= http.StatusInternalServerError {
+		a.Log.Error("admin request failed", "request_id", r.ID, "method", r.Method, "path", r.Path, "error", err)
+	}
+	if errors.Is(err, invoke.ErrFailed) {
+		refusal.Message = "the bucket's script failed; the server's log has the cause"
+	}
+	return errorResponse(refusal)
 }

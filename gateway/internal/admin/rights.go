@@ -5,9 +5,8 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
-	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -17,6 +16,7 @@ type audience int
 const (
 	rootOnly audience = iota
 	anyKey            // the route asks admit for the right that it needs
+	anyone            // with no key
 )
 
 func (a *API) authenticate(ctx context.Context, r *web.Request) (access.Caller, error) {
@@ -24,25 +24,16 @@ func (a *API) authenticate(ctx context.Context, r *web.Request) (access.Caller, 
 	if !ok {
 		return access.Caller{}, refuse(http.StatusUnauthorized, `send the header "Authorization: Bearer ACCESS_KEY:SECRET_KEY"`)
 	}
-	caller, err := a.Keys.Authenticate(ctx, accessKey, secretKey)
+	caller, err := a.SignIn.Authenticate(ctx, r.Client, accessKey, secretKey)
 	if errors.Is(err, access.ErrDenied) {
 		err = refuse(http.StatusUnauthorized, "the access key or the secret key is wrong, or the key has expired")
 	}
+	r.Trace.User, r.Trace.AccessKey = caller.User, caller.AccessKey
 	return caller, err
 }
 
-// admit gives a key the very rights that it has over S3.
-func (a *API) admit(ctx context.Context, c call, action access.Action, bucket string) (*pipeline.Session, error) {
-	session, err := a.Pipeline.Admit(ctx, pipeline.Call{
-		Operation: pipeline.Operation{Action: action}, Caller: c.caller, Bucket: bucket, Request: c.Request,
-	})
-	switch {
-	case errors.Is(err, blobstore.ErrNoBucket):
-		return nil, noBucket(bucket)
-	case errors.Is(err, access.ErrDenied):
-		return nil, refuse(http.StatusForbidden, "this key lacks the right %s", action)
-	}
-	return session, err
+func whoami(_ context.Context, c call) (any, error) {
+	return adminapi.Identity{User: c.caller.User, AccessKey: c.caller.AccessKey, Root: c.caller.Root, ReadOnly: c.caller.ReadOnly()}, nil
 }
 
 // requireOwner keeps a bucket's figures from those who may merely read it.

@@ -16,12 +16,15 @@ import (
 // maxBodyBytes bounds every request body but a deploy's.
 const maxBodyBytes = 64 << 10
 
-// route is one operation. What serve returns is sent as JSON.
+// handler returns a *web.Response to be sent as it is, or a result to be sent as JSON.
+type handler = func(ctx context.Context, c call) (any, error)
+
+// route is one operation.
 type route struct {
 	method   string
 	path     string // after the prefix; a * stands for one name
 	audience audience
-	serve    func(ctx context.Context, c call) (any, error)
+	serve    handler
 }
 
 // call is a request that matched a route.
@@ -64,7 +67,7 @@ func match(pattern, path string) (names []string, ok bool) {
 		switch {
 		case err != nil:
 			return nil, false
-		case want[i] == "*":
+		case want[i] == "*" && name != "":
 			names = append(names, name)
 		case want[i] != name:
 			return nil, false

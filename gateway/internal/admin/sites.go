@@ -26,7 +26,7 @@ func (a *API) setFallback(ctx context.Context, c call) (any, error) {
 		return nil, err
 	}
 	return a.reconfigure(ctx, session.Bucket, func(config *blobstore.BucketConfig) error {
-		site := website.Config{IndexDocument: "index.html"}
+		site := website.Config{IndexDocument: defaultIndex}
 		if config.Website != nil {
 			site = *config.Website
 		} else if !*f.SinglePage {

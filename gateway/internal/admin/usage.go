@@ -32,7 +32,7 @@ func (a *API) usage(ctx context.Context, c call) (any, error) {
 	}
 	var text bytes.Buffer
 	err = report.WriteCSV(&text, daily)
-	return web.NewResponse(http.StatusOK, "text/csv; charset=utf-8", text.Bytes()), err
+	return inert(web.NewResponse(http.StatusOK, csvType, text.Bytes()), csvType), err
 }
 
 func (a *API) prices(context.Context, call) (any, error) { return a.Meter.Prices() }

@@ -15,9 +15,11 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/routes"
+	"github.com/ledgestore/ledge/gateway/internal/signin"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/web"
@@ -25,7 +27,7 @@ import (
 
 // Config is what the API reaches.
 type Config struct {
-	Keys     *access.Keys
+	SignIn   *signin.Guard
 	KV       *kvgate.Gate
 	Pipeline *pipeline.Pipeline
 	Scripts  *functions.Service
@@ -67,15 +69,17 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 	if !ok {
 		return a.Handler.Begin(ctx, r)
 	}
+	r.Trace.API = web.CloudflareAPI
 	var caller access.Caller
 	route, names, _ := find(a.tokenRoutes, r.Method, path)
-	if route.serve == nil {
+	if r.Trace.Operation = route.path; route.serve == nil {
 		var err error
 		var refusal *web.Response
 		if caller, err = a.authenticate(ctx, r); err != nil {
 			return nil, a.fail(r, err)
 		}
-		if route, names, refusal = a.findFor(caller, r.Method, path); refusal != nil {
+		route, names, refusal = a.findFor(caller, r.Method, path)
+		if r.Trace.Operation = route.path; refusal != nil {
 			return nil, refusal
 		}
 	}
@@ -84,6 +88,7 @@ func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Re
 		return nil, a.fail(r, refuse(http.StatusBadRequest, codeParameter, "read the query: %v", err))
 	}
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response {
+		ctx = notify.WithCause(ctx, notify.Cause{Principal: caller.User, Client: r.Client.String(), RequestID: r.ID})
 		result, err := route.serve(ctx, call{Request: r, caller: caller, names: names, query: query})
 		if err != nil {
 			return a.fail(r, err)
@@ -97,17 +102,23 @@ func (a *API) authenticate(ctx context.Context, r *web.Request) (access.Caller, 
 	if !ok {
 		return access.Caller{}, refuse(http.StatusUnauthorized, codeAuthentication, "Authentication error: the API token must be ACCESS_KEY:SECRET_KEY")
 	}
-	caller, err := a.Keys.Authenticate(ctx, accessKey, secretKey)
+	caller, err := a.SignIn.Authenticate(ctx, r.Client, accessKey, secretKey)
 	if errors.Is(err, access.ErrDenied) {
 		err = refuse(http.StatusUnauthorized, codeAuthentication, "Authentication error: the access key or the secret key is wrong, or the key has expired")
 	}
+	r.Trace.User, r.Trace.AccessKey = caller.User, caller.AccessKey
 	return caller, err
 }
 
 func (a *API) fail(r *web.Request, err error) *web.Response {
+	if limit, ok := errors.AsType[*signin.LimitError](err); ok {
+		response := refuse(http.StatusTooManyRequests, codeAuthentication, "Authentication error: %v", limit).response()
+		response.Header.Add("retry-after", limit.RetryAfter())
+		return response
+	}
 	f := failureOf(err)
 	if f.status >= http.StatusInternalServerError {
-		a.Log.Error("API request failed", "method", r.Method, "path", r.Path, "error", err)
+		a.Log.Error("API request failed", "request_id", r.ID, "method", r.Method, "path", r.Path, "error", err)
 	}
 	return f.response()
 }

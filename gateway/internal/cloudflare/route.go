@@ -49,13 +49,13 @@ func find(routes []route, method, path string) (_ route, names, allowed []string
 	return route{}, nil, allowed
 }
 
-// findFor returns the route of a caller's request, or a refusal.
+// findFor returns the route of a caller's request if there is one, and any refusal.
 func (a *API) findFor(caller access.Caller, method, path string) (route, []string, *web.Response) {
 	found, names, allowed := find(a.routes, method, path)
 	if found.serve == nil && allowed == nil {
 		found, names, allowed = find(a.rootRoutes, method, path)
 		if found.serve != nil && !caller.Root {
-			return route{}, nil, refuse(http.StatusForbidden, codeAuthentication, "only the root key may manage scripts and their connections").response()
+			return found, nil, refuse(http.StatusForbidden, codeAuthentication, "only the root key may manage scripts and their connections").response()
 		}
 	}
 	if found.serve != nil {

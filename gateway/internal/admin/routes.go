@@ -1,0 +1,53 @@
+package admin
+
+import "net/http"
+
+// coreRoutes are those that have no table beside their handlers.
+func (a *API) coreRoutes() []route {
+	return []route{
+		{http.MethodGet, "/openapi.json", anyone, a.description},
+		{http.MethodGet, "/server", anyKey, a.server},
+		{http.MethodGet, "/whoami", anyKey, whoami},
+		{http.MethodGet, "/usage", anyKey, a.usage},
+		{http.MethodGet, "/prices", anyKey, a.prices},
+		{http.MethodGet, "/buckets/*/quota", anyKey, a.quota},
+		{http.MethodPut, "/buckets/*/quota", rootOnly, a.setQuota},
+		{http.MethodGet, "/buckets", anyKey, a.listBuckets},
+		{http.MethodPost, "/buckets", anyKey, a.createBucket},
+		{http.MethodGet, "/buckets/*", anyKey, a.getBucket},
+		{http.MethodDelete, "/buckets/*", anyKey, a.deleteBucket},
+		{http.MethodPut, "/buckets/*/versioning", anyKey, a.setVersioning},
+		{http.MethodGet, "/buckets/*/site", anyKey, a.site},
+		{http.MethodPut, "/buckets/*/site", anyKey, a.setSite},
+		{http.MethodPut, "/buckets/*/public", anyKey, a.setPublic},
+		{http.MethodPut, "/buckets/*/fallback", anyKey, a.setFallback},
+		{http.MethodPut, "/buckets/*/script", rootOnly, a.attach},
+		{http.MethodDelete, "/buckets/*/script", rootOnly, a.detach},
+		{http.MethodGet, "/keys", rootOnly, a.listKeys},
+		{http.MethodPost, "/keys", rootOnly, a.createKey},
+		{http.MethodDelete, "/keys/*", rootOnly, a.revokeKey},
+		{http.MethodGet, "/domains", rootOnly, a.listDomains},
+		{http.MethodPut, "/domains/*", rootOnly, a.assignDomain},
+		{http.MethodDelete, "/domains/*", rootOnly, a.removeDomain},
+		{http.MethodGet, "/scripts", rootOnly, a.listScripts},
+		{http.MethodGet, "/scripts/*", rootOnly, a.getScript},
+		{http.MethodPut, "/scripts/*", rootOnly, a.deploy},
+		{http.MethodDelete, "/scripts/*", rootOnly, a.deleteScript},
+		{http.MethodGet, "/scripts/*/source", rootOnly, a.source},
+		{http.MethodPut, "/scripts/*/source", rootOnly, a.setSource},
+		{http.MethodGet, "/scripts/*/versions", rootOnly, a.listVersions},
+		{http.MethodGet, "/scripts/*/deployments", rootOnly, a.listDeployments},
+		{http.MethodPost, "/scripts/*/deployments", rootOnly, a.activate},
+		{http.MethodPatch, "/scripts/*/secrets", rootOnly, a.setSecrets},
+		{http.MethodPut, "/scripts/*/crons", rootOnly, a.setCrons},
+		{http.MethodPost, "/scripts/*/assets", rootOnly, a.beginAssets},
+		{http.MethodPost, "/scripts/*/assets/*", rootOnly, a.putAssets},
+		{http.MethodGet, "/status", rootOnly, a.status},
+		{http.MethodGet, "/drives", rootOnly, a.listDrives},
+		{http.MethodPost, "/drives", rootOnly, a.addDrive},
+		{http.MethodPost, "/drives/retire", rootOnly, a.retireDrive},
+		{http.MethodPost, "/scrub", rootOnly, a.scrub},
+		{http.MethodPost, "/heal", rootOnly, a.heal},
+		{http.MethodGet, "/job", rootOnly, a.job},
+	}
+}
