@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,11 +23,13 @@ const (
 )
 
 func reply(status int, result any) *web.Response {
-	body, err := json.Marshal(result)
-	if err != nil {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // so that a link can be copied from curl's output
+	if err := encoder.Encode(result); err != nil {
 		return errorResponse(refuse(http.StatusInternalServerError, "encode the answer: %v", err))
 	}
-	return inert(web.NewResponse(status, jsonType, append(body, '\n')), jsonType)
+	return inert(web.NewResponse(status, jsonType, body.Bytes()), jsonType)
 }
 
 // inert gives a response headers under which a browser runs none of it. Of those
