@@ -43,7 +43,6 @@ func (im *Importer) Fetch(ctx context.Context, b *blobstore.Bucket, key string) 
 	if err != nil || !strings.HasPrefix(key, d.Prefix) || ambiguous(key) {
 		return err
 	}
-	key = strings.Clone(key) // the request's memory is reused
 	_, err = im.once(ctx, b, key, func() (outcome, error) { return im.fetch(d, b, key) })
 	switch {
 	case err == nil, ctx.Err() != nil, errors.Is(err, blobstore.ErrBusy), errors.Is(err, blobstore.ErrQuota), errors.Is(err, blobstore.ErrNoSpace):

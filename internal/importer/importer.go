@@ -19,8 +19,8 @@ import (
 	"github.com/ledgestore/ledge/internal/secret"
 )
 
-// ErrStopped ends the imports of a server that is shutting down.
-var ErrStopped = errors.New("the server is shutting down")
+// errStopped ends the imports of a server that is shutting down.
+var errStopped = errors.New("the server is shutting down")
 
 // Importer is safe for concurrent use.
 type Importer struct {
@@ -68,7 +68,7 @@ func (im *Importer) enter() error {
 	im.mu.Lock()
 	defer im.mu.Unlock()
 	if im.life.Err() != nil {
-		return ErrStopped
+		return errStopped
 	}
 	im.working.Add(1)
 	return nil

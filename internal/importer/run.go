@@ -72,7 +72,7 @@ func (r *Run) run(ctx context.Context, prefix string, parallel int) error {
 	defer counting.Wait()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(r.importer.life, func() { cancel(ErrStopped) })()
+	defer context.AfterFunc(r.importer.life, func() { cancel(errStopped) })()
 	counting.Go(func() { r.count(ctx, prefix) })
 
 	var group errgroup.Group

@@ -13,7 +13,6 @@ import (
 var (
 	ErrNoObject = errors.New("no such object")
 	ErrChanged  = errors.New("the object changed while it was being read")
-	ErrDenied   = errors.New("access was refused")
 )
 
 // answerTo returns the response that err reports, or nil if none came.
@@ -42,7 +41,7 @@ func explain(err error) error {
 	case status == http.StatusPreconditionFailed:
 		return ErrChanged
 	case status == http.StatusForbidden, status == http.StatusUnauthorized:
-		return fmt.Errorf("%w (%s)", ErrDenied, words)
+		return fmt.Errorf("access was refused (%s)", words)
 	}
 	return errors.New(words)
 }

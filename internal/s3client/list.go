@@ -41,18 +41,23 @@ func probe(ctx context.Context, l Location) error {
 		return err
 	}
 	defer b.Close()
-	page, err := b.api.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &l.Prefix, MaxKeys: aws.Int32(1)})
+	first := b.listing(l.Prefix)
+	first.MaxKeys = aws.Int32(1)
+	page, err := b.api.ListObjectsV2(ctx, first)
 	if err == nil && page.Name == nil && page.IsTruncated == nil && len(page.Contents) == 0 {
 		return errors.New("the answer is not an S3 listing: check the endpoint's port")
 	}
 	return err
 }
 
+// listing asks for encoded keys, since XML cannot carry every character.
+func (b *Bucket) listing(prefix string) *s3.ListObjectsV2Input {
+	return &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix, EncodingType: types.EncodingTypeUrl}
+}
+
 // Walk calls visit with each object under prefix, in order, until it fails.
 func (b *Bucket) Walk(ctx context.Context, prefix string, visit func(Entry) error) error {
-	// Without the encoding, XML could not carry every key.
-	pages := s3.NewListObjectsV2Paginator(b.api, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &prefix, EncodingType: types.EncodingTypeUrl},
-		func(o *s3.ListObjectsV2PaginatorOptions) { o.StopOnDuplicateToken = true })
+	pages := s3.NewListObjectsV2Paginator(b.api, b.listing(prefix), func(o *s3.ListObjectsV2PaginatorOptions) { o.StopOnDuplicateToken = true })
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
