@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -74,6 +77,8 @@ func (a *app) importOnDemand(ctx context.Context, client *adminapi.Client, flags
 }
 
 func (a *app) importAll(ctx context.Context, client *adminapi.Client, flags importFlags) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	var earlier adminapi.ImportProgress
 	for {
 		request, err := a.importRequest(ctx, client, flags)
