@@ -14,12 +14,9 @@ export function pickers(take: Take): Child {
     return box;
   };
   const [files, folder] = [picker(false), picker(true)];
-  return [
-    files,
-    folder,
-    button("Upload folder", () => folder.click()),
-    button("Upload", () => files.click(), { kind: "primary", icon: "upload" }),
-  ];
+  const wholeFolder = button("Upload folder", () => folder.click());
+  wholeFolder.classList.add("wide");
+  return [files, folder, wholeFolder, button("Upload", () => files.click(), { kind: "primary", icon: "upload" })];
 }
 
 /** Until the signal, takes files and folders dropped anywhere on the page, and lights up zone meanwhile. */

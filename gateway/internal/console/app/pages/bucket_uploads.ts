@@ -51,7 +51,8 @@ class Uploads extends EventTarget {
 
   /** Queues a file. An object that is already there is kept until the user says otherwise. */
   add(target: Target, file: File, replace = false): void {
-    if (!this.active.size && !this.failed.length && !replace) this.stored = { files: 0, bytes: 0 };
+    // The queue can run dry between the files of a folder, so a batch is over only once that has been drawn.
+    if (!this.active.size && !this.timer && !this.failed.length && !replace) this.stored = { files: 0, bytes: 0 };
     if (!this.panel.isConnected) document.body.append(this.panel);
     this.waiting.push({ target, file, replace, sent: 0 });
     if (this.active.size < atOnce) void this.work();

@@ -10,9 +10,8 @@ export const keysPage: Page = async ({ signal }) => {
   const [keys, namespaces] = await Promise.all([api.get<Key[]>("/keys", signal), kv.namespaces(signal)]);
   const list = table<Key>(
     [
-      { title: "User", cell: (k) => k.user },
-      { title: "Access key", cell: (k) => h("span", { class: "mono" }, k.access_key) },
-      { title: "Rights", kind: "main", cell: (k) => h("div", { class: "row rights" }, rights(k, namespaces)) },
+      { title: "User and key", kind: "main", cell: (k) => [k.user, h("div", { class: "mono muted" }, k.access_key)] },
+      { title: "Rights", cell: (k) => h("div", { class: "row rights" }, rights(k, namespaces)) },
       { title: "Created", wide: true, cell: (k) => k.created && when(k.created) },
       { title: "Expires", wide: true, cell: (k) => (k.expires ? when(k.expires) : h("span", { class: "muted" }, "Never")) },
       {

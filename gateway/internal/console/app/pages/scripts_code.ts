@@ -58,7 +58,8 @@ function deployForm({ source, language }: Source, signal: AbortSignal, target: (
   const hint = h(
     "small",
     { class: "muted" },
-    "JavaScript or TypeScript. Ctrl+Enter deploys. Tab indents; Escape, then Tab, leaves the editor.",
+    language === "ts" ? "JavaScript or TypeScript. " : "JavaScript. ",
+    "Ctrl+Enter deploys. Tab indents; Escape, then Tab, leaves the editor.",
   );
   const content = form("Deploy", deploy, fields, element, hint, field("Message", message));
   text.addEventListener("keydown", (event) => {

@@ -92,7 +92,7 @@ export function chart(measure: Measure, month: string, all: Series[]): HTMLEleme
     "figure",
     { class: "day-chart" },
     h("figcaption", null, measure.title),
-    axis("y-axis", [top, top / 2, 0].map(measure.word)),
+    axis("y-axis", totals.some(Boolean) ? [top, top / 2, 0].map(measure.word) : ["", "", measure.word(0)]),
     plot,
     axis("x-axis", [dates[0], dates[dates.length >> 1], dates.at(-1)!].map(dayName)),
   );
