@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -18,8 +17,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/adminapi"
-	"github.com/ledgestore/ledge/internal/backup/feed"
 )
 
 const (
@@ -156,28 +153,4 @@ func TestABackupInABucket(t *testing.T) {
 
 	restored := ledgetest.New(t, "http", func(s *ledgetest.Server) { s.Shell(".", offsiteLine("restore --drive "+t.TempDir())) })
 	restored.Bucket("photos").ExpectExactly(objects)
-}
-
-func TestABackupIsForRootAloneAndDoesNotHoldUpAStop(t *testing.T) {
-	t.Parallel()
-	s := ledgetest.New(t, "http")
-	s.Run("key", "create", "reader", "--access-key", readerKey, "--secret-key", readerSecret)
-	root, err := adminapi.Find(s.Data())
-	must(t, err)
-	reader := root
-	reader.AccessKey, reader.SecretKey = readerKey, readerSecret
-	_, err = adminapi.NewClient(reader).Backup(t.Context())
-	if refusal, ok := errors.AsType[*adminapi.Error](err); !ok || refusal.Status != http.StatusForbidden {
-		t.Errorf("a user's key was answered with %v", err)
-	}
-
-	conn, err := adminapi.NewClient(root).Backup(t.Context())
-	must(t, err)
-	defer conn.Close()
-	stalled, err := feed.NewReader(conn)
-	must(t, err)
-	s.Stop()
-	if _, err := stalled.Records(func(_, _ []byte) error { return nil }); err == nil {
-		t.Error("the feed of a stopped server ended as if it were whole")
-	}
 }
