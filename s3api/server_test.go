@@ -50,8 +50,8 @@ func runWithServer(m *testing.M) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	server, err := gateway.Start(context.Background(), gateway.Config{
-		DataDir: dir, Parity: gateway.DefaultParity,
-		Listen: "127.0.0.1:0", AdminListen: "127.0.0.1:0", Domain: "localhost",
+		DataDir: dir,
+		Listen:  "127.0.0.1:0", AdminListen: "127.0.0.1:0", Domain: "localhost",
 		AccessKey: accessKey, SecretKey: secretKey,
 		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})),
 	})
