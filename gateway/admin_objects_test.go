@@ -22,6 +22,9 @@ func TestAdminObjectsAndLinks(t *testing.T) {
 		c.do("PUT "+filesObject+"?key="+url.QueryEscape(key), "<script>"+key, 200, `"etag"`, "If-None-Match", "*", "X-Amz-Meta-By", "ann")
 	}
 	c.do("PUT "+filesObject+"?key=page.html", "other", 412, "precondition", "If-None-Match", "*")
+	for _, ignored := range []string{"content-md5", "content-range", "x-amz-checksum-crc32", "x-amz-copy-source", "x-amz-write-offset-bytes"} {
+		c.do("PUT "+filesObject+"?key=page.html", "other", 400, ignored, ignored, "0")
+	}
 	c.do("GET "+filesObject+"/info?key=page.html", "", 200, `"content_type":"text/html`)
 	c.do("GET "+filesObject+"/info?key=page.html", "", 200, `"metadata":{"by":"ann"}`)
 	c.do("GET "+filesObject+"?key=page.html", "", 206, "<sc", "Range", "bytes=0-2")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -63,6 +64,11 @@ func getObject(ctx context.Context, c call, s *pipeline.Session) (any, error) {
 }
 
 func putObject(ctx context.Context, c call, s *pipeline.Session) (any, error) {
+	for _, field := range c.Header {
+		if !uploadHonours(field.Name) {
+			return nil, refuse(http.StatusBadRequest, "an upload here does not take the header %.80q: use the S3 port", field.Name)
+		}
+	}
 	write, err := pipeline.WriteOf(c.Header)
 	if err != nil {
 		return nil, err
@@ -71,6 +77,17 @@ func putObject(ctx context.Context, c call, s *pipeline.Session) (any, error) {
 		write.Header.Set("content-type", guess)
 	}
 	return c.changed(s.Put(ctx, blobstore.Content{Body: c.Body, Size: c.Length}, write))
+}
+
+// uploadHonours is false for what only the S3 port acts on. Ignored, a checksum
+// would pass unchecked, and a copy or an append would replace the object with the body.
+func uploadHonours(header string) bool {
+	name, amz := strings.CutPrefix(header, "x-amz-")
+	if !amz {
+		return name != "content-md5" && name != "content-range"
+	}
+	families := []string{"meta-", "tagging", "acl", "grant-", "object-lock-", "server-side-encryption", "website-redirect-location", "expected-bucket-owner"}
+	return slices.ContainsFunc(families, func(family string) bool { return strings.HasPrefix(name, family) })
 }
 
 func deleteObject(ctx context.Context, c call, s *pipeline.Session) (any, error) {
