@@ -92,3 +92,13 @@ func TestEventRulesThroughTheAdminAPI(t *testing.T) {
 		refused(t, err, 400, "100 rules")
 	})
 }
+
+func TestAScriptThatGetsEventsIsNotDeleted(t *testing.T) {
+	c := startCaller(t)
+	c.do("POST /buckets", `{"name":"files"}`, 200, "")
+	c.do("PUT /scripts/thumbnails/source", `{"source":"export default { fetch: () => new Response() }"}`, 200, "")
+	c.do("POST /buckets/files/events", `{"id":"new","script":"thumbnails","events":["s3:ObjectCreated:*"]}`, 200, "")
+	c.do("DELETE /scripts/thumbnails", "", 409, "events of bucket files")
+	c.do("DELETE /buckets/files/events/new", "", 200, "")
+	c.do("DELETE /scripts/thumbnails", "", 200, "")
+}

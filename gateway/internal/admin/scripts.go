@@ -74,6 +74,9 @@ func (a *API) deleteScript(ctx context.Context, c call) (any, error) {
 	if len(script.Buckets) > 0 {
 		return nil, refuse(http.StatusConflict, "%s is attached to bucket %s: detach it first", script.Name, strings.Join(script.Buckets, ", "))
 	}
+	if err := a.checkNoEventsFor(ctx, script.Name); err != nil {
+		return nil, err
+	}
 	// Routes go first: were they left behind, a later script of the name would get their requests.
 	// Its own host is reset last, or a script that had it switched off would be open to all meanwhile.
 	if err := a.Routes.Set(ctx, script.Name, adminapi.Routing{Routes: []string{}, Domains: []string{}}, ""); err != nil {
@@ -84,6 +87,19 @@ func (a *API) deleteScript(ctx context.Context, c call) (any, error) {
 	}
 	a.Log.Info("script deleted", "script", script.Name)
 	return script, a.Routes.Forget(ctx, script.Name)
+}
+
+// checkNoEventsFor refuses to strand a rule, whose backlog would grow until it stopped its bucket's writes.
+func (a *API) checkNoEventsFor(ctx context.Context, script string) error {
+	buckets, err := a.Blobs.Buckets(ctx)
+	for _, b := range buckets {
+		for _, rule := range b.Config.Notify {
+			if rule.Target.Script() == script {
+				return refuse(http.StatusConflict, "%s gets the events of bucket %s: remove the rule %q first", script, b.Name, rule.ID)
+			}
+		}
+	}
+	return err
 }
 
 func (a *API) script(ctx context.Context, name string) (adminapi.Script, error) {
