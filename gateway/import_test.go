@@ -132,6 +132,24 @@ func TestImportFromASourceThatHidesItsPartsAndTagCounts(t *testing.T) {
 	m.to.s3Call("GET", "/new/large", "", 200, large)
 }
 
+func TestImportFailsForAnObjectThatIsListedButNotFound(t *testing.T) {
+	m := newMove(t)
+	for _, key := range []string{"gone", "gone-not", "hidden"} {
+		m.from.s3Call("PUT", "/old/"+key, "x", 200, "")
+	}
+	m.tamper.Store(new(func(r *http.Response) {
+		if r.Request.URL.Path == "/old/gone" {
+			m.from.s3Call("DELETE", "/old/gone", "", 204, "")
+		}
+		if r.Request.URL.Path == "/old/hidden" {
+			r.StatusCode = http.StatusNotFound
+		}
+	}))
+	if p := m.run("copied 1, present 0, kept 0, deleted 0, failed 1"); p.Vanished != 1 || len(p.Failures) != 1 || p.Failures[0].Key != "hidden" {
+		t.Errorf("got %+v", p)
+	}
+}
+
 func TestImportRefusesABadSourceAndMakesNoBucket(t *testing.T) {
 	m := newMove(t)
 	for want, spoil := range map[string]func(*adminapi.ImportRequest){
@@ -139,6 +157,7 @@ func TestImportRefusesABadSourceAndMakesNoBucket(t *testing.T) {
 		"NoSuchBucket":          func(r *adminapi.ImportRequest) { r.Source.Bucket = "nowhere" },
 		"must be a URL":         func(r *adminapi.ImportRequest) { r.Source.Endpoint = "ftp://127.0.0.1" },
 		"its own source":        func(r *adminapi.ImportRequest) { r.Source.Endpoint, r.Source.Bucket = m.to.Info.Endpoint, "new" },
+		"without the bucket":    func(r *adminapi.ImportRequest) { r.Source.Endpoint += "/old" },
 		"no PEM":                func(r *adminapi.ImportRequest) { r.Source.CABundle = "text" },
 		"from 1 to":             func(r *adminapi.ImportRequest) { r.Parallel = -1 },
 	} {

@@ -75,6 +75,16 @@ func (c copier) copy(ctx context.Context, key string) (result outcome, err error
 	return 0, err
 }
 
+// confirmGone tells an object that was deleted after it was listed from one that
+// cannot be reached, as behind a proxy that tidies paths. That must not pass for moved.
+func (c copier) confirmGone(ctx context.Context, key string) error {
+	listed, err := c.source.Lists(ctx, key)
+	if listed {
+		return errors.New("the source lists it, but answers 404 for it: a proxy may be rewriting its path")
+	}
+	return err
+}
+
 func (c copier) try(ctx context.Context, key string) (outcome, error) {
 	o, err := c.source.Stat(ctx, key)
 	if err != nil {

@@ -111,6 +111,9 @@ func (r *Run) take(ctx context.Context, entry s3client.Entry) error {
 	switch {
 	case result == 0 && err == nil:
 		result, err = r.importer.once(ctx, c.bucket, entry.Key, func() (outcome, error) { return c.copy(ctx, entry.Key) })
+		if result == absent {
+			err = c.confirmGone(ctx, entry.Key)
+		}
 	case (result == kept || result == deleted) && partsOf(entry.ETag) > 0:
 		err = c.abandon(ctx, entry.Key)
 	}

@@ -29,8 +29,11 @@ func Probe(ctx context.Context, l Location) (Location, error) {
 			err = probe(ctx, l)
 		}
 	}
-	if err != nil {
-		return l, fmt.Errorf("list %s: %w", l, explain(err))
+	switch err = explain(err); {
+	case err != nil && strings.HasSuffix(strings.TrimSuffix(l.Endpoint, "/"), "/"+l.Bucket):
+		return l, fmt.Errorf("list %s: %w: give the service's own URL as the endpoint, without the bucket", l, err)
+	case err != nil:
+		return l, fmt.Errorf("list %s: %w", l, err)
 	}
 	return l, nil
 }
@@ -79,6 +82,19 @@ func (b *Bucket) Walk(ctx context.Context, prefix string, visit func(Entry) erro
 		}
 	}
 	return nil
+}
+
+// Lists reports whether a listing shows key, whatever a request for the object says.
+func (b *Bucket) Lists(ctx context.Context, key string) (listed bool, _ error) {
+	enough := errors.New("a key sorts before all that it is a prefix of")
+	err := b.Walk(ctx, key, func(first Entry) error {
+		listed = first.Key == key
+		return enough
+	})
+	if errors.Is(err, enough) {
+		err = nil
+	}
+	return listed, err
 }
 
 func unquote(etag *string) string { return strings.Trim(aws.ToString(etag), `"`) }

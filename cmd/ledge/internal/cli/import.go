@@ -100,6 +100,9 @@ func (a *app) importAll(ctx context.Context, client *adminapi.Client, flags impo
 		p.Copied, p.CopiedBytes, p.SizeOnly = p.Copied+earlier.Copied, p.CopiedBytes+earlier.CopiedBytes, p.SizeOnly+earlier.SizeOnly
 		p.Present = max(0, p.Present-earlier.Copied)
 		if earlier = p; !again {
+			if p.Error == "" && p.Copied+p.Present+p.Kept+p.Deleted+p.Vanished+p.Failed == 0 {
+				a.note("The source lists no objects there. Check the bucket and the prefix.")
+			}
 			return a.reportImport(flags.bucket, p)
 		}
 	}

@@ -81,13 +81,16 @@ func (a *app) importRequest(ctx context.Context, client *adminapi.Client, f impo
 	return adminapi.ImportRequest{Source: adminapi.ImportSource(source), IgnoreETags: f.ignoreETags, Parallel: f.parallel}, nil
 }
 
-const sourceKeyHint = "Give the source's key in " + sourceAccessKeyVar + " and " + sourceSecretKeyVar + ", or use --profile or --anonymous"
+const (
+	ownKeyTried   = "The key that was tried is ledge's own, as `ledge env` exports it."
+	sourceKeyHint = "Give the source's key in " + sourceAccessKeyVar + " and " + sourceSecretKeyVar + ", or use --profile or --anonymous"
+)
 
 // explainRefusal points out the likeliest reason for a source to turn us away.
 func (a *app) explainRefusal(err error, r adminapi.ImportRequest) error {
 	refusal, ok := errors.AsType[*adminapi.Error](err)
 	if target, _ := a.target(); ok && refusal.Status == http.StatusFailedDependency && r.Source.AccessKey == target.AccessKey {
-		return fmt.Errorf("%w\nThe key that was tried is ledge's own, as `ledge env` exports it.\n%s", err, sourceKeyHint)
+		return fmt.Errorf("%w\n%s\n%s", err, ownKeyTried, sourceKeyHint)
 	}
 	return err
 }
