@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -23,6 +26,8 @@ const (
 	passphraseVar      = "LEDGE_BACKUP_PASSPHRASE" //nolint:gosec // a variable's name
 	backupAccessKeyVar = "LEDGE_BACKUP_ACCESS_KEY"
 	backupSecretKeyVar = "LEDGE_BACKUP_SECRET_KEY" //nolint:gosec // a variable's name
+
+	backupKeyHint = "Give the bucket's key in " + backupAccessKeyVar + " and " + backupSecretKeyVar + ", or use --profile"
 
 	vaultHelp = `
 
@@ -118,12 +123,32 @@ func (a *app) openPlace(ctx context.Context, f vaultFlags, dest string) (_ place
 		at.CABundle = string(bundle)
 	}
 	if at, err = s3client.Resolve(ctx, at, s3client.Chain{Profile: f.profile}); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w\n%s", err, backupKeyHint)
 	}
-	if at.Endpoint != "" && strings.TrimSuffix(at.Endpoint, "/") == f.notEndpoint {
+	if sameService(at.Endpoint, f.notEndpoint) {
 		return nil, errors.New(at.Endpoint + " is this store, which would hold its own backup: name another service with --endpoint")
 	}
-	return place.OpenBucket(ctx, at)
+	bucket, err := place.OpenBucket(ctx, at)
+	if target, _ := a.target(); err != nil && at.AccessKey == target.AccessKey {
+		err = fmt.Errorf("%w\n%s\n%s", err, ownKeyTried, backupKeyHint)
+	}
+	return bucket, err
+}
+
+// sameService compares two endpoints, and takes this machine's usual names as one.
+func sameService(a, b string) bool {
+	address := func(endpoint string) string {
+		u, err := url.Parse(strings.ToLower(endpoint))
+		if err != nil || u.Host == "" {
+			return ""
+		}
+		host := u.Hostname()
+		if slices.Contains([]string{"127.0.0.1", "::1", "0.0.0.0", "::"}, host) {
+			host = "localhost"
+		}
+		return net.JoinHostPort(host, cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	}
+	return address(a) != "" && address(a) == address(b)
 }
 
 // cause returns why ctx ended, since that explains whatever failed after it.
