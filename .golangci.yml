@@ -37,6 +37,7 @@ linters:
       excludes:
         - G104 # errcheck reports unchecked errors
         - G115 # disk and wire formats convert between integer widths throughout
+        - G117 # an access key is a name, and is logged
         - G204 # the server starts its own binary, and tests start clients
         - G304 # a store opens the paths that its operator names
         - G401 # S3 requires MD5 and SHA-1

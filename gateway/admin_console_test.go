@@ -33,7 +33,7 @@ func TestEditingKeepsAScriptsSettings(t *testing.T) {
 	c.do("PUT /scripts/app/source", `{"source":"x","language":"go"}`, 400, "js or ts")
 	c.do("PUT /scripts/app/source", `{"source":"`+strings.Repeat("x", 1<<20+1)+`"}`, 413, "ledge deploy")
 
-	logs := must(http.DefaultClient.Do(c.adminRequest("GET", adminapi.Prefix+"/scripts/app/logs", c.token, nil)))
+	logs := must(http.DefaultClient.Do(c.adminRequest("GET", adminapi.Prefix+"/scripts/app/logs", c.token, nil))) //nolint:bodyclose // it cannot see through must
 	defer logs.Body.Close()
 	c.expect(c.request("GET", host, "/", ""), 200, "annhush")
 	lines := bufio.NewScanner(logs.Body)

@@ -85,7 +85,7 @@ func TestAdminVersionsAndSite(t *testing.T) {
 	c.do("DELETE "+filesObject+old, "", 200, "")
 	c.do("GET "+filesObject+old, "", 404, "version")
 	c.do("GET "+filesObject+"?key=k", "", 200, "first")
-	restored := must(http.DefaultClient.Do(c.signed("HEAD", "", "/files/k", "")))
+	restored := must(http.DefaultClient.Do(c.signed("HEAD", "", "/files/k", ""))) //nolint:bodyclose // it cannot see through must
 	defer restored.Body.Close()
 	if restored.Header.Get("X-Amz-Server-Side-Encryption") == "" {
 		t.Error("restoring a version left it unencrypted")

@@ -42,7 +42,7 @@ func newMove(t *testing.T) *move {
 			m.reads[r.Request.URL.Path]++
 			m.mu.Unlock()
 		}
-		if tamper := m.tamper.Load(); tamper != nil {
+		if tamper := m.tamper.Load(); tamper != nil { //nolint:bodyclose // this is a function, not a response
 			(*tamper)(r)
 		}
 		return nil
@@ -98,7 +98,7 @@ func (r *rig) objectHead(path string) http.Header {
 	request := r.request("HEAD", "", path, "")
 	request.Header.Set("x-amz-checksum-mode", "ENABLED")
 	request.Close = true
-	response := must(http.DefaultTransport.RoundTrip(r.sign(request)))
+	response := must(http.DefaultTransport.RoundTrip(r.sign(request))) //nolint:bodyclose // it cannot see through must
 	defer response.Body.Close()
 	return response.Header
 }

@@ -81,7 +81,7 @@ func TestLiveLogsStreamUntilShutdown(t *testing.T) {
 	root := r.target.AccessKey + ":" + r.target.SecretKey
 	r.expect(r.adminRequest("GET", adminapi.Prefix+"/scripts/greeter/logs", root, nil), 404, "")
 	must(r.admin.Deploy(t.Context(), "greeter", module(t, `console.log("two\nlines"); return new Response("hi")`)))
-	response := must(http.DefaultTransport.RoundTrip(r.adminRequest("GET", adminapi.Prefix+"/scripts/greeter/logs", root, nil)))
+	response := must(http.DefaultTransport.RoundTrip(r.adminRequest("GET", adminapi.Prefix+"/scripts/greeter/logs", root, nil))) //nolint:bodyclose // it cannot see through must
 	defer response.Body.Close()
 	in := bufio.NewReader(response.Body)
 	line := must(in.ReadString('\n'))

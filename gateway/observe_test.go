@@ -117,7 +117,7 @@ func TestAccessLogFindsARequestByItsID(t *testing.T) {
 	request.Header.Set("X-Request-Id", "chosen")
 	request.Header.Set("User-Agent", `a","user":"forged`)
 	request.Close = true
-	response := must(http.DefaultTransport.RoundTrip(request))
+	response := must(http.DefaultTransport.RoundTrip(request)) //nolint:bodyclose // it cannot see through must
 	response.Body.Close()
 	r.stop()
 

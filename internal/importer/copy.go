@@ -146,7 +146,7 @@ type counted struct {
 
 func (c counted) Read(p []byte) (int, error) {
 	n, err := c.ReadCloser.Read(p)
-	if c.total.Add(int64(n)); err != nil && err != io.EOF {
+	if c.total.Add(int64(n)); err != nil && !errors.Is(err, io.EOF) {
 		err = fmt.Errorf("read from the source: %w", err)
 	}
 	return n, err

@@ -16,10 +16,10 @@ var (
 )
 
 // answerTo returns the response that err reports, or nil if none came.
-func answerTo(err error) *http.Response {
+func answerTo(err error) *smithyhttp.Response {
 	if failure, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failure.Response != nil &&
 		failure.Response.Response != nil && failure.Response.StatusCode != 0 {
-		return failure.Response.Response
+		return failure.Response
 	}
 	return nil
 }

@@ -90,7 +90,7 @@ func Describe(routes []Route) (any, error) {
 		"paths":    paths,
 		"components": object{
 			"schemas":         types.named,
-			"securitySchemes": object{"key": object{"type": "http", "scheme": "bearer", "bearerFormat": "ACCESS_KEY:SECRET_KEY"}},
+			"securitySchemes": object{"key": object{"type": "http", "scheme": "bearer", "bearerFormat": "ACCESS_KEY:SECRET_KEY"}}, //nolint:gosec // the form of one
 		},
 	}, nil
 }

@@ -33,7 +33,7 @@ func TestFailuresAreForgivenOneAtATime(t *testing.T) {
 func TestSuspectsAreBounded(t *testing.T) {
 	g, now := New(nil), time.Now()
 	for i := range maxSuspects + 100 {
-		g.judge(suspect{accessKey: strconv.Itoa(i)}, true, now)
+		_ = g.judge(suspect{accessKey: strconv.Itoa(i)}, true, now)
 	}
 	if len(g.forgiven) != maxSuspects {
 		t.Errorf("%d are remembered", len(g.forgiven))
