@@ -14,10 +14,12 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-// fields returns the sorted lines of a head, without the status and the date.
+// fields returns the sorted lines of a head, without the status, the date and the request id.
 func fields(head string) []string {
 	lines := strings.Split(strings.TrimSpace(head), "\r\n")[1:]
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "Date: ") })
+	lines = slices.DeleteFunc(lines, func(line string) bool {
+		return strings.HasPrefix(line, "Date: ") || strings.HasPrefix(line, "x-request-id: ")
+	})
 	slices.Sort(lines)
 	return lines
 }

@@ -50,7 +50,8 @@ func (c *client) expectLine(want string) *client {
 func TestUpgradeHandsOverTheConnectionWithWhatWasReadAhead(t *testing.T) {
 	held := make(chan *source, 1)
 	c := dial(t, start(t, switching(held))).send(upgradeRequest + "early\n")
-	if got, want := c.head(), "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: echo\r\nx-note: a  b: c\r\n\r\n"; got != want {
+	const want = "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: echo\r\nx-note: a  b: c\r\nx-request-id: "
+	if got := c.head(); !strings.HasPrefix(got, want) {
 		t.Fatalf("got %q, want %q", got, want)
 	}
 	c.expectLine("early").send("late\n").expectLine("late").hangUp().expectEnd()
