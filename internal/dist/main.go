@@ -63,7 +63,7 @@ func run(platforms []string) error {
 
 func build(platform, binary string) error {
 	system, arch, _ := strings.Cut(platform, "/")
-	command := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/ledge")
+	command := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", binary, "./cmd/ledge")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	command.Stderr = os.Stderr
 	return command.Run()

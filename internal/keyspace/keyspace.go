@@ -32,7 +32,9 @@ const (
 	Backup      = "B" // the backups that this store descends from
 	Certificate = "T" // those that ACME issued, and its account
 	Event       = "E" // notifications that await delivery
-	Import      = "I" // the sources of buckets that import on demand
+	Import      = "I" // who last changed each key of a bucket that is imported into
+	Cluster     = "M" // the cluster and its nodes
+	Drives      = "Y" // a cluster's drives and store keys
 	Class       = "C" // the namespaces of Durable Objects
 	Database    = "Q" // the names and ids of D1 databases
 	Hyperdrive  = "H" // + id

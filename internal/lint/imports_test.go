@@ -33,6 +33,7 @@ func rows() [][]string {
 			"internal/storetest",
 		},
 		{"blobstore"},
+		{"internal/cluster"},
 		{"kvstore"},
 		{"internal"},
 	}
