@@ -63,7 +63,8 @@ func run(platforms []string) error {
 
 func build(platform, binary string) error {
 	system, arch, _ := strings.Cut(platform, "/")
-	command := exec.Command("go", "build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", binary, "./cmd/ledge")
+	stamp := exec.Command("git", "rev-parse", "HEAD").Run() == nil // whatever GOFLAGS says, if there is a commit to name
+	command := exec.Command("go", "build", "-trimpath", fmt.Sprint("-buildvcs=", stamp), "-ldflags=-s -w", "-o", binary, "./cmd/ledge")
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	command.Stderr = os.Stderr
 	return command.Run()
