@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -25,12 +26,14 @@ const (
 )
 
 const (
+	loopback     = "127.0.0.1"
 	nobody       = 65534
 	startTimeout = time.Minute
 )
 
 // Server is a running PostgreSQL.
 type Server struct {
+	Host string // where it listens, besides loopback
 	Port int
 	Dir  string // its data folder
 
@@ -42,17 +45,28 @@ type Server struct {
 // Start makes a server that listens on loopback until the test ends. Each setting is NAME=VALUE.
 func Start(t testing.TB, settings ...string) *Server {
 	t.Helper()
-	s := prepare(t, settings)
+	return StartOn(t, loopback, settings...)
+}
+
+// StartOn is Start for a server that also listens on another of this machine's
+// addresses, and admits clients from the networks that the machine is on.
+func StartOn(t testing.TB, host string, settings ...string) *Server {
+	t.Helper()
+	s := prepare(t, host, settings)
 	passwordFile := filepath.Join(filepath.Dir(s.Dir), "password")
 	if err := os.WriteFile(passwordFile, []byte(Password), 0o644); err != nil { //nolint:gosec // another user may have to read it
 		t.Fatal(err)
 	}
 	s.run("initdb", "--pgdata", s.Dir, "--username", User, "--pwfile", passwordFile, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C", "--no-sync")
+	rules := "host all all samenet scram-sha-256\nhost replication all samehost scram-sha-256\n"
+	if err := os.WriteFile(filepath.Join(s.Dir, "pg_hba.conf"), []byte(rules), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	s.Restart()
 	return s
 }
 
-func prepare(t testing.TB, settings []string) *Server {
+func prepare(t testing.TB, host string, settings []string) *Server {
 	t.Helper()
 	home, err := os.MkdirTemp("", "pgtest") //nolint:usetesting // only the test's own user can enter t.TempDir
 	if err == nil && os.Geteuid() == 0 {
@@ -61,12 +75,12 @@ func prepare(t testing.TB, settings []string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", loopback+":0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	address, _ := listener.Addr().(*net.TCPAddr)
-	s := &Server{Port: address.Port, Dir: filepath.Join(home, "data"), t: t, settings: settings}
+	s := &Server{Host: host, Port: address.Port, Dir: filepath.Join(home, "data"), t: t, settings: settings}
 	_ = listener.Close()
 	t.Cleanup(func() {
 		s.Kill()
@@ -76,8 +90,15 @@ func prepare(t testing.TB, settings []string) *Server {
 }
 
 // URL is the connection string of the database postgres.
-func (s *Server) URL() string {
-	return fmt.Sprintf("postgres://%s:%s@127.0.0.1:%d/postgres", User, Password, s.Port)
+func (s *Server) URL() string { return URL("postgres", s) }
+
+// URL is the connection string of a database that any of servers may have.
+func URL(database string, servers ...*Server) string {
+	addresses := make([]string, len(servers))
+	for i, s := range servers {
+		addresses[i] = net.JoinHostPort(s.Host, strconv.Itoa(s.Port))
+	}
+	return fmt.Sprintf("postgres://%s:%s@%s/%s", User, Password, strings.Join(addresses, ","), database)
 }
 
 // Restart stops the server as Kill does, starts it, and waits until it answers.
@@ -85,7 +106,8 @@ func (s *Server) Restart() {
 	s.t.Helper()
 	s.Kill()
 	args := []string{"-D", s.Dir, "-p", strconv.Itoa(s.Port)}
-	for _, setting := range slices.Concat([]string{"listen_addresses=127.0.0.1", "unix_socket_directories=", "shared_buffers=32MB"}, s.settings) {
+	hosts := strings.Join(slices.Compact([]string{loopback, s.Host}), ",")
+	for _, setting := range slices.Concat([]string{"listen_addresses=" + hosts, "unix_socket_directories=", "shared_buffers=32MB"}, s.settings) {
 		args = append(args, "-c", setting)
 	}
 	logFile, err := os.Create(s.Dir + ".log")
