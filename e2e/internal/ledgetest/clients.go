@@ -48,7 +48,7 @@ func (s *Server) connect() bool {
 }
 
 func (s *Server) newHTTPClient() *http.Client {
-	address := net.JoinHostPort("127.0.0.1", s.URL.Port())
+	address := net.JoinHostPort(s.host, s.URL.Port())
 	transport := &http.Transport{
 		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
 			return new(net.Dialer).DialContext(ctx, network, address)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -21,6 +22,7 @@ const (
 	patience = time.Minute
 
 	shownLogBytes = 8 << 10
+	loopback      = "127.0.0.1"
 )
 
 // Server is a store with default settings in a temporary folder, and the
@@ -32,6 +34,8 @@ type Server struct {
 
 	t     *testing.T
 	home  string
+	host  string   // where clients reach it
+	under []string // the command, if any, that runs the binary in its own place
 	flags []string
 	env   []string
 	roots *x509.CertPool
@@ -44,7 +48,7 @@ type Server struct {
 // Each of prepare runs before the first start, and its clean-up after the last stop.
 func New(t *testing.T, scheme string, prepare ...func(*Server)) *Server {
 	t.Helper()
-	s := &Server{t: t, home: t.TempDir(), flags: []string{"serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}}
+	s := &Server{t: t, home: t.TempDir(), host: loopback, flags: []string{"serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}}
 	// Nothing else is inherited, so that the user's own store, keys and proxies stay out of reach.
 	s.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "LEDGE_DATA=" + s.Data(), "AWS_EC2_METADATA_DISABLED=true"}
 	if scheme == "https" {
@@ -74,6 +78,9 @@ func (s *Server) Drive(n int) string { return filepath.Join(s.Data(), "drives", 
 // AddFlags adds to the flags of every later start.
 func (s *Server) AddFlags(flags ...string) { s.flags = append(s.flags, flags...) }
 
+// AddEnv adds NAME=VALUE to the environment of every later start and command.
+func (s *Server) AddEnv(variables ...string) { s.env = append(s.env, variables...) }
+
 // Pid returns the id of the server's process.
 func (s *Server) Pid() int { return s.process.Process.Pid }
 
@@ -84,7 +91,8 @@ func (s *Server) Start() {
 	Must(s.t, err)
 	defer log.Close()
 
-	process, exited := exec.Command(Binary(), s.flags...), make(chan struct{})
+	command := slices.Concat(s.under, []string{Binary()}, s.flags)
+	process, exited := exec.Command(command[0], command[1:]...), make(chan struct{})
 	process.Env, process.Stdout, process.Stderr = s.env, log, log
 	endWithTests(process)
 	Must(s.t, process.Start())
@@ -144,12 +152,18 @@ func (s *Server) await() *os.ProcessState {
 
 func (s *Server) logPath() string { return filepath.Join(s.home, "log") }
 
+// Log returns what the server has printed, over all its starts.
+func (s *Server) Log() string {
+	log, _ := os.ReadFile(s.logPath()) // absent only if the test has failed already
+	return string(log)
+}
+
 func (s *Server) cleanUp() {
 	if s.process != nil {
 		s.Stop()
 	}
-	log, _ := os.ReadFile(s.logPath()) // absent only if the test has failed already
-	if strings.Contains(string(log), "panic") {
+	log := s.Log()
+	if strings.Contains(log, "panic") {
 		s.t.Error("the server logged a panic")
 	}
 	if s.t.Failed() {
