@@ -1,6 +1,7 @@
 // Package drive turns folders into the drives of one store. It knows which
 // drives belong, which are healthy and which have room, and it keeps a failing
-// or hanging drive from holding up its callers.
+// or hanging drive from holding up its callers. In a cluster, each node's Set
+// also holds the drives of all the others.
 package drive
 
 import (
@@ -41,9 +42,11 @@ func (id ID) String() string { return fmt.Sprintf("%08x", uint32(id)) }
 // Drive is one folder of the store. Its methods take names relative to it.
 type Drive struct {
 	ID   ID
-	Path string
+	Path string // on its node
+	Node string // the id of the node that has it; empty on a single machine
 
 	set       *Set
+	peer      vfs.FS                    // its node's files, or nil if it is this machine's
 	fault     atomic.Pointer[error]     // why it is offline, or nil
 	space     atomic.Pointer[vfs.Space] // as last seen
 	verified  atomic.Bool               // the folder is locked, and known to be this drive
@@ -52,10 +55,22 @@ type Drive struct {
 	stalled   atomic.Int32              // calls that are slow to return
 	hung      atomic.Int32              // calls that were given up on and are still out
 
-	probation probation // guarded by the set's mutex
+	probation probation // guarded by the set's mutex, or for a remote drive by probing
+	probing   sync.Mutex
 
 	lockMu sync.Mutex
 	lock   io.Closer
+}
+
+// Remote reports whether the drive is on another node.
+func (d *Drive) Remote() bool { return d.peer != nil }
+
+// String names the drive for an operator of this node.
+func (d *Drive) String() string {
+	if d.Remote() {
+		return d.Path + " on node " + d.Node
+	}
+	return d.Path
 }
 
 // Fault returns why the drive is offline, or nil if it is healthy.
@@ -84,7 +99,7 @@ func (d *Drive) Space() vfs.Space {
 func (d *Drive) fail(cause error) {
 	if d.fault.Swap(&cause) == nil {
 		d.set.changes.Add(1)
-		d.set.log.Error("drive is offline", "drive", d.Path, "cause", cause)
+		d.set.log.Error("drive is offline", "drive", d.String(), "cause", cause)
 	}
 }
 

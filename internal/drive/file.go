@@ -15,12 +15,25 @@ type File struct {
 	mode  vfs.Mode
 }
 
-func (d *Drive) path(name string) string { return filepath.Join(d.Path, name) }
+func (d *Drive) fs() vfs.FS {
+	if d.Remote() {
+		return d.peer
+	}
+	return d.set.fs
+}
+
+// path returns what d.fs calls a file. Another node's Resolve undoes it.
+func (d *Drive) path(name string) string {
+	if d.Remote() {
+		return filepath.Join(d.ID.String(), name)
+	}
+	return filepath.Join(d.Path, name)
+}
 
 // Create makes a file for writing, replacing none. Its name is durable only
 // after SyncDir.
 func (d *Drive) Create(name string, mode vfs.Mode) (*File, error) {
-	f, err := write(d, func() (vfs.File, error) { return d.set.fs.Create(d.path(name), mode) })
+	f, err := write(d, func() (vfs.File, error) { return d.fs().Create(d.path(name), mode) })
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +51,7 @@ func (d *Drive) CreateTemp(name string) (*File, error) {
 
 // Publish durably moves a synced file from CreateTemp to its name.
 func (d *Drive) Publish(name string) error {
-	err := d.change(func() error { return d.set.fs.Rename(d.path(name)+vfs.TempSuffix, d.path(name)) })
+	err := d.change(func() error { return d.fs().Rename(d.path(name)+vfs.TempSuffix, d.path(name)) })
 	if err != nil {
 		return err
 	}
@@ -47,7 +60,7 @@ func (d *Drive) Publish(name string) error {
 
 // Open opens a file for reading.
 func (d *Drive) Open(name string, mode vfs.Mode) (*File, error) {
-	f, err := read(d, func() (vfs.File, error) { return d.set.fs.Open(d.path(name), mode) })
+	f, err := read(d, func() (vfs.File, error) { return d.fs().Open(d.path(name), mode) })
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +70,9 @@ func (d *Drive) Open(name string, mode vfs.Mode) (*File, error) {
 // Has reports whether a file can be opened.
 func (d *Drive) Has(name string) bool {
 	f, err := d.Open(name, vfs.Cached)
+	if err == nil && d.Remote() { // where opening alone asks nothing
+		_, err = f.Size()
+	}
 	f.Close()
 	return err == nil
 }
@@ -64,7 +80,7 @@ func (d *Drive) Has(name string) bool {
 // Remove deletes a file, if it exists.
 func (d *Drive) Remove(name string) error {
 	return d.change(func() error {
-		if err := d.set.fs.Remove(d.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		if err := d.fs().Remove(d.path(name)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
@@ -73,12 +89,12 @@ func (d *Drive) Remove(name string) error {
 
 // List returns the names in a folder, sorted.
 func (d *Drive) List(dir string) ([]string, error) {
-	return read(d, func() ([]string, error) { return d.set.fs.List(d.path(dir)) })
+	return read(d, func() ([]string, error) { return d.fs().List(d.path(dir)) })
 }
 
 // SyncDir makes the names in a folder durable.
 func (d *Drive) SyncDir(dir string) error {
-	return d.change(func() error { return d.set.fs.SyncDir(d.path(dir)) })
+	return d.change(func() error { return d.fs().SyncDir(d.path(dir)) })
 }
 
 // ReadAt fills p, or fails. Bytes in the page cache cost one system call;
@@ -107,12 +123,7 @@ func (f *File) Sync() error { return f.Drive.change(f.file.Sync) }
 
 // WriteSynced is WriteAt and then Sync.
 func (f *File) WriteSynced(p []byte, offset int64) error {
-	return f.Drive.change(func() error {
-		if _, err := f.file.WriteAt(p, offset); err != nil {
-			return err
-		}
-		return f.file.Sync()
-	})
+	return f.Drive.change(func() error { return vfs.WriteSynced(f.file, p, offset) })
 }
 
 // Size returns the file's length.

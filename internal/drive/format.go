@@ -19,8 +19,13 @@ func (s *Set) format(paths []string, parity int, restoring bool) error {
 	if parity < 0 || parity >= len(paths) {
 		return fmt.Errorf("parity %d does not suit %d drives: it must be from 0 to %d", parity, len(paths), len(paths)-1)
 	}
-	s.store, s.parity = hex.EncodeToString(randomBytes(16)), parity
-	r := roster{Store: s.store, Parity: parity, Restoring: restoring}
+	s.store, s.parity = newStoreID(), parity
+	return s.formatAs(roster{Store: s.store, Parity: parity, Restoring: restoring}, paths)
+}
+
+func newStoreID() string { return hex.EncodeToString(randomBytes(16)) }
+
+func (s *Set) formatAs(r roster, paths []string) error {
 	var drives []*Drive
 	for _, path := range paths {
 		d, err := s.prepare(path)
@@ -51,8 +56,8 @@ func parityFor(drives int) int {
 
 // prepare makes and locks the folder of a new drive.
 func (s *Set) prepare(path string) (*Drive, error) {
-	d := &Drive{Path: path, set: s}
-	for d.ID == 0 || s.Drive(d.ID) != nil || s.roster.member(d.ID) != nil {
+	d := &Drive{Path: path, Node: s.node, set: s}
+	for d.ID == 0 || withID(s.Drives(), d.ID) != nil || s.roster.member(d.ID) != nil || s.known.Load().has(d.ID) {
 		d.ID = ID(binary.BigEndian.Uint32(randomBytes(4)))
 	}
 	if err := vfs.MkdirAll(s.fs, path); err != nil {

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"syscall"
 	"time"
+
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 const (
@@ -22,7 +25,7 @@ const (
 func guard[T any](d *Drive, op func() (T, error)) (T, error) {
 	var zero T
 	if d.hung.Load() > 0 {
-		return zero, fmt.Errorf("drive %s: %w", d.Path, errHung)
+		return zero, fmt.Errorf("drive %s: %w", d, errHung)
 	}
 	type result struct {
 		value T
@@ -62,7 +65,7 @@ func guard[T any](d *Drive, op func() (T, error)) (T, error) {
 		}
 		d.hung.Add(-1)
 	}()
-	return zero, fmt.Errorf("drive %s: %w", d.Path, errHung)
+	return zero, fmt.Errorf("drive %s: %w", d, errHung)
 }
 
 // read guards a call that changes nothing. Its failure leaves the drive online:
@@ -70,9 +73,20 @@ func guard[T any](d *Drive, op func() (T, error)) (T, error) {
 func read[T any](d *Drive, op func() (T, error)) (T, error) {
 	if !d.verified.Load() {
 		var zero T
-		return zero, fmt.Errorf("drive %s: %w", d.Path, errAbsent)
+		return zero, fmt.Errorf("drive %s: %w", d, errAbsent)
 	}
-	return guard(d, op)
+	if !d.Remote() {
+		return guard(d, op)
+	}
+	if fault := d.Fault(); errors.Is(fault, vfs.ErrUnreachable) { // only probes wait for such a node
+		var zero T
+		return zero, fmt.Errorf("drive %s: %w", d, fault)
+	}
+	value, err := guard(d, op)
+	if errors.Is(err, vfs.ErrUnreachable) {
+		d.set.loseNode(d.Node, err)
+	}
+	return value, err
 }
 
 // write guards a call that changes the drive. Its failure takes the drive
@@ -99,11 +113,7 @@ func (d *Drive) change(op func() error) error {
 // canSpareLaggards reports whether the store could still write without every
 // drive that is offline or slow.
 func (s *Set) canSpareLaggards() bool {
-	out := 0
-	for _, d := range s.Drives() {
-		if !d.Online() || d.stalled.Load() > 0 {
-			out++
-		}
-	}
-	return s.writableWithout(out)
+	lags := func(d *Drive) bool { return !d.Online() || d.stalled.Load() > 0 }
+	prompt := slices.DeleteFunc(slices.Clone(s.Drives()), lags)
+	return s.quorate(len(s.Drives())-len(prompt)) && s.width(prompt) > s.parity
 }

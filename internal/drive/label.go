@@ -40,6 +40,7 @@ type roster struct {
 	Keys    []Key    `json:"keys,omitempty"`
 
 	Restoring bool `json:"restoring,omitempty"` // true until a restore has filled the store
+	Clustered bool `json:"clustered,omitempty"` // Members are one node's drives, and the journal is obsolete
 }
 
 type member struct {
@@ -67,6 +68,7 @@ type Key struct {
 // merged returns what r and other know between them.
 func (r roster) merged(other roster) roster {
 	r.Ready = r.Ready || other.Ready
+	r.Clustered = r.Clustered || other.Clustered
 	r.Restoring = r.Restoring && other.Restoring
 	r.Members, r.Keys = slices.Clone(r.Members), slices.Clone(r.Keys)
 	for _, theirs := range other.Members {
@@ -96,6 +98,10 @@ func (r roster) member(id ID) *member {
 		return &r.Members[i]
 	}
 	return nil
+}
+
+func (r roster) hasDrives() bool {
+	return slices.ContainsFunc(r.Members, func(m member) bool { return m.Stage != removed })
 }
 
 // readLabel reads the label in dir. It returns errAbsent for a folder that is

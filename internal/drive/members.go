@@ -16,13 +16,14 @@ func refusal(format string, args ...any) error {
 
 // Add makes the empty folder at path a new drive.
 func (s *Set) Add(path string) error {
+	defer s.announce()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	path = filepath.Clean(path)
 	if d := s.at(path); d != nil {
 		return refusal("%s is one of the drives already; if its disk is new, run heal --replace", path)
 	}
-	if _, err := s.Writable(); err != nil {
+	if _, err := s.Writable(); err != nil && s.cluster == nil { // a cluster may be short of this very drive
 		return err
 	}
 	return s.adopt(path, nil)
@@ -32,17 +33,18 @@ func (s *Set) Add(path string) error {
 // that was at path, or else the first. What that drive held must then be
 // rebuilt. If path is a working drive, there is nothing to do.
 func (s *Set) Replace(path string) error {
+	defer s.announce()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	path = filepath.Clean(path)
 	s.probe(true)
-	old, offline := s.at(path), s.offline()
+	old, offline := s.at(path), slices.DeleteFunc(s.Own(), (*Drive).Online)
 	switch {
 	case old != nil && old.Online():
 		return nil
 	case len(offline) == 0:
 		return refusal("no drive is offline, so %s replaces none; add it as a new drive", path)
-	case len(offline) > s.parity:
+	case len(offline) > s.parity && s.cluster == nil:
 		return refusal("a replaced drive is given up for good, and too many are out for that: %s", s.describe(offline))
 	case old == nil:
 		old = offline[0]
@@ -67,8 +69,7 @@ func (s *Set) relabel(d *Drive) error {
 // adopt labels the new drive before any other names it, so that a crash leaves
 // no member that does not exist.
 func (s *Set) adopt(path string, old *Drive) error {
-	others := slices.DeleteFunc(slices.Clone(s.Drives()), func(d *Drive) bool { return d == old })
-	if err := s.checkAdoptable(path, others); err != nil {
+	if err := s.checkAdoptable(path, without(s.Own(), old)); err != nil {
 		return refusal("%w", err)
 	}
 	if old != nil {
@@ -88,7 +89,10 @@ func (s *Set) adopt(path string, old *Drive) error {
 		return refusal("%w", err)
 	}
 	s.log.Info("drive added", "drive", path)
-	if err := s.reshape(append(others, d), next); old == nil || !errors.Is(err, ErrReadOnly) {
+	if s.cluster != nil {
+		return s.enrol(d, next)
+	}
+	if err := s.reshape(append(without(s.Drives(), old), d), next); old == nil || !errors.Is(err, ErrReadOnly) {
 		return err
 	}
 	return nil // every working drive knows, and the others that are out are still to be replaced
@@ -98,8 +102,11 @@ func (s *Set) checkAdoptable(path string, others []*Drive) error {
 	if !filepath.IsAbs(path) {
 		return fmt.Errorf("%s is not an absolute path", path)
 	}
+	if s.edge {
+		return errors.New("an edge node has no drives")
+	}
 	if len(others) >= MaxDrives {
-		return fmt.Errorf("a store has at most %d drives", MaxDrives)
+		return fmt.Errorf("a machine has at most %d drives", MaxDrives)
 	}
 	paths := make([]string, len(others))
 	for i, d := range others {
@@ -117,69 +124,15 @@ func (s *Set) checkAdoptable(path string, others []*Drive) error {
 		return fmt.Errorf("%s is not empty: %w", path, found.err)
 	case found.label.Store != s.store || found.label.Drive == 0:
 		return fmt.Errorf("%s is %w", path, errForeign)
-	case s.Drive(found.label.Drive) != nil:
-		return fmt.Errorf("%s is drive %s, which must be mounted at its own path or named with --drive", path, s.Drive(found.label.Drive).Path)
+	}
+	if d := withID(s.Drives(), found.label.Drive); d != nil {
+		return fmt.Errorf("%s is drive %s, which must be mounted at its own path or named with --drive", path, d)
 	}
 	// A drive that has left may come back as a new one, but not with old shards.
 	if names, _ := s.fs.List(filepath.Join(path, SegmentsDir)); len(names) > 0 {
 		return fmt.Errorf("%s holds shards from before it left the store; empty it first", path)
 	}
 	return nil
-}
-
-// Retire stops giving the drive at path new data. It stays a member, and is
-// read, until its data is elsewhere and Dismiss is called.
-func (s *Set) Retire(path string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	d := s.at(filepath.Clean(path))
-	if d == nil {
-		return refusal("%s is not one of the drives", path)
-	}
-	usable, err := s.Writable()
-	if err != nil {
-		return err
-	}
-	if left := slices.DeleteFunc(usable, func(other *Drive) bool { return other == d }); len(left) <= s.parity {
-		return refusal("parity %d needs %d working drives, and %d would be left; add a drive first", s.parity, s.parity+1, len(left))
-	}
-	d.retiring.Store(true)
-	return s.reshape(s.Drives(), s.roster.merged(roster{Members: []member{{ID: d.ID, Stage: retiring}}}))
-}
-
-// Dismiss ends the membership of a retiring drive that holds nothing needed.
-func (s *Set) Dismiss(d *Drive) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.Drive(d.ID) == nil {
-		return nil
-	}
-	next := s.roster.merged(roster{Members: []member{{ID: d.ID, Stage: removed}}})
-	if err := s.reshape(slices.DeleteFunc(slices.Clone(s.Drives()), func(other *Drive) bool { return other == d }), next); err != nil {
-		return err
-	}
-	if d.Online() {
-		next.Keys = nil
-		if err := d.vacate(next); err != nil {
-			s.log.Warn("the retired drive could not be emptied", "drive", d.Path, "cause", err)
-		}
-	}
-	d.hold(nil)
-	s.log.Info("drive has retired, and can be removed", "drive", d.Path)
-	return nil
-}
-
-// vacate removes what the store kept on d, but for a label that says it has left.
-func (d *Drive) vacate(r roster) error {
-	err := errors.Join(d.label(r), d.Remove(ballastName))
-	for _, dir := range []string{JournalDir, SegmentsDir} {
-		names, listErr := d.List(dir)
-		for i := 0; i < len(names) && err == nil; i++ {
-			err = d.Remove(filepath.Join(dir, names[i]))
-		}
-		err = errors.Join(err, listErr)
-	}
-	return err
 }
 
 // reshape writes the labels first, so that a crash cannot leave data on a drive
@@ -192,7 +145,7 @@ func (s *Set) reshape(drives []*Drive, r roster) error {
 }
 
 func (s *Set) at(path string) *Drive {
-	for _, d := range s.Drives() {
+	for _, d := range s.Own() {
 		if d.Path == path {
 			return d
 		}

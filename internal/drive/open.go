@@ -26,6 +26,7 @@ type Config struct {
 	Parity  int      // or DefaultParity
 	Log     *slog.Logger
 	Restore bool // make a new store, which opens again only after FinishRestore
+	Edge    bool // join a cluster with no drives
 
 	Patience time.Duration // how long a drive may hang; zero for the default
 	Manual   bool          // leave Probe and LoadBallast to the caller
@@ -33,16 +34,11 @@ type Config struct {
 
 // Open finds a store's drives and locks them, or formats a new store if there
 // is no trace of one.
-func Open(cfg Config) (*Set, error) {
-	s := &Set{
-		fs:       cfg.FS,
-		log:      cfg.Log,
-		patience: cmp.Or(cfg.Patience, defaultPatience),
-		stop:     make(chan struct{}),
-	}
-	s.drives.Store(new([]*Drive))
-	var err error
-	if s.dataDir, err = filepath.Abs(cfg.DataDir); err != nil {
+func Open(cfg Config) (*Set, error) { return open(cfg, (*Set).assemble) }
+
+func open(cfg Config, assemble func(*Set, Config) error) (*Set, error) {
+	s, err := newSet(cfg)
+	if err != nil {
 		return nil, err
 	}
 	if err := vfs.MkdirAll(s.fs, s.dataDir); err != nil {
@@ -51,7 +47,7 @@ func Open(cfg Config) (*Set, error) {
 	if s.dataLock, err = s.fs.Lock(s.dataDir); err != nil {
 		return nil, err
 	}
-	if err := s.assemble(cfg); err != nil {
+	if err := assemble(s, cfg); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.Probe()
@@ -60,6 +56,19 @@ func Open(cfg Config) (*Set, error) {
 		s.prober.Go(s.watch)
 	}
 	return s, nil
+}
+
+func newSet(cfg Config) (s *Set, err error) {
+	s = &Set{
+		fs:       cfg.FS,
+		log:      cfg.Log,
+		patience: cmp.Or(cfg.Patience, defaultPatience),
+		stop:     make(chan struct{}),
+	}
+	s.drives.Store(new([]*Drive))
+	s.known.Store(new(directory))
+	s.dataDir, err = filepath.Abs(cfg.DataDir)
+	return s, err
 }
 
 func (s *Set) assemble(cfg Config) error {
@@ -87,6 +96,9 @@ func (s *Set) assemble(cfg Config) error {
 	if found.roster.Restoring || cfg.Restore {
 		return ErrHalfRestored
 	}
+	if found.roster.Clustered {
+		return ErrClustered
+	}
 
 	s.store, s.parity = found.roster.Store, found.roster.Parity
 	if cfg.Parity != DefaultParity && cfg.Parity != s.parity {
@@ -99,16 +111,14 @@ func (s *Set) assemble(cfg Config) error {
 	}
 	// The copies are rewritten even if they agree: after a crash, what was read
 	// may not have reached the disk. Reading goes on without them.
-	if err := s.publish(found.roster); err != nil {
-		s.log.Warn("could not bring the drives' labels up to date", "cause", err)
-	}
+	s.publishOrWarn(found.roster)
 	return nil
 }
 
 // checkPaths makes paths absolute, and refuses a list that cannot be meant.
 func (s *Set) checkPaths(given []string) ([]string, error) {
 	if len(given) > MaxDrives {
-		return nil, fmt.Errorf("%d drives were given, and a store has at most %d", len(given), MaxDrives)
+		return nil, fmt.Errorf("%d drives were given, and a machine has at most %d", len(given), MaxDrives)
 	}
 	var paths []string
 	for _, path := range given {

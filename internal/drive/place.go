@@ -3,21 +3,25 @@ package drive
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 )
 
 // Writable returns the drives that take new data, those with most room first.
 // It fails with ErrReadOnly unless they can give a write its full parity, and
-// are a majority, so that two halves of a store can never both move on.
+// are a quorum.
 func (s *Set) Writable() ([]*Drive, error) {
 	usable, offline := s.usable(), s.offline()
-	if !s.writableWithout(len(offline)) || len(usable) <= s.parity {
+	if !s.quorate(len(offline)) || s.width(usable) <= s.parity {
 		return nil, fmt.Errorf("%w: %s", ErrReadOnly, s.describe(offline))
 	}
-	return byRoom(usable), nil
+	return s.byRoom(usable), nil
 }
 
-func byRoom(usable []*Drive) []*Drive {
+func (s *Set) byRoom(usable []*Drive) []*Drive {
+	if s.cluster != nil { // or every node would favour the same of several equals
+		rand.Shuffle(len(usable), func(i, j int) { usable[i], usable[j] = usable[j], usable[i] })
+	}
 	// Coarse, so that drives which fill evenly keep their order.
 	const grain = 16 << 20
 	free := make(map[*Drive]int64, len(usable))
@@ -28,13 +32,15 @@ func byRoom(usable []*Drive) []*Drive {
 	return usable
 }
 
-func (s *Set) writableWithout(out int) bool {
-	total := len(s.Drives())
-	return out <= s.parity && total-out > s.parity && 2*out < total
+// quorate reports whether the store may write with so many drives out. The rest
+// must be a majority, so that two halves of a journal can never both move on.
+// A cluster has no journal: its database decides.
+func (s *Set) quorate(out int) bool {
+	return s.cluster != nil || out <= s.parity && 2*out < len(s.Drives())
 }
 
 // WithRoom returns those of the Writable drives on which claim allows size more
-// bytes, and fails unless they are more than Parity.
+// bytes, and fails unless they can take more than Parity shards.
 func (s *Set) WithRoom(size int64, claim Claim) ([]*Drive, error) {
 	drives, err := s.Writable()
 	if err != nil {
@@ -45,8 +51,8 @@ func (s *Set) WithRoom(size int64, claim Claim) ([]*Drive, error) {
 		err = cmp.Or(err, full)
 		return full != nil
 	})
-	if len(drives) <= s.parity {
-		return nil, err
+	if s.width(drives) <= s.parity {
+		return nil, cmp.Or(err, ErrReadOnly)
 	}
 	return drives, nil
 }
@@ -54,7 +60,7 @@ func (s *Set) WithRoom(size int64, claim Claim) ([]*Drive, error) {
 // Roomy returns the usable drives on which claim allows size more bytes, those
 // with most room first, however few they are.
 func (s *Set) Roomy(size int64, claim Claim) []*Drive {
-	return slices.DeleteFunc(byRoom(s.usable()), func(d *Drive) bool { return d.CheckRoom(size, claim) != nil })
+	return slices.DeleteFunc(s.byRoom(s.usable()), func(d *Drive) bool { return d.CheckRoom(size, claim) != nil })
 }
 
 // Need is what a new segment asks of its drives.
@@ -72,7 +78,7 @@ func (s *Set) Place(need Need) ([]*Drive, error) {
 		if err != nil {
 			return nil, err
 		}
-		drives = slices.DeleteFunc(drives, func(d *Drive) bool { return slices.Contains(need.Avoid, d.ID) })
+		drives = s.deal(slices.DeleteFunc(drives, func(d *Drive) bool { return slices.Contains(need.Avoid, d.ID) }))
 		switch width := len(drives) - s.parity; {
 		case width < 1:
 			return nil, fmt.Errorf("%w: too many drives failed during the write", ErrReadOnly)

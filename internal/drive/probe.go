@@ -3,6 +3,7 @@ package drive
 import (
 	"errors"
 	"io"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -49,6 +50,12 @@ func (s *Set) watch() {
 // Probe looks at every drive. It takes one that has vanished offline, and
 // brings one that works again back.
 func (s *Set) Probe() {
+	if s.cluster != nil {
+		var others sync.WaitGroup
+		defer others.Wait()
+		others.Go(func() { _ = s.Refresh() }) // or again at the next probe
+		others.Go(func() { s.probeRemote(func(*Drive) bool { return true }) })
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.probe(false)
@@ -58,7 +65,7 @@ func (s *Set) Probe() {
 }
 
 func (s *Set) probe(pardon bool) {
-	_ = All(s.Drives(), func(d *Drive) error { // each drive keeps its own fault
+	_ = All(s.Own(), func(d *Drive) error { // each drive keeps its own fault
 		if d.Online() {
 			d.probation.passed()
 			d.check()
@@ -115,8 +122,12 @@ func (d *Drive) revive(r roster) {
 		d.fail(err)
 		return
 	}
+	d.readmit()
+}
+
+func (d *Drive) readmit() {
 	d.probation.readmitted()
 	d.fault.Store(nil)
 	d.set.changes.Add(1)
-	d.set.log.Info("drive is back online", "drive", d.Path)
+	d.set.log.Info("drive is back online", "drive", d.String())
 }

@@ -62,10 +62,8 @@ func (s *Set) Reserve() int64 {
 
 // CheckRoom fails with ErrNoSpace unless claim allows size more bytes.
 func (d *Drive) CheckRoom(size int64, claim Claim) error {
-	// This far from the limit, the last probe's reading is good enough.
-	const plenty = 8 << 30
 	space := d.Space()
-	if space.Free-size < plenty+d.set.setAside.Load() {
+	if space.Free-size < d.plenty(space) {
 		var err error
 		if space, err = d.measure(); err != nil {
 			return err
@@ -73,13 +71,23 @@ func (d *Drive) CheckRoom(size int64, claim Claim) error {
 	}
 	if floor := d.set.floor(space, claim); space.Free-size < floor {
 		return fmt.Errorf("%w: drive %s has %d MiB free, and %d MiB are kept so that objects can be deleted",
-			ErrNoSpace, d.Path, space.Free>>20, floor>>20)
+			ErrNoSpace, d, space.Free>>20, floor>>20)
 	}
 	return nil
 }
 
+// plenty returns the free space from which the last probe's reading is good
+// enough. A new one from another node costs a round trip, and no journal there
+// depends on the reserve.
+func (d *Drive) plenty(space vfs.Space) int64 {
+	if d.Remote() {
+		return reserveOf(space) + 1<<30
+	}
+	return 8<<30 + d.set.setAside.Load()
+}
+
 func (d *Drive) measure() (vfs.Space, error) {
-	space, err := write(d, func() (vfs.Space, error) { return d.set.fs.Space(d.Path) })
+	space, err := write(d, func() (vfs.Space, error) { return d.fs().Space(d.path("")) })
 	if err == nil {
 		d.space.Store(&space)
 	}
@@ -88,6 +96,9 @@ func (d *Drive) measure() (vfs.Space, error) {
 
 // LoadBallast makes sure of the ballast file on each drive with ample room for it.
 func (s *Set) LoadBallast() {
+	if s.cluster != nil { // which has no journal to make room for
+		return
+	}
 	for _, d := range s.usable() {
 		d.loadBallast()
 	}

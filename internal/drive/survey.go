@@ -159,7 +159,7 @@ func (v *survey) claim(warnUnused bool) (drives []*Drive) {
 		if m.Stage == removed {
 			continue
 		}
-		d := &Drive{ID: m.ID, Path: v.set.resolved(m.Path), set: v.set}
+		d := &Drive{ID: m.ID, Path: v.set.resolved(m.Path), Node: v.set.node, set: v.set}
 		d.retiring.Store(m.Stage == retiring)
 		if f := v.holding(m.ID); f == nil {
 			d.fail(cmp.Or(v.at(d.Path).err, errAbsent))

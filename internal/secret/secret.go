@@ -1,5 +1,6 @@
 // Package secret encrypts secrets at rest under the store key, which lives on
-// every drive and is itself encrypted if the operator sets a master key.
+// every drive, or in a cluster's metadata, and is itself encrypted if the
+// operator sets a master key.
 package secret
 
 import (
@@ -33,24 +34,31 @@ type Box struct {
 	bare    error
 }
 
+// Keeper is where the store keys are kept.
+type Keeper interface {
+	Store() string // the store's id
+	Keys() []drive.Key
+	SaveKeys([]drive.Key) error
+}
+
 // Open loads the store keys, making the first if there is none. Given a
 // masterKey, it wraps any key that is still bare.
-func Open(drives *drive.Set, masterKey string) (*Box, error) {
-	keys := drives.Keys()
+func Open(keeper Keeper, masterKey string) (*Box, error) {
+	keys := keeper.Keys()
 	if len(keys) == 0 {
-		return Adopt(drives, masterKey, []drive.Key{newKey()})
+		return Adopt(keeper, masterKey, []drive.Key{newKey()})
 	}
-	return open(drives, masterKey, keys, false)
+	return open(keeper, masterKey, keys, false)
 }
 
 // Adopt gives a store that has no keys those that another's Export returned.
-func Adopt(drives *drive.Set, masterKey string, keys []drive.Key) (*Box, error) {
-	return open(drives, masterKey, slices.Clone(keys), true)
+func Adopt(keeper Keeper, masterKey string, keys []drive.Key) (*Box, error) {
+	return open(keeper, masterKey, slices.Clone(keys), true)
 }
 
 // open saves keys if they are the store's first, or if it has wrapped any.
-func open(drives *drive.Set, masterKey string, keys []drive.Key, first bool) (*Box, error) {
-	master, err := stretch(masterKey, drives.Store())
+func open(keeper Keeper, masterKey string, keys []drive.Key, first bool) (*Box, error) {
+	master, err := stretch(masterKey, keeper.Store())
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +79,7 @@ func open(drives *drive.Set, masterKey string, keys []drive.Key, first bool) (*B
 		}
 	}
 	if changed {
-		box.bare = drives.SaveKeys(keys)
+		box.bare = keeper.SaveKeys(keys)
 	}
 	// A store that takes no writes must still be read.
 	if err := box.bare; err != nil && (first || !errors.Is(err, drive.ErrReadOnly) && !errors.Is(err, drive.ErrNoSpace)) {

@@ -53,6 +53,17 @@ func WriteFile(fsys FS, name string, data []byte) error {
 	return fsys.SyncDir(filepath.Dir(name))
 }
 
+// WriteSynced writes p to f and syncs it.
+func WriteSynced(f File, p []byte, offset int64) error {
+	if w, ok := f.(SyncedWriter); ok {
+		return w.WriteSynced(p, offset)
+	}
+	if _, err := f.WriteAt(p, offset); err != nil {
+		return err
+	}
+	return f.Sync()
+}
+
 // ReadFile returns the contents of a file of at most limit bytes.
 func ReadFile(fsys FS, name string, limit int64) ([]byte, error) {
 	f, err := fsys.Open(name, Cached)

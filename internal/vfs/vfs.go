@@ -55,11 +55,22 @@ type File interface {
 	Size() (int64, error)
 }
 
+// SyncedWriter is a File for which a write and its sync cost less as one call.
+type SyncedWriter interface {
+	WriteSynced(p []byte, offset int64) error
+}
+
 // Space describes a volume.
 type Space struct {
 	Volume      uint64 // equal for folders on one volume
 	Free, Total int64  // bytes
 }
 
-// ErrLocked means that another process holds the folder.
-var ErrLocked = errors.New("in use by another ledge process")
+var (
+	// ErrLocked means that another process holds the folder.
+	ErrLocked = errors.New("in use by another ledge process")
+
+	// ErrUnreachable means that the machine with the files did not answer. The
+	// call may have been carried out.
+	ErrUnreachable = errors.New("its node cannot be reached")
+)

@@ -1,0 +1,112 @@
+package drive
+
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrClustered refuses to open a node's drives without its cluster.
+var ErrClustered = errors.New("these drives belong to a cluster, whose database has their metadata: start with --metadata")
+
+// Identity is what never changes about a store.
+type Identity struct {
+	Store  string `json:"store"`
+	Parity int    `json:"parity"`
+}
+
+// Standing is what a machine's folders hold.
+type Standing int
+
+// The standings, in the order that a machine can pass through them.
+const (
+	Blank     Standing = iota
+	Alone              // a store with its own metadata
+	Clustered          // one node's part of a store
+)
+
+// Inspect says what the folders hold, and changes nothing. For blank ones it
+// returns the identity that a new cluster made of them should have.
+func Inspect(cfg Config) (Identity, Standing, error) {
+	s, err := newSet(cfg)
+	if err != nil {
+		return Identity{}, Blank, err
+	}
+	found := survey{set: s}
+	defer found.release()
+	if err := found.runForCluster(cfg); err != nil {
+		return Identity{}, Blank, err
+	}
+	id := Identity{found.roster.Store, found.roster.Parity}
+	switch {
+	case found.roster.Clustered:
+		return id, Clustered, nil
+	case found.roster.Ready:
+		return id, Alone, nil
+	case cfg.Parity == DefaultParity: // never zero, with which no node could be spared
+		return Identity{newStoreID(), max(1, parityFor(len(found.folders)))}, Blank, nil
+	case cfg.Parity < 0 || cfg.Parity+maxDataShards > MaxDrives:
+		return id, Blank, fmt.Errorf("parity %d is out of range: it must be from 0 to %d", cfg.Parity, MaxDrives-maxDataShards)
+	}
+	return Identity{newStoreID(), cfg.Parity}, Blank, nil
+}
+
+func (v *survey) runForCluster(cfg Config) error {
+	paths, err := v.set.checkPaths(cfg.Paths)
+	if err == nil {
+		err = v.run(paths)
+	}
+	switch {
+	case err != nil:
+		return err
+	case v.roster.Restoring:
+		return ErrHalfRestored
+	case cfg.Edge && (len(paths) > 0 || v.roster.hasDrives()):
+		return errors.New("an edge node has no drives: give it no --drive, and a data folder that remembers none")
+	case !v.roster.Ready:
+		return v.requireBlank()
+	}
+	return nil
+}
+
+// Join opens this node's drives, formatting them if they are blank, enters them
+// in the register and adds everybody else's. A store that stood alone must have
+// had its metadata copied to the cluster: it never opens alone again.
+func Join(cfg Config, id Identity, node string, cluster Cluster) (*Set, error) {
+	return open(cfg, func(s *Set, cfg Config) error {
+		s.store, s.parity, s.node, s.edge, s.cluster = id.Store, id.Parity, node, cfg.Edge, cluster
+		if err := s.assembleNode(cfg); err != nil {
+			return err
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.amend(func(r *Register) error {
+			s.declare(r, s.Own())
+			return nil
+		})
+	})
+}
+
+func (s *Set) assembleNode(cfg Config) error {
+	found := survey{set: s}
+	defer found.release()
+	if err := found.runForCluster(cfg); err != nil {
+		return err
+	}
+	if !found.roster.Ready {
+		found.release()
+		var paths []string
+		if !cfg.Edge {
+			paths = found.paths()
+		}
+		if err := s.Refresh(); err != nil { // so that a new drive takes no id that is in use
+			return err
+		}
+		return s.formatAs(roster{Store: s.store, Parity: s.parity, Clustered: true}, paths)
+	}
+	if found.roster.Store != s.store {
+		return fmt.Errorf("%s is %w", found.source, errForeign)
+	}
+	drives := found.claim(len(cfg.Paths) > 0)
+	s.drives.Store(&drives)
+	return s.publish(found.roster.merged(roster{Clustered: true}))
+}
