@@ -15,10 +15,7 @@ import (
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
 )
 
-const (
-	counterProject = "testdata/counter"
-	counterCallers = 64
-)
+const counterCallers = 64
 
 // tally remembers which call was given each number.
 type tally struct {

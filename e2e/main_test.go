@@ -13,6 +13,8 @@ import (
 const (
 	exampleSite   = "../docs/examples/site"
 	exampleScript = "../docs/examples/security-headers.js"
+
+	counterProject = "testdata/counter"
 )
 
 func TestMain(m *testing.M) { os.Exit(ledgetest.Main(m)) }

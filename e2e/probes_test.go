@@ -13,12 +13,15 @@ import (
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
 )
 
-func TestScriptsAnswerProbesAsWorkerdDoes(t *testing.T) {
+func TestScriptsAnswerProbesAsWorkerdDoes(t *testing.T) { expectProbes(t, ledgetest.New(t, "http")) }
+
+// expectProbes deploys every suite, and asks the nodes of one store its probes in turn.
+func expectProbes(t *testing.T, nodes ...*ledgetest.Server) {
 	suites, err := filepath.Glob("testdata/probes/*/expected.json")
 	if err != nil || len(suites) == 0 {
 		t.Fatalf("found no suite of probes (error: %v)", err)
 	}
-	s := ledgetest.New(t, "http")
+	asked := 0
 	for _, path := range suites {
 		recorded, err := os.ReadFile(path)
 		must(t, err)
@@ -26,8 +29,10 @@ func TestScriptsAnswerProbesAsWorkerdDoes(t *testing.T) {
 		must(t, json.Unmarshal(recorded, &expected))
 
 		suite := filepath.Base(filepath.Dir(path))
-		s.Run("deploy", filepath.Dir(path), "--name", suite)
+		nodes[0].Run("deploy", filepath.Dir(path), "--name", suite)
 		ask := func(probe string, answer any) {
+			s := nodes[asked%len(nodes)]
+			asked++
 			reply := s.Fetch(http.MethodGet, s.At(suite+".fn.localhost", "/"+probe), "")
 			if err := json.Unmarshal([]byte(reply.Body), answer); err != nil {
 				t.Errorf("%s/%s: got %d %.300q: %v", suite, probe, reply.Status, reply.Body, err)
@@ -46,4 +51,5 @@ func TestScriptsAnswerProbesAsWorkerdDoes(t *testing.T) {
 			}
 		}
 	}
+	t.Logf("asked %d probes", asked-len(suites))
 }

@@ -3,11 +3,14 @@ package ledgetest
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -69,6 +72,22 @@ func (s *Server) newHTTPClient() *http.Client {
 // At returns the URL of a path on one of the server's host names.
 func (s *Server) At(host, path string) string {
 	return s.URL.Scheme + "://" + net.JoinHostPort(host, s.URL.Port()) + path
+}
+
+// Health returns the status of /healthz, on a server for "http".
+func (s *Server) Health() int {
+	s.t.Helper()
+	recorded, err := os.ReadFile(filepath.Join(s.Data(), "server.json"))
+	Must(s.t, err)
+	var server struct {
+		AdminURL string `json:"admin_url"`
+	}
+	Must(s.t, json.Unmarshal(recorded, &server))
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+	response, err := client.Get(server.AdminURL + "/healthz")
+	Must(s.t, err)
+	defer response.Body.Close()
+	return response.StatusCode
 }
 
 // Reply is a whole HTTP response.

@@ -5,35 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
 )
 
-const namespaceVariable = "E2E_OWN_MOUNTS"
-
-// WithOwnMounts runs a top-level test again, in a process with a mount
-// namespace of its own, so that nothing it mounts is seen outside or outlives it.
-func WithOwnMounts(t *testing.T, test func(*testing.T)) {
-	if os.Getenv(namespaceVariable) != "" {
-		test(t)
-		return
-	}
-	self, err := os.Executable()
-	Must(t, err)
-	child := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$")
-	child.Env = append(os.Environ(), namespaceVariable+"=1")
-	child.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS, Pdeathsig: syscall.SIGKILL}
-	if os.Geteuid() != 0 {
-		child.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER
-		child.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
-		child.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
-	}
-	if output, err := child.CombinedOutput(); err != nil {
-		t.Fatalf("in a mount namespace, which needs root or user namespaces: %v\n%s", err, output)
-	}
-}
+// WithOwnMounts runs a top-level test in a mount namespace of its own.
+func WithOwnMounts(t *testing.T, test func(*testing.T)) { inNamespace(t, syscall.CLONE_NEWNS, test) }
 
 // MountData puts the data folder on a volume of this size. It is a step for
 // New, inside WithOwnMounts.

@@ -22,6 +22,10 @@ export class Counter extends DurableObject {
     return number;
   }
 
+  peek() {
+    return this.ctx.storage.get<number>("last");
+  }
+
   async audit() {
     return {
       integrity: this.sql.exec("PRAGMA integrity_check").toArray().map((row) => row.integrity_check).join("; "),
@@ -34,8 +38,10 @@ export class Counter extends DurableObject {
 
 export default {
   async fetch(request: Request, env: { COUNTER: DurableObjectNamespace<Counter> }) {
-    const counter = env.COUNTER.getByName("the one");
-    const caller = new URL(request.url).searchParams.get("caller");
+    const query = new URL(request.url).searchParams;
+    const counter = env.COUNTER.getByName(query.get("name") ?? "the one");
+    if (query.has("peek")) return Response.json(await counter.peek());
+    const caller = query.get("caller");
     return Response.json(await (caller ? counter.take(caller) : counter.audit()));
   },
 };
