@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+const (
+	leaseTerm     = 5 * time.Second
+	renewInterval = time.Second
+)
+
+var errForgotten = errors.New("this node was removed from the cluster: to join again, start it with an empty --data and empty drives")
+
+// arrive makes the node alive, in place of whatever last ran under its id.
+func (n *Node) arrive(ctx context.Context) error {
+	if err := n.Refresh(ctx); err != nil {
+		return err
+	}
+	for _, e := range n.members.Load().entries {
+		if e.id != n.id {
+			continue
+		}
+		if e.Edge != n.cfg.Edge {
+			return fmt.Errorf("node %s joined with --edge=%t, which cannot change: give this one an empty --data", n.id, e.Edge)
+		}
+		// This process has the address now, so the one that had it is gone.
+		if e.Address == n.cfg.Address {
+			if err := n.cfg.Meta.Release(ctx, e.lease(n.id)); err != nil {
+				return err
+			}
+		}
+	}
+	for deadline := time.Now().Add(leaseTerm + renewInterval); ; {
+		err := n.enlist(ctx)
+		if !errors.Is(err, kvstore.ErrLeaseHeld) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("node %s is running at %s: %s must not be a copy of its data folder", n.id, n.Self().Address, n.cfg.DataDir)
+		}
+		if !sleep(ctx, patrolInterval) {
+			return ctx.Err()
+		}
+	}
+}
+
+// enlist takes a lease unless the node has one, and records it.
+func (n *Node) enlist(ctx context.Context) (err error) {
+	if n.lease.Token == "" {
+		if n.lease, err = n.cfg.Meta.Acquire(ctx, leaseName(n.id), leaseTerm); err != nil {
+			return err
+		}
+	}
+	return n.amend(ctx, n.id, func(r *record, txn *kvstore.Txn) error {
+		if _, err := n.cfg.Meta.Get(ctx, forgottenPrefix+n.id); err == nil {
+			return errForgotten
+		} else if !errors.Is(err, kvstore.ErrNotFound) {
+			return err
+		}
+		txn.IfHeld(n.lease)
+		*r = record{Address: n.cfg.Address, Colo: n.cfg.Colo, Edge: n.cfg.Edge, Draining: r.Draining, Token: n.lease.Token}
+		return nil
+	})
+}
+
+// attend keeps the node alive, and brings it back after its lease has lapsed.
+func (n *Node) attend(ctx context.Context) {
+	enlisted, troubled := true, false
+	for pause := renewInterval; sleep(ctx, pause); {
+		err := n.renew(ctx, &enlisted)
+		switch {
+		case errors.Is(err, errForgotten):
+			n.cfg.Log.Error(err.Error())
+			return
+		case err != nil && !troubled && ctx.Err() == nil:
+			n.cfg.Log.Warn("this node cannot renew its lease", "error", err)
+		case err == nil && troubled:
+			n.cfg.Log.Info("this node holds its lease again")
+		}
+		if pause, troubled = renewInterval, err != nil; troubled {
+			pause = patrolInterval
+		}
+	}
+}
+
+func (n *Node) renew(ctx context.Context, enlisted *bool) error {
+	ctx, cancel := context.WithTimeout(ctx, leaseTerm)
+	defer cancel()
+	if n.lease.Token != "" {
+		err := n.cfg.Meta.Renew(ctx, n.lease, leaseTerm)
+		if errors.Is(err, kvstore.ErrLeaseLost) {
+			n.lease, *enlisted = kvstore.Lease{}, false
+		} else if err != nil || *enlisted {
+			return err
+		}
+	}
+	err := n.enlist(ctx)
+	*enlisted = err == nil
+	return err
+}
+
+func (n *Node) depart(ctx context.Context) error {
+	if err := n.cfg.Meta.Release(ctx, n.lease); err != nil {
+		return err
+	}
+	return n.markDown(ctx, n.id, n.lease.Token)
+}
+
+// sleep reports whether ctx outlasted the pause.
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}
