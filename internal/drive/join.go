@@ -72,18 +72,24 @@ func (v *survey) runForCluster(cfg Config) error {
 // in the register and adds everybody else's. A store that stood alone must have
 // had its metadata copied to the cluster: it never opens alone again.
 func Join(cfg Config, id Identity, node string, cluster Cluster) (*Set, error) {
-	return open(cfg, func(s *Set, cfg Config) error {
+	s, err := open(cfg, func(s *Set, cfg Config) error {
 		s.store, s.parity, s.node, s.edge, s.cluster = id.Store, id.Parity, node, cfg.Edge, cluster
 		if err := s.assembleNode(cfg); err != nil {
 			return err
 		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return s.amend(func(r *Register) error {
+		err := s.amend(func(r *Register) error {
 			s.declare(r, s.Own())
 			return nil
 		})
+		if err == nil {
+			s.hangUp = cluster.Serve(s)
+		}
+		return err
 	})
+	if err == nil && !cfg.Edge {
+		cluster.Announce()
+	}
+	return s, err
 }
 
 func (s *Set) assembleNode(cfg Config) error {

@@ -16,6 +16,8 @@ type Cluster interface {
 	Amend(change func(*Register) error) (Register, error)
 	// Files returns another node's files, under the names that Resolve takes.
 	Files(node string) vfs.FS
+	// Serve answers the other nodes for s, until stop.
+	Serve(s *Set) (stop func())
 	// Announce has the live nodes call Heard for this one, and waits for them.
 	Announce()
 }

@@ -40,6 +40,7 @@ type Set struct {
 	node    string // this one's id, in a cluster
 	edge    bool
 	cluster Cluster // nil on a single machine
+	hangUp  func()  // stops serving the other nodes
 	known   atomic.Pointer[directory]
 
 	drives   atomic.Pointer[[]*Drive]
@@ -133,6 +134,9 @@ func (s *Set) describe(offline []*Drive) string {
 
 // Close stops watching the drives and unlocks them.
 func (s *Set) Close() error {
+	if s.hangUp != nil {
+		s.hangUp()
+	}
 	close(s.stop)
 	s.prober.Wait()
 	for _, d := range s.Own() {

@@ -11,26 +11,27 @@ import (
 
 // reader is only a name, so it reads whichever file has that name now.
 type reader struct {
-	fs   FS
+	fs   *FS
 	name string
 	mode vfs.Mode
 }
 
 func (f reader) ReadAt(p []byte, offset int64) (n int, err error) {
 	for chunk := range slices.Chunk(p, maxChunkBytes) {
-		_, got, err := f.fs.call(request{op: opRead, name: f.name, mode: f.mode, offset: offset + int64(n), length: int64(len(chunk))}, chunk)
-		if n += len(got); errors.Is(err, io.EOF) || err == nil && len(got) < len(chunk) {
+		r := f.fs.ask(request{op: opRead, name: f.name, mode: f.mode, offset: offset + int64(n), length: int64(len(chunk))})
+		if n += copy(chunk, r.body); errors.Is(r.err, io.EOF) || r.err == nil && len(r.body) < len(chunk) {
 			return n, io.EOF
-		} else if err != nil {
-			return n, err
+		}
+		if r.err != nil {
+			return n, r.err
 		}
 	}
 	return n, nil
 }
 
 func (f reader) Size() (int64, error) {
-	r, _, err := f.fs.call(request{op: opSize, name: f.name}, nil)
-	return r.size, err
+	r := f.fs.ask(request{op: opSize, name: f.name})
+	return r.size, r.err
 }
 
 func (reader) ReadCached([]byte, int64) bool      { return false }
@@ -44,12 +45,12 @@ type writer struct {
 	stream io.ReadWriteCloser
 
 	mu     sync.Mutex // one call at a time
-	broken error      // why the stream is out of step
+	failed error      // the first failure stands, so that no sync vouches for a file with a hole
 }
 
 func (f *writer) WriteAt(p []byte, offset int64) (n int, err error) {
 	for chunk := range slices.Chunk(p, maxChunkBytes) {
-		if err := f.call(opWrite, chunk, offset+int64(n)); err != nil {
+		if err := f.call(request{op: opWrite, offset: offset + int64(n)}, chunk); err != nil {
 			return n, err
 		}
 		n += len(chunk)
@@ -63,25 +64,24 @@ func (f *writer) WriteSynced(p []byte, offset int64) error {
 	if _, err := f.WriteAt(p[:last], offset); err != nil {
 		return err
 	}
-	return f.call(opWriteSynced, p[last:], offset+int64(last))
+	return f.call(request{op: opWriteSynced, offset: offset + int64(last)}, p[last:])
 }
 
-func (f *writer) Sync() error { return f.call(opSync, nil, 0) }
+func (f *writer) Sync() error { return f.call(request{op: opSync}, nil) }
 
-func (f *writer) Close() error {
-	hangUp(f.stream)
-	return nil
-}
+func (f *writer) Close() error { return f.stream.Close() }
 
-func (f *writer) call(op op, body []byte, offset int64) error {
+func (f *writer) call(req request, body []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.broken != nil {
-		return f.broken
+	if f.failed != nil {
+		return f.failed
 	}
-	_, _, err := exchange(f.stream, request{op: op, offset: offset}, body, nil)
-	if errors.Is(err, vfs.ErrUnreachable) {
-		f.broken = err
+	req.length = int64(len(body))
+	if err := send(f.stream, req.encode(), body); err != nil {
+		f.failed = unreachable(err)
+	} else {
+		f.failed = decodeReply(receive(f.stream)).err
 	}
-	return err
+	return f.failed
 }
