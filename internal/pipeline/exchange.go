@@ -11,6 +11,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -32,6 +33,7 @@ type exchange struct {
 	inbound     *inbound             // set if the body comes from the client
 	assembly    *blobstore.Assembly  // set if the body is an upload's parts
 	lister      lister               // set for a listing
+	near        *nearcache.Cache     // set if an edge node may answer the client by itself
 
 	// The request's body is only lent. A fetch that stores it holds loan.
 	loan     sync.Mutex
@@ -95,6 +97,7 @@ func (x *exchange) operation() string {
 
 // run calls the script. An answer of 400 or more comes back as a *Refusal.
 func (x *exchange) run(ctx context.Context) (invoke.Result, error) {
+	x.near = nearcache.From(ctx)
 	name := x.Bucket.Config.Script.Name
 	result, err := invoke.Result{}, invoke.ErrNoScript
 	if x.pipeline.scripts != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -84,6 +85,7 @@ func (x *exchange) admitVersion(ctx context.Context, action access.Action, key s
 }
 
 func (x *exchange) originGet(ctx context.Context, key string, r *web.Request) (*web.Response, error) {
+	ctx = x.near.Allow(ctx, nearcache.MaxAge)
 	reader, err := x.admitVersion(ctx, access.GetObject, key, r)
 	if err != nil {
 		return nil, err

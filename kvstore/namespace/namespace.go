@@ -34,6 +34,8 @@ func decodeNamespace(entry kvstore.Entry) (*Namespace, error) {
 	return ns, nil
 }
 
+func decodeID(entry kvstore.Entry) (string, error) { return string(entry.Value), nil }
+
 // Create makes a namespace. With an empty id it chooses one of 32 hex digits.
 func (s *Store) Create(ctx context.Context, id, title, owner string) (*Namespace, error) {
 	if id == "" {
@@ -129,14 +131,14 @@ func (s *Store) Namespace(ctx context.Context, id string) (*Namespace, error) {
 
 // Titled returns the namespace with a title.
 func (s *Store) Titled(ctx context.Context, title string) (*Namespace, error) {
-	entry, err := s.meta.Get(ctx, titlePrefix+title)
+	id, err := s.titles.Get(ctx, titlePrefix+title)
 	if errors.Is(err, kvstore.ErrNotFound) {
 		return nil, ErrNoNamespace
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.Namespace(ctx, string(entry.Value))
+	return s.Namespace(ctx, id)
 }
 
 // Namespaces returns them all, in order of title.

@@ -29,6 +29,10 @@ const (
 	// another write went through, so only a stampede reaches it.
 	maxAttempts = 1000
 
+	// maxContention bounds them in time too, for a distant node, whose attempts
+	// are slow and lose to any steady writer nearer the database.
+	maxContention = 10 * time.Second
+
 	keyLocks = 4096
 )
 
@@ -48,6 +52,7 @@ type Store struct {
 	log        *slog.Logger
 	now        func() time.Time
 	namespaces *kvstore.Cache[*Namespace]
+	titles     *kvstore.Cache[string] // of ids
 	pairs      *kvstore.Cache[*record]
 
 	// Writers of one key queue here and take turns, where they would otherwise
@@ -67,6 +72,7 @@ func Open(ctx context.Context, cfg Config) *Store {
 		log:        cfg.Log,
 		now:        cfg.Now,
 		namespaces: kvstore.NewCache(cfg.Meta, namespacePrefix, 2*MaxNamespaces, decodeNamespace),
+		titles:     kvstore.NewCache(cfg.Meta, titlePrefix, 2*MaxNamespaces, decodeID),
 		pairs:      kvstore.NewCache(cfg.Meta, keyspace.Pair, cachedPairs, decodeRecord),
 		seed:       maphash.MakeSeed(),
 	}
@@ -85,18 +91,25 @@ func (s *Store) Close() {
 	s.stop()
 	s.workers.Wait()
 	s.namespaces.Close()
+	s.titles.Close()
 	s.pairs.Close()
 }
 
 // update commits what plan builds, and plans again after each conflict.
 func (s *Store) update(ctx context.Context, plan func(*kvstore.Txn) error) error {
-	for range maxAttempts {
+	var firstConflict time.Time
+	for attempt := range maxAttempts {
 		var txn kvstore.Txn
 		if err := plan(&txn); err != nil {
 			return err
 		}
 		if err := s.meta.Commit(ctx, &txn); !errors.Is(err, kvstore.ErrConflict) {
 			return err
+		}
+		if attempt == 0 {
+			firstConflict = time.Now()
+		} else if time.Since(firstConflict) > maxContention {
+			break
 		}
 	}
 	return ErrContended

@@ -11,7 +11,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
-// minCacheSeconds is Cloudflare's. Reads here are never stale, so cacheTtl does nothing else.
+// minCacheSeconds is Cloudflare's.
 const minCacheSeconds = 30
 
 type namespace struct{ binding string }
@@ -38,8 +38,8 @@ func (a *api) kvKey(key string) string {
 
 func (a *api) kvGet(n *namespace, call js.Call, settle js.Settle, withMetadata bool) {
 	keys, bulk := a.keys(call, limits.BulkReadKeys)
-	as := a.readType(call.Argument(1))
-	r := request{binding: n.binding, method: wire.KVGet, args: keys}
+	as, cacheSeconds := a.readOptions(call.Argument(1))
+	r := request{binding: n.binding, method: wire.KVGet, args: wire.KVRead{Keys: keys, CacheSeconds: cacheSeconds}}
 	if bulk {
 		a.kvGetMany(r, keys, as, settle, withMetadata)
 		return
@@ -86,15 +86,17 @@ func (a *api) kvGetMany(r request, keys []string, as string, settle js.Settle, w
 	})
 }
 
-// readType reads get's second argument: a type, or options that may hold one.
-func (a *api) readType(options goja.Value) string {
+// readOptions reads get's second argument: a type, or options that may hold one.
+func (a *api) readOptions(options goja.Value) (as string, cacheSeconds int64) {
 	if goja.IsString(options) {
-		return options.String()
+		return options.String(), 0
 	}
-	if ttl := a.integerOption(options, "cacheTtl"); ttl != nil && *ttl < minCacheSeconds {
-		panic(a.NewError("Error", "KV GET failed: 400 cacheTtl must be at least %d, not %d", minCacheSeconds, *ttl))
+	if ttl := a.integerOption(options, "cacheTtl"); ttl != nil {
+		if cacheSeconds = *ttl; cacheSeconds < minCacheSeconds {
+			panic(a.NewError("Error", "KV GET failed: 400 cacheTtl must be at least %d, not %d", minCacheSeconds, *ttl))
+		}
 	}
-	return cmp.Or(a.textOption(options, "type"), "text")
+	return cmp.Or(a.textOption(options, "type"), "text"), cacheSeconds
 }
 
 func (a *api) kvValue(data []byte, as string) goja.Value {

@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
@@ -21,6 +23,8 @@ import (
 type KV struct {
 	Gate              *kvgate.Gate
 	Script, Namespace string
+	Shared            bool             // other nodes write too
+	Near              *nearcache.Cache // nil unless this is an edge node
 	Log               *slog.Logger
 }
 
@@ -47,11 +51,14 @@ func cutShort(err error) bool {
 }
 
 func (k KV) route(ctx context.Context, op host.Operation) (host.Outcome, error) {
+	if k.Shared { // one look at the feed serves the whole call, and an edge node needs none
+		ctx = k.Near.Allow(kvstore.AsOf(ctx, time.Now()), nearcache.MaxAge)
+	}
 	session, err := k.Gate.ForScript(ctx, k.Script, k.Namespace)
 	if err != nil {
 		return host.Outcome{}, err
 	}
-	switch s := (kvSession{session}); op.Method {
+	switch s := (kvSession{session, k.Near}); op.Method {
 	case wire.KVGet:
 		return with(ctx, op, s.get)
 	case wire.KVPut:
@@ -64,10 +71,17 @@ func (k KV) route(ctx context.Context, op host.Operation) (host.Outcome, error) 
 	return unknownMethod(op)
 }
 
-type kvSession struct{ *kvgate.Session }
+type kvSession struct {
+	*kvgate.Session
+	near *nearcache.Cache
+}
 
 // get only opens the values, so that the server never holds a bulk read in memory.
-func (s kvSession) get(ctx context.Context, keys wire.Keys, _ host.Operation) (host.Outcome, error) {
+func (s kvSession) get(ctx context.Context, read wire.KVRead, _ host.Operation) (host.Outcome, error) {
+	if ttl := read.CacheSeconds; ttl > 0 && ttl < int64(nearcache.MaxAge/time.Second) {
+		ctx = s.near.Allow(ctx, time.Duration(ttl)*time.Second)
+	}
+	keys := read.Keys
 	if len(keys) == 0 || len(keys) > limits.BulkReadKeys {
 		return host.Outcome{}, fmt.Errorf("%w: a read takes 1 to %d keys", errArgument, limits.BulkReadKeys)
 	}

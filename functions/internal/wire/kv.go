@@ -2,7 +2,7 @@ package wire
 
 // The methods of a KVNamespace.
 const (
-	KVGet    = "get"    // Keys, returns a KVEntry or null for each, and their values end to end
+	KVGet    = "get"    // KVRead, returns a KVEntry or null for each, and their values end to end
 	KVPut    = "put"    // KVWrite and the value
 	KVDelete = "delete" // Keys
 	KVList   = "list"   // Listing, returns KVPage
@@ -10,6 +10,12 @@ const (
 
 // Keys names what a method acts on.
 type Keys []string
+
+// KVRead is a read of one key or several.
+type KVRead struct {
+	Keys         Keys
+	CacheSeconds int64 `json:",omitempty"` // the script's cacheTtl
+}
 
 // Listing selects a page of keys. KV has only a prefix, a cursor and a limit.
 type Listing struct {
