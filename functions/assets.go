@@ -10,6 +10,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/assets"
 	"github.com/ledgestore/ledge/functions/internal/settings"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -53,6 +54,7 @@ func (s *Service) serveStatic(ctx context.Context, script *Script, call invoke.C
 	case !forFiles:
 		return nil, nil
 	}
+	ctx = s.near.Allow(ctx, nearcache.MaxAge)
 	site, err := s.assets.Site(ctx, script.Name, script.AssetsID)
 	if err != nil {
 		return nil, err
@@ -62,6 +64,7 @@ func (s *Service) serveStatic(ctx context.Context, script *Script, call invoke.C
 
 // fetchAsset is env.ASSETS.fetch.
 func (s *Service) fetchAsset(ctx context.Context, script *Script, r *web.Request) (*web.Response, error) {
+	ctx = s.near.Allow(ctx, nearcache.MaxAge)
 	site, err := s.assets.Site(ctx, script.Name, script.AssetsID)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 func (s *Service) Databases() *d1.Store { return s.databases }
 
 func (s *Service) openDatabases(cfg Config) {
-	s.databases = d1.New(d1.Config{Meta: cfg.Meta, Blobs: cfg.Blobs, Now: s.now, Log: s.log, Fetch: s.fetchObject})
+	s.databases = d1.New(d1.Config{Meta: cfg.Meta, Blobs: cfg.Blobs, Cluster: cfg.Cluster, Now: s.now, Log: s.log, Fetch: s.fetchObject})
 }
 
 // databaseClass is class for the namespace of a database. Each has a version to

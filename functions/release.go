@@ -10,6 +10,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/catalog"
 	"github.com/ledgestore/ledge/functions/internal/host"
+	"github.com/ledgestore/ledge/internal/invoke"
 )
 
 const maxRaces = 64 // each means that another version of the script was stored
@@ -114,6 +115,8 @@ func (s *Service) retire(ctx context.Context, name string) {
 	var keep string
 	if live, err := s.catalog.Live(ctx, name); err == nil {
 		keep = live.Version
+	} else if !errors.Is(err, invoke.ErrNoScript) {
+		return // any of them may be the live one
 	}
 	s.pool.Retire(name, keep)
 }

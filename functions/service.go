@@ -31,8 +31,10 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/runner"
 	"github.com/ledgestore/ledge/functions/internal/scratch"
 	"github.com/ledgestore/ledge/functions/internal/tail"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/usage"
@@ -50,6 +52,9 @@ type Config struct {
 	// attached script, so Objects need not have any.
 	KV      *kvgate.Gate
 	Objects *pipeline.Pipeline
+
+	Cluster *cluster.Node    // nil on a single machine
+	Near    *nearcache.Cache // nil unless this is an edge node
 
 	Secrets *secret.Box // seals the scripts' secrets, which are refused without it
 
@@ -87,6 +92,10 @@ type Service struct {
 	assets  *assets.Store
 	reach   *reach
 
+	cluster  *cluster.Node
+	near     *nearcache.Cache
+	unfollow func()
+
 	pages      *pages.Store
 	durable    *durable.Directory
 	databases  *d1.Store
@@ -113,7 +122,7 @@ func Open(ctx context.Context, cfg Config) (*Service, error) {
 	}
 	s := &Service{
 		pool: runners, kv: cfg.KV, objects: cfg.Objects, meter: cfg.Meter, secrets: cfg.Secrets,
-		reach: newReach(cfg.AllowNet), log: log, now: cfg.Now,
+		reach: newReach(cfg.AllowNet), log: log, now: cfg.Now, cluster: cfg.Cluster, near: cfg.Near,
 	}
 	if s.now == nil {
 		s.now = time.Now
@@ -121,11 +130,13 @@ func Open(ctx context.Context, cfg Config) (*Service, error) {
 	s.assets = assets.New(cfg.Meta, cfg.Blobs, s.now)
 	s.catalog = catalog.New(cfg.Meta, s.assets)
 	s.hyperdrive = hyperdrive.New(cfg.Meta, cfg.Secrets)
-	s.pages = pages.Open(ctx, pages.Config{Meta: cfg.Meta, Log: log, Manual: cfg.Manual})
+	s.pages = pages.Open(ctx, pages.Config{Meta: cfg.Meta, Node: cfg.Cluster.Self().ID, Log: log, Manual: cfg.Manual})
 	s.openDatabases(cfg)
 	s.durable = durable.Open(ctx, durable.Config{
 		Pages: s.pages, Pool: runners, Scratch: scratch.New(cfg.ScratchDir, limits.AllScratchBytes), Log: log, Class: s.class,
+		Cluster: cfg.Cluster, Now: s.now,
 	})
+	s.unfollow = s.followDeploys(ctx, cfg.Meta)
 	s.startChores(ctx, cfg.Manual)
 	return s, nil
 }
@@ -140,7 +151,7 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 				return err
 			}
 		}
-		result.Response, err = s.pool.Run(ctx, w.version(), call, w, w.load)
+		result.Response, err = s.pool.Run(s.strict(ctx), w.version(), call, w, w.load)
 		return err
 	})
 	return result, err
@@ -149,7 +160,7 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 // admit places a call on a runner of its script's live version, and leaves it to be begun.
 func (s *Service) admit(ctx context.Context, call invoke.Call) (x *host.Exchange, err error) {
 	err = s.withLive(ctx, call.Script, func(w world) (err error) {
-		x, err = s.pool.Admit(ctx, w.version(), call, w, w.load)
+		x, err = s.pool.Admit(s.strict(ctx), w.version(), call, w, w.load)
 		return err
 	})
 	return x, err
@@ -159,6 +170,7 @@ func (s *Service) admit(ctx context.Context, call invoke.Call) (x *host.Exchange
 // successor if a deploy frees its code just then.
 func (s *Service) withLive(ctx context.Context, script string, use func(world) error) error {
 	var replaced string
+	ctx = s.near.Allow(ctx, nearcache.MaxAge)
 	for {
 		live, err := s.catalog.Live(ctx, script)
 		if err != nil {
@@ -171,7 +183,7 @@ func (s *Service) withLive(ctx context.Context, script string, use func(world) e
 		if !errors.Is(err, catalog.ErrNoCode) || live.Version == replaced {
 			return err
 		}
-		replaced = live.Version
+		replaced, ctx = live.Version, s.strict(ctx)
 	}
 }
 
@@ -186,6 +198,7 @@ func (s *Service) RunScheduled(ctx context.Context, script, cron string, due tim
 func (s *Service) Close() error {
 	s.stopChores()
 	s.chores.Wait()
+	s.unfollow()
 	s.databases.Close()
 	s.pool.Drain()
 	s.durable.Close()

@@ -28,7 +28,7 @@ func (w world) Binding(name string, call *invoke.Call) host.Binding {
 		switch {
 		case b.Name != name:
 		case b.Kind == settings.KV && w.kv != nil:
-			return storage.KV{Gate: w.kv, Script: w.script.Name, Namespace: b.Namespace, Log: w.log}
+			return storage.KV{Gate: w.kv, Script: w.script.Name, Namespace: b.Namespace, Shared: w.cluster != nil, Near: w.near, Log: w.log}
 		case b.Kind == settings.D1:
 			return w.databases.Binding(b.ID)
 		case b.Kind == settings.R2:

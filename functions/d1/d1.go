@@ -13,6 +13,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
@@ -58,6 +59,8 @@ type Config struct {
 	Now   func() time.Time
 	Log   *slog.Logger
 
+	Cluster *cluster.Node // nil on a single machine
+
 	// Fetch sends a request, which may use that much CPU time, to the object of a namespace.
 	Fetch func(ctx context.Context, namespace uint64, cpu time.Duration, r *web.Request) (*web.Response, error)
 }
@@ -67,19 +70,23 @@ type Store struct {
 	cfg       Config
 	records   *kvstore.Cache[Database]
 	transfers *transfers
+	hangUp    func() // on other nodes' inquiries
 }
 
 // New returns the store that is kept in cfg.Meta.
 func New(cfg Config) *Store {
-	return &Store{
+	s := &Store{
 		cfg:       cfg,
 		records:   kvstore.NewCache(cfg.Meta, recordPrefix, cachedRecords, decode[Database]),
-		transfers: newTransfers(cfg.Now),
+		transfers: newTransfers(cfg.Cluster.Self().ID, cfg.Now),
 	}
+	s.hangUp = cfg.Cluster.Answer(transferService, s.answerInquiry)
+	return s
 }
 
 // Close gives up the imports and exports that are under way.
 func (s *Store) Close() {
 	s.transfers.close()
+	s.hangUp()
 	s.records.Close()
 }

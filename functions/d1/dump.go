@@ -2,6 +2,7 @@ package d1
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 
@@ -49,7 +50,14 @@ func (s *Session) Import(ctx context.Context, name string) (id string, _ error) 
 	if !f.Upload || f.Waiting || !strings.HasPrefix(name, filesOf(s.Database)) {
 		return "", ErrNoFile
 	}
-	return s.store.transfers.start(s.Namespace, name, func(ctx context.Context) (Progress, error) {
+	return s.store.transfers.start(s.Namespace, name, func(ctx context.Context, id string) (Progress, error) {
+		f, err := s.store.reserve(ctx, f, id)
+		if err != nil {
+			return Progress{}, err
+		}
+		if f.Import != "" && f.Import != id {
+			return s.follow(ctx, f.Import)
+		}
 		body, err := s.store.open(ctx, f)
 		if err != nil {
 			return Progress{}, err
@@ -60,6 +68,27 @@ func (s *Session) Import(ctx context.Context, name string) (id string, _ error) 
 		}
 		return Progress{Imported: summary}, err
 	})
+}
+
+// reserve names the one transfer that may import a file, unless another has been
+// named: a client may repeat its request to another node.
+func (s *Store) reserve(ctx context.Context, f file, id string) (file, error) {
+	if s.cfg.Cluster == nil || f.Import != "" {
+		return f, nil
+	}
+	f.Import = id
+	if err := s.save(ctx, new(kvstore.Txn), f); err != nil && !errors.Is(err, ErrNoFile) {
+		return f, err
+	}
+	return s.file(ctx, f.name)
+}
+
+// follow returns the outcome of another transfer.
+func (s *Session) follow(ctx context.Context, id string) (progress Progress, err error) {
+	for !progress.Done && err == nil {
+		progress, err = s.Await(ctx, id)
+	}
+	return progress, err
 }
 
 // Export begins to write the database, as it is at one moment, to a file of SQL.
@@ -73,7 +102,7 @@ func (s *Session) Export(ctx context.Context, options DumpOptions) (id string, _
 	if err != nil {
 		return "", err
 	}
-	return s.store.transfers.start(s.Namespace, f.name, func(ctx context.Context) (Progress, error) {
+	return s.store.transfers.start(s.Namespace, f.name, func(ctx context.Context, _ string) (Progress, error) {
 		response, err := s.store.call(ctx, s.Database, limits.DumpCPU, r)
 		if err != nil {
 			return Progress{}, err

@@ -26,6 +26,7 @@ type file struct {
 	Waiting bool      `json:"waiting,omitempty"` // to be uploaded
 	Blob    uint64    `json:"blob,omitempty"`    // 0 if it has no bytes
 	Size    int64     `json:"size,omitempty"`
+	Import  string    `json:"import,omitempty"` // in a cluster, the id of the transfer that has taken it
 
 	name     string
 	revision kvstore.Revision

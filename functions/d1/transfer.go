@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -39,13 +40,14 @@ type transfers struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	now     func() time.Time
+	node    string // ends each id, in a cluster
 
 	mu  sync.Mutex
 	all []*transfer
 }
 
-func newTransfers(now func() time.Time) *transfers {
-	t := &transfers{now: now}
+func newTransfers(node string, now func() time.Time) *transfers {
+	t := &transfers{now: now, node: node}
 	t.ctx, t.stop = context.WithCancel(context.Background())
 	return t
 }
@@ -58,7 +60,7 @@ func (t *transfers) close() {
 }
 
 // start runs work, unless it has begun for this file already: a client may repeat a request.
-func (t *transfers) start(namespace uint64, file string, work func(context.Context) (Progress, error)) (id string, _ error) {
+func (t *transfers) start(namespace uint64, file string, work func(ctx context.Context, id string) (Progress, error)) (id string, _ error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.all = slices.DeleteFunc(t.all, func(x *transfer) bool { return !x.ended.IsZero() && t.now().Sub(x.ended) > limits.DumpLifetime })
@@ -80,10 +82,10 @@ func (t *transfers) start(namespace uint64, file string, work func(context.Conte
 	if t.ctx.Err() != nil {
 		return "", fmt.Errorf("%w: the server is stopping", ErrInterrupted)
 	}
-	x := &transfer{id: rand.Text(), file: file, namespace: namespace, done: make(chan struct{})}
+	x := &transfer{id: strings.TrimSuffix(rand.Text()+"."+t.node, "."), file: file, namespace: namespace, done: make(chan struct{})}
 	t.all = append(t.all, x)
 	t.running.Go(func() {
-		x.progress, x.err = work(t.ctx)
+		x.progress, x.err = work(t.ctx, x.id)
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		x.progress.Done, x.ended = true, t.now()
@@ -103,7 +105,14 @@ func (t *transfers) find(namespace uint64, id string) *transfer {
 
 // Await waits a while for an import or an export to end, and returns its error if it failed.
 func (s *Session) Await(ctx context.Context, id string) (Progress, error) {
-	x := s.store.transfers.find(s.Namespace, id)
+	if _, node, _ := strings.Cut(id, "."); node != s.store.transfers.node && s.store.cfg.Cluster != nil {
+		return s.store.inquire(ctx, node, inquiry{s.Namespace, id})
+	}
+	return s.store.transfers.await(ctx, s.Namespace, id)
+}
+
+func (t *transfers) await(ctx context.Context, namespace uint64, id string) (Progress, error) {
+	x := t.find(namespace, id)
 	if x == nil {
 		return Progress{}, fmt.Errorf("%w: if the server has restarted, an import took effect whole or not at all", ErrNoTransfer)
 	}

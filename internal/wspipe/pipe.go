@@ -25,7 +25,7 @@ type pipe struct {
 }
 
 // End is one end of a WebSocket. It is the Body of a response with status 101,
-// and whoever holds it must close it. No method calls out or waits.
+// and whoever holds it must close it. No method calls out, and only Relay waits.
 type End struct {
 	pipe *pipe
 	peer *End

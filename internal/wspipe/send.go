@@ -24,6 +24,9 @@ type charge struct {
 	releases []func()
 }
 
+// behind reports whether so many whole messages wait that their sender should pause.
+func (in *inbox) behind() bool { return in.bytes-in.partial.charge.bytes > pauseBytes }
+
 func (in *inbox) pop() parcel {
 	next := in.parcels[0]
 	if in.parcels[0], in.parcels = (parcel{}), in.parcels[1:]; len(in.parcels) == 0 {
@@ -114,12 +117,22 @@ func (e *End) admit(size int) bool {
 	return true
 }
 
+// Relay is Send for a message from another pipe. It first waits while the other end is behind.
+func (e *End) Relay(m Message) {
+	e.pipe.mu.Lock()
+	for e.peer.last == nil && e.peer.inbox.behind() {
+		e.pipe.drained.Wait()
+	}
+	e.pipe.mu.Unlock()
+	e.Send(m, false)
+}
+
 // awaitRoom waits while the other end is behind with e's messages, or e is far
 // behind with what may be the answers to them.
 func (e *End) awaitRoom() {
 	e.pipe.mu.Lock()
 	defer e.pipe.mu.Unlock()
-	for to := e.peer; to.last == nil && (to.inbox.bytes-to.inbox.partial.charge.bytes > pauseBytes || e.inbox.bytes > MessageBytes/2); {
+	for to := e.peer; to.last == nil && (to.inbox.behind() || e.inbox.bytes > MessageBytes/2); {
 		e.pipe.drained.Wait()
 	}
 }

@@ -2,6 +2,7 @@ package durable
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/pages"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
@@ -23,6 +25,9 @@ const (
 
 // alarms rings each alarm of the store's index when it is due. An alarm leaves
 // the index only by a commit after its handler, so it rings at least once.
+//
+// In a cluster each core node reads the index, and tries the alarms of the objects
+// that it has and a share of the others. Only the node with the claim can ring one.
 type alarms struct {
 	directory *Directory
 	nudged    chan struct{}
@@ -31,10 +36,13 @@ type alarms struct {
 	next    int64 // when the index will be read again, in Unix milliseconds
 	ringing map[host.Address]bool
 	shares  map[uint64]int // of those, by namespace
+
+	passed      map[host.Address]bool // found on other nodes, and left alone until passedUntil
+	passedUntil time.Time
 }
 
 func newAlarms(d *Directory) *alarms {
-	return &alarms{directory: d, nudged: make(chan struct{}, 1), ringing: map[host.Address]bool{}, shares: map[uint64]int{}}
+	return &alarms{directory: d, nudged: make(chan struct{}, 1), ringing: map[host.Address]bool{}, shares: map[uint64]int{}, passed: map[host.Address]bool{}}
 }
 
 func (a *alarms) run() {
@@ -81,19 +89,43 @@ func (a *alarms) nap() bool {
 func (a *alarms) scan(now time.Time) {
 	d := a.directory
 	a.mu.Lock()
-	a.next = math.MaxInt64
+	if a.next = math.MaxInt64; now.After(a.passedUntil) {
+		clear(a.passed)
+		a.passedUntil = now.Add(alarmPause)
+	}
 	a.mu.Unlock()
 	a.expect(now.Add(longestNap).UnixMilli())
+	ours := d.share()
 	err := d.Pages.Alarms(d.ctx, func(id pages.ID, due int64) bool {
 		if due > now.UnixMilli() {
 			a.expect(due)
 			return false
 		}
-		return a.begin(host.Address{Namespace: id.Namespace, ID: id.Object})
+		at := host.Address{Namespace: id.Namespace, ID: id.Object}
+		if !ours(at) || a.hasPassed(at) {
+			a.expect(now.Add(alarmPause).UnixMilli()) // the object may move, or its node die
+			return true
+		}
+		return a.begin(at)
 	})
-	if err != nil && d.ctx.Err() == nil {
+	if errors.Is(err, kvstore.ErrUnavailable) {
+		a.expect(time.Now().Add(alarmPause).UnixMilli())
+	} else if err != nil && d.ctx.Err() == nil {
 		d.Log.Warn("the alarms could not be read", "error", err)
 	}
+}
+
+// pass leaves an alarm to another node for a while.
+func (a *alarms) pass(at host.Address) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.passed[at] = true
+}
+
+func (a *alarms) hasPassed(at host.Address) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.passed[at]
 }
 
 // begin rings an alarm if its namespace has room, and reports whether any other has.

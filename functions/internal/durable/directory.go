@@ -7,6 +7,10 @@
 // one that has been replaced can tell nobody of a write that was lost.
 //
 // An object that sleeps holds nothing here but its hibernating WebSockets.
+//
+// In a cluster the claim is also the object's place. A call tries the node that last
+// had the object, or else its own, and a node that cannot claim the object names the
+// one that has. Such a refusal leaves the event untouched, so only then is it sent again.
 package durable
 
 import (
@@ -14,11 +18,14 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/pool"
 	"github.com/ledgestore/ledge/functions/internal/scratch"
+	"github.com/ledgestore/ledge/internal/cluster"
 )
 
 // ErrNoClass is what Config.Class wraps for a namespace that does not exist.
@@ -38,6 +45,8 @@ type Config struct {
 	Pages   *pages.Store
 	Pool    *pool.Pool
 	Scratch *scratch.Space
+	Cluster *cluster.Node // nil on a single machine
+	Now     func() time.Time
 	Log     *slog.Logger
 
 	// Class is called for every event, so it must be quick.
@@ -49,21 +58,29 @@ type Directory struct {
 	Config
 	alarms  *alarms
 	rosters host.Rosters
+	routes  routes
 	ctx     context.Context // ends when the directory closes
 	cancel  context.CancelFunc
 	keepers sync.WaitGroup
 
+	guests atomic.Int32 // links that other nodes have open
+	hangUp func()       // on those
+
 	mu        sync.Mutex
 	instances map[host.Address]*instance
+	parked    map[host.Address]*pages.Database // see park
 }
 
 // Open returns a directory, and starts on the alarms that are due.
 func Open(ctx context.Context, cfg Config) *Directory {
-	d := &Directory{Config: cfg, instances: map[host.Address]*instance{}}
+	d := &Directory{Config: cfg, instances: map[host.Address]*instance{}, parked: map[host.Address]*pages.Database{}}
 	d.ctx, d.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	d.alarms = newAlarms(d)
-	d.keepers.Go(d.alarms.run)
 	d.keepers.Go(d.patrol)
+	d.hangUp = d.Cluster.Handle(service, d.serve)
+	if !d.Cluster.Self().Edge {
+		d.keepers.Go(d.alarms.run)
+	}
 	return d
 }
 
@@ -73,6 +90,7 @@ func (d *Directory) Close() {
 	d.cancel()
 	d.mu.Unlock()
 	d.keepers.Wait()
+	d.dismissGuests()
 }
 
 // occupant returns the instance at an address. If there is none it makes one,
@@ -86,7 +104,9 @@ func (d *Directory) occupant(at host.Address, keep func(*instance)) (*instance, 
 	in := d.instances[at]
 	if in == nil {
 		in = &instance{at: at, ready: make(chan struct{}), stale: make(chan struct{}), gone: make(chan struct{})}
-		d.instances[at] = in
+		if d.instances[at] = in; d.Cluster != nil {
+			in.callers = newTally(d.Now())
+		}
 		d.keepers.Go(func() { keep(in) })
 	}
 	return in, nil
@@ -94,11 +114,12 @@ func (d *Directory) occupant(at host.Address, keep func(*instance)) (*instance, 
 
 // vacate ends an instance that has stopped using its database.
 func (d *Directory) vacate(in *instance) {
+	parked := d.park(in)
 	d.mu.Lock()
 	delete(d.instances, in.at)
 	d.mu.Unlock()
 	close(in.gone)
-	if in.db != nil {
+	if in.db != nil && !parked {
 		_ = in.db.Release(context.WithoutCancel(d.ctx)) // the next claim takes over all the same
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 func errUpdated() error  { return errReset("its code was updated") }
@@ -34,6 +35,8 @@ func (d *Directory) fault(at host.Address, err error) error {
 		return &wire.Fault{Message: "Durable Object reset because its storage is full: " + err.Error(), Reset: true}
 	case errors.Is(err, pages.ErrFenced):
 		return errReset("another instance has taken its place")
+	case errors.Is(err, kvstore.ErrUnavailable):
+		return errReset("its node cannot reach the cluster's database")
 	case errors.Is(err, catalog.ErrNoCode):
 		return errUpdated()
 	case errors.Is(err, host.ErrGone):

@@ -22,9 +22,13 @@ type instance struct {
 	at      host.Address
 	waiting atomic.Int32 // events, for ready or gone
 	ready   chan struct{}
-	stale   chan struct{} // closed once its version is not the live one
+	stale   chan struct{} // closed once it is to end, for cause
+	cause   error
 	staling sync.Once
 	gone    chan struct{} // closed once another may take its place
+
+	callers *tally                        // nil on a single machine
+	pause   atomic.Pointer[chan struct{}] // set while it tries to move, and closed after
 
 	// Set before ready is closed.
 	db       *pages.Database
@@ -33,7 +37,13 @@ type instance struct {
 	err      error // why it has no exchange
 }
 
-func (in *instance) outdate() { in.staling.Do(func() { close(in.stale) }) }
+// retire ends the instance once it has answered the events that it has.
+func (in *instance) retire(cause error) {
+	in.staling.Do(func() {
+		in.cause = cause
+		close(in.stale)
+	})
+}
 
 // await waits for a step in the instance's life, unless too many others are.
 func (in *instance) await(ctx context.Context, step <-chan struct{}) error {
@@ -57,21 +67,35 @@ func (d *Directory) live(in *instance, name *string) {
 		return
 	}
 	close(in.ready)
-	x := in.exchange
-	select {
-	case <-x.Settled():
-	case <-in.db.Lost():
-		x.Reset(d.fault(in.at, pages.ErrFenced))
-	case <-in.stale:
-		drain(x, errUpdated())
-	case <-d.ctx.Done():
-		drain(x, errStopping())
-	}
-	<-x.Settled()
+	d.attend(in)
+	<-in.exchange.Settled()
 	d.vacate(in)
 }
 
+// attend returns once an instance has ended.
+func (d *Directory) attend(in *instance) {
+	for x := in.exchange; ; {
+		select {
+		case node := <-in.callers.favourite():
+			if !d.move(in, node) {
+				continue
+			}
+		case <-x.Settled():
+		case <-in.db.Lost():
+			x.Reset(d.fault(in.at, pages.ErrFenced))
+		case <-in.stale:
+			drain(x, in.cause)
+		case <-d.ctx.Done():
+			drain(x, errStopping())
+		}
+		return
+	}
+}
+
 func (d *Directory) wake(in *instance, name *string) error {
+	if err := d.refusal(in.at); err != nil {
+		return err
+	}
 	class, err := d.Class(d.ctx, in.at.Namespace)
 	if err != nil {
 		return err
@@ -80,7 +104,7 @@ func (d *Directory) wake(in *instance, name *string) error {
 	if name != nil {
 		given = *name
 	}
-	if in.db, err = d.Pages.Claim(d.ctx, storageID(in.at), given); err != nil {
+	if in.db, err = d.claim(in.at, given); err != nil {
 		return err
 	}
 	head := in.db.Head()
@@ -92,7 +116,7 @@ func (d *Directory) wake(in *instance, name *string) error {
 	if err != nil {
 		return err
 	}
-	home := host.Residence{Address: in.at, Database: db, Scratch: d.Scratch.File(), Rosters: &d.rosters, Self: d.Stub(in.at, name, 0)}
+	home := host.Residence{Address: in.at, Database: db, Scratch: d.Scratch.File(), Rosters: &d.rosters, Self: d.stub(in.at, name, 0)}
 	if in.exchange, err = d.Pool.House(d.ctx, class.Version, class.Script, home, class.World, class.Load); err != nil {
 		return err
 	}

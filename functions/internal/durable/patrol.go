@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 const patrolEvery = time.Second
@@ -17,7 +19,9 @@ func (d *Directory) patrol() {
 	for {
 		select {
 		case <-ticker.C:
-			d.review()
+			if d.review(); d.Cluster != nil {
+				d.reviewPlaces()
+			}
 		case <-d.ctx.Done():
 			return
 		}
@@ -25,31 +29,53 @@ func (d *Directory) patrol() {
 }
 
 func (d *Directory) review() {
-	d.mu.Lock()
-	instances := slices.Collect(maps.Values(d.instances))
-	d.mu.Unlock()
-	instances = slices.DeleteFunc(instances, func(in *instance) bool { return !in.awake() })
-
+	instances := d.awake()
+	ctx := d.fromNow(d.ctx)
 	live := map[uint64]string{} // read only now, so never older than an instance's
 	for _, in := range instances {
 		namespace := in.at.Namespace
 		if _, known := live[namespace]; !known {
-			class, err := d.Class(d.ctx, namespace)
-			if err != nil && !errors.Is(err, ErrNoClass) {
+			class, err := d.Class(ctx, namespace)
+			if errors.Is(err, kvstore.ErrUnavailable) {
+				return
+			} else if err != nil && !errors.Is(err, ErrNoClass) {
 				continue
 			}
 			live[namespace] = class.Version
 		}
 		if live[namespace] != in.version {
-			in.outdate()
+			in.retire(errUpdated())
 		}
 	}
 }
 
-func (in *instance) awake() bool {
+// reviewPlaces gives up what this node should no longer have.
+func (d *Directory) reviewPlaces() {
+	d.routes.expire(time.Now())
+	leaving := !d.hosting()
+	if d.releaseParked(leaving); !leaving {
+		return
+	}
+	instances := d.awake()
+	for _, in := range instances {
+		in.retire(errReset("its node is being drained"))
+	}
+	if len(instances) == 0 {
+		d.Pages.Resign(d.ctx) // a claim whose release has failed would keep its object from every node
+	}
+}
+
+func (d *Directory) awake() []*instance {
+	d.mu.Lock()
+	instances := slices.Collect(maps.Values(d.instances))
+	d.mu.Unlock()
+	return slices.DeleteFunc(instances, func(in *instance) bool { return !closed(in.ready) || in.err != nil })
+}
+
+func closed(c <-chan struct{}) bool {
 	select {
-	case <-in.ready:
-		return in.err == nil
+	case <-c:
+		return true
 	default:
 		return false
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // ring makes one attempt at an object's alarm, and reports whether that has left
-// the alarm cleared or changed.
+// the alarm cleared, changed or to another node.
 func (d *Directory) ring(at host.Address) (moved bool) {
 	head, err := d.Pages.Head(d.ctx, storageID(at))
 	alarm := head.Alarm
@@ -23,6 +23,10 @@ func (d *Directory) ring(at host.Address) (moved bool) {
 	if err = d.attempt(at, alarm); err == nil {
 		head, err = d.Pages.Head(d.ctx, storageID(at))
 		return err == nil && head.Alarm != alarm
+	}
+	if _, elsewhere := d.misplaced(err); elsewhere {
+		d.alarms.pass(at)
+		return true
 	}
 	if !d.blamed(err) {
 		return false
@@ -45,6 +49,9 @@ func (d *Directory) attempt(at host.Address, alarm pages.Alarm) error {
 	defer cancel()
 	event := &host.AlarmEvent{Alarm: wire.Alarm{Time: alarm.Time, Retries: alarm.Retries, Last: alarm.Retries >= limits.AlarmRetries}}
 	err := d.reach(ctx, at, nil, func(in *instance) error {
+		if now := in.db.Head().Alarm; now.Time == alarm.Time && now.Retries > alarm.Retries {
+			return nil // another node has made this attempt
+		}
 		wait, err := in.exchange.Visit(ctx, event)
 		if err == nil {
 			err = wait()
@@ -54,7 +61,7 @@ func (d *Directory) attempt(at host.Address, alarm pages.Alarm) error {
 		}
 		return err
 	})
-	if err == nil || errors.Is(err, host.ErrGone) {
+	if _, elsewhere := d.misplaced(err); err == nil || elsewhere || errors.Is(err, host.ErrGone) {
 		return err
 	}
 	return d.fault(at, err)
@@ -73,7 +80,7 @@ func (d *Directory) withClaim(at host.Address, use func(*pages.Database) error) 
 		used := make(chan error, 1)
 		in, err := d.occupant(at, func(in *instance) {
 			var err error
-			if in.db, err = d.Pages.Claim(d.ctx, storageID(at), ""); err == nil {
+			if in.db, err = d.claim(at, ""); err == nil {
 				err = use(in.db)
 			}
 			used <- err

@@ -4,15 +4,18 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/pages"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // maxAttempts bounds the instances that may end just as an event reaches them.
 const maxAttempts = 8
 
-// stub is the one way to an object. It is plain data, and holds nothing of the object's.
+// stub is the way to an object on this node. It is plain data, and holds nothing of the object's.
 type stub struct {
 	directory *Directory
 	at        host.Address
@@ -23,6 +26,13 @@ type stub struct {
 // Stub returns the way to an object, for a caller that depth scripts are waiting
 // on. name is what its id was made from, or nil.
 func (d *Directory) Stub(at host.Address, name *string, depth int) host.Target {
+	if d.Cluster != nil {
+		return seeker{d.stub(at, name, depth)}
+	}
+	return d.stub(at, name, depth)
+}
+
+func (d *Directory) stub(at host.Address, name *string, depth int) *stub {
 	s := &stub{directory: d, at: at, depth: depth}
 	if name != nil && len(*name) <= limits.ObjectNameBytes {
 		s.name = new(strings.Clone(*name)) // which would otherwise pin the frame that it came in
@@ -32,16 +42,29 @@ func (d *Directory) Stub(at host.Address, name *string, depth int) host.Target {
 
 // Visit wakes the object if need be. Its errors are fit for a script to see.
 func (s *stub) Visit(ctx context.Context, e host.Event) (wait func() error, err error) {
+	wait, err = s.visit(ctx, e, "")
+	return wait, s.explain(ctx, err)
+}
+
+// visit counts the event for the node that it came from, or with "" for this one.
+// If it fails, the event is untouched.
+func (s *stub) visit(ctx context.Context, e host.Event, from string) (wait func() error, err error) {
 	d := s.directory
 	ctx = host.WithDepth(ctx, s.depth)
 	err = d.reach(ctx, s.at, s.name, func(in *instance) (err error) {
-		wait, err = in.exchange.Visit(ctx, e)
+		if wait, err = in.exchange.Visit(ctx, e); err == nil && in.callers != nil {
+			in.callers.count(from, d.Now())
+		}
 		return err
 	})
-	if err != nil && ctx.Err() == nil {
-		err = d.fault(s.at, err)
-	}
 	return wait, err
+}
+
+func (s *stub) explain(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return s.directory.fault(s.at, err)
 }
 
 // reach calls use with an instance of the live version, and with its successor if
@@ -73,10 +96,33 @@ func (d *Directory) enter(ctx context.Context, in *instance) error {
 	if in.err != nil {
 		return in.err
 	}
+	if pause := in.pause.Load(); pause != nil {
+		if err := in.await(ctx, *pause); err != nil {
+			return err
+		}
+	}
+	ctx = d.fromNow(ctx)
 	class, err := d.Class(ctx, in.at.Namespace)
-	if err == nil && class.Version != in.version {
-		in.outdate()
+	if err != nil {
+		return err
+	}
+	if class.Version != in.version {
+		in.retire(errUpdated())
+	}
+	if closed(in.stale) {
+		return host.ErrGone
+	}
+	if err = in.db.Confirm(ctx); errors.Is(err, pages.ErrFenced) {
+		in.exchange.Reset(d.fault(in.at, err))
 		return host.ErrGone
 	}
 	return err
+}
+
+// fromNow lets the cached reads under ctx share one question to a cluster's database.
+func (d *Directory) fromNow(ctx context.Context) context.Context {
+	if d.Cluster == nil {
+		return ctx
+	}
+	return kvstore.AsOf(ctx, time.Now())
 }

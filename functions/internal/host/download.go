@@ -58,6 +58,8 @@ func interrupt(body io.Reader) {
 		_ = b.Close() // it cannot fail
 	case *download:
 		b.stop(errAborted)
+	case interface{ Interrupt() }: // on another node
+		b.Interrupt()
 	}
 }
 
@@ -106,6 +108,15 @@ type upload struct {
 
 	mu              sync.Mutex
 	reading, closed bool
+}
+
+// Guard returns body as one that may be closed at any time, from anywhere.
+func Guard(body io.ReadCloser) io.ReadCloser {
+	switch body.(type) {
+	case *upload, *loan:
+		return body
+	}
+	return &upload{content: &handle{body: body}, source: body, release: func() {}}
 }
 
 func (u *upload) Read(p []byte) (int, error) {

@@ -38,6 +38,16 @@ func (x *Exchange) Answering() bool {
 	return !x.ended && (x.visits.awaited+len(x.streams) > 0 || x.resident.paging.Load() > 0)
 }
 
+// Evict ends an object if that loses nothing but its memory, and reports whether it has ended.
+func (x *Exchange) Evict() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if !x.ended && x.idle() {
+		x.evict()
+	}
+	return x.ended
+}
+
 func (x *Exchange) evict() {
 	x.endLocked(errEvicted)
 	x.runner.conn.Signal(wire.Abort, x.id, 0)

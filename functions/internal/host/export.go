@@ -9,7 +9,8 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-var errStubBroken = errors.New("the RPC stub is broken: the request or the object that made it is over")
+// ErrStubBroken is the answer of a Stub that leads nowhere any more.
+var ErrStubBroken = errors.New("the RPC stub is broken: the request or the object that made it is over")
 
 // Stub is the right to call something that a script has exported. It has one
 // holder, and takes only an InvokeEvent.
@@ -43,7 +44,7 @@ func (e *export) Visit(ctx context.Context, event Event) (wait func() error, err
 	x := e.exchange
 	call, ok := event.(*InvokeEvent)
 	if !ok || e.loan.over.Load() {
-		return nil, errStubBroken
+		return nil, ErrStubBroken
 	}
 	call.export = e.id
 
@@ -54,7 +55,7 @@ func (e *export) Visit(ctx context.Context, event Event) (wait func() error, err
 	answer, err := x.Visit(ctx, call)
 	if err != nil {
 		if leave(); errors.Is(err, ErrGone) {
-			err = errStubBroken
+			err = ErrStubBroken
 		}
 		return nil, err
 	}

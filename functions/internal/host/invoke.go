@@ -30,7 +30,7 @@ func (x *Exchange) prepareInvoke(payload []byte) (job, error) {
 	}
 	target, err := x.callee(&m)
 	if err != nil {
-		args.close()
+		args.Close()
 		return nil, err
 	}
 	e := &InvokeEvent{Path: m.Path, Get: m.Get, Args: args}
@@ -40,7 +40,7 @@ func (x *Exchange) prepareInvoke(payload []byte) (job, error) {
 			err = wait()
 		}
 		if err != nil {
-			args.close()
+			args.Close()
 			return nil, err
 		}
 		return &wire.Result{Threw: e.Threw, Value: x.lendParcel(&e.Result)}, nil

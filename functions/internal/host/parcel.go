@@ -26,7 +26,8 @@ type Payload struct {
 	Length int64         // of Body, or web.UnknownLength
 }
 
-func (p *Parcel) close() {
+// Close lets go of all that the parcel carries.
+func (p *Parcel) Close() {
 	for _, payload := range append([]Payload{p.Value}, p.Bodies...) {
 		if payload.Body != nil {
 			_ = payload.Body.Close() // it was only read from
@@ -66,7 +67,7 @@ func (x *Exchange) claimParcel(m *wire.Parcel, tenant bool) (p Parcel, err error
 		err = errTooManyHandles
 	}
 	if err != nil {
-		p.close()
+		p.Close()
 	}
 	return p, err
 }

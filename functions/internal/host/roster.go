@@ -62,6 +62,30 @@ func (rs *Rosters) join(home *Residence, create bool) *roster {
 	return r
 }
 
+func (rs *Rosters) find(at Address) *roster {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.all[at]
+}
+
+// HasSockets reports whether an object has any.
+func (rs *Rosters) HasSockets(at Address) bool {
+	r := rs.find(at)
+	if r == nil {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.members) > 0
+}
+
+// Disband ends the sockets of an object that is no longer this node's.
+func (rs *Rosters) Disband(at Address) {
+	if r := rs.find(at); r != nil {
+		r.restart("the Durable Object has moved")
+	}
+}
+
 func (r *roster) addUsers(n int) {
 	r.home.mu.Lock()
 	defer r.home.mu.Unlock()
@@ -84,12 +108,7 @@ func (x *Exchange) leaveRoster(cause error) {
 		return
 	}
 	if !errors.Is(cause, errEvicted) && !x.idle() {
-		r.mu.Lock()
-		all := slices.Collect(maps.Values(r.members))
-		r.mu.Unlock()
-		for _, m := range all {
-			r.expel(m, wspipe.CodeRestart, "the Durable Object was reset")
-		}
+		r.restart("the Durable Object was reset")
 	}
 	r.addUsers(-1)
 }
@@ -105,6 +124,16 @@ func (r *roster) add(end *wspipe.End, record *wire.SocketRecord) error {
 	r.addUsers(1)
 	end.Listen(func(message wspipe.Message) { r.receive(m, message) })
 	return nil
+}
+
+// restart ends every socket with the code that tells a client to connect again.
+func (r *roster) restart(reason string) {
+	r.mu.Lock()
+	all := slices.Collect(maps.Values(r.members))
+	r.mu.Unlock()
+	for _, m := range all {
+		r.expel(m, wspipe.CodeRestart, reason)
+	}
 }
 
 // expel ends a socket without telling the object.

@@ -20,7 +20,7 @@ type FetchEvent struct {
 	CF      []byte        // request.cf in JSON, or nil
 	CPU     time.Duration // its allowance, or zero for the script's
 
-	response *web.Response
+	Response *web.Response
 }
 
 // Fetch sends e to an object. Like a Fetcher, it may go on reading the request's
@@ -36,7 +36,7 @@ func Fetch(ctx context.Context, object Target, e *FetchEvent) (*web.Response, er
 	if err != nil {
 		return nil, err
 	}
-	return e.response, nil
+	return e.Response, nil
 }
 
 // objectFetcher returns where a stub's fetch leads, for the call being prepared.
@@ -50,7 +50,7 @@ func (x *Exchange) objectFetcher(m *wire.Subrequest) (Fetcher, error) {
 func (e *FetchEvent) frame(x *Exchange) (wire.Kind, wire.Message) {
 	r := e.Request
 	m := &wire.ObjectRequest{Request: wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, CF: e.CF}, CPU: e.CPU}
-	if data, ok := atHand(r.Body); ok {
+	if data, ok := AtHand(r.Body); ok {
 		m.Body = wire.Body{Place: wire.Inline, Data: data, Length: int64(len(data))}
 	} else if r.Body != nil {
 		m.Body = x.lendForVisit(&handle{body: r.Body, length: r.Length})
@@ -58,8 +58,8 @@ func (e *FetchEvent) frame(x *Exchange) (wire.Kind, wire.Message) {
 	return wire.VisitFetch, m
 }
 
-// atHand returns a short body that is already in memory, which saves a round trip.
-func atHand(body io.Reader) ([]byte, bool) {
+// AtHand returns a short body that is already in memory, which saves a round trip.
+func AtHand(body io.Reader) ([]byte, bool) {
 	if u, ok := body.(*upload); ok {
 		body = u.source
 	}
@@ -85,22 +85,22 @@ func (e *FetchEvent) accept(x *Exchange, payload []byte) error {
 	if err := x.checkUpgrade(e.Request, response); err != nil {
 		return err
 	}
-	e.response = response
+	e.Response = response
 	if d, ok := coding.Beneath(content.body).(*download); ok {
 		d.keep()
 	}
 	if response.Header.Has("content-encoding") && response.Status != http.StatusSwitchingProtocols {
-		x.world.Coder().Encode(e.response, m.Encoded)
+		x.world.Coder().Encode(e.Response, m.Encoded)
 	}
 	return nil
 }
 
-func (e *FetchEvent) discard() { _ = e.response.Close() } // it was never read
+func (e *FetchEvent) discard() { _ = e.Response.Close() } // it was never read
 
 func (e *FetchEvent) describe() invoke.TraceEvent {
 	event := tail.Describe(&invoke.Call{Request: e.Request, CF: e.CF})
-	if e.response != nil {
-		event.Response = &invoke.TraceResponse{Status: e.response.Status}
+	if e.Response != nil {
+		event.Response = &invoke.TraceResponse{Status: e.Response.Status}
 	}
 	return event
 }

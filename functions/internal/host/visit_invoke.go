@@ -37,7 +37,7 @@ func (e *InvokeEvent) accept(x *Exchange, payload []byte) (err error) {
 	return err
 }
 
-func (e *InvokeEvent) discard() { e.Result.close() }
+func (e *InvokeEvent) discard() { e.Result.Close() }
 
 func (e *InvokeEvent) describe() invoke.TraceEvent {
 	return invoke.TraceEvent{RPCMethod: strings.Join(e.Path, ".")}

@@ -55,6 +55,7 @@ type Pools struct {
 	meta     *kvstore.Store
 	secrets  *secret.Box
 	loanTime time.Duration
+	unwatch  func() // a change that the feed misses is found by the next Connect
 
 	mu    sync.Mutex
 	pools map[string]*pool // nil once closed
@@ -62,11 +63,14 @@ type Pools struct {
 
 // New returns the pools of the configs in meta.
 func New(meta *kvstore.Store, secrets *secret.Box) *Pools {
-	return &Pools{meta: meta, secrets: secrets, loanTime: maxLoan, pools: map[string]*pool{}}
+	p := &Pools{meta: meta, secrets: secrets, loanTime: maxLoan, pools: map[string]*pool{}}
+	p.unwatch = meta.Watch(configPrefix, func(key string) { p.retire(strings.TrimPrefix(key, configPrefix)) })
+	return p
 }
 
 // Close ends every session and connection.
 func (p *Pools) Close() {
+	p.unwatch()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, pool := range p.pools {
@@ -134,9 +138,6 @@ func (p *Pools) save(ctx context.Context, c Config, old record) (Config, error) 
 	if err = p.meta.Commit(ctx, &txn); errors.Is(err, kvstore.ErrConflict) {
 		err = invalid(fmt.Errorf("the name %.70q or the id %q is taken", c.Name, c.ID))
 	}
-	if err == nil {
-		p.retire(c.ID)
-	}
 	return r.Config, err
 }
 
@@ -168,10 +169,7 @@ func (p *Pools) Delete(ctx context.Context, id string) (Config, error) {
 	txn.IfRevision(configPrefix+r.ID, r.revision)
 	txn.Delete(configPrefix + r.ID)
 	txn.Delete(namePrefix + r.Name)
-	if err = p.meta.Commit(ctx, &txn); err == nil {
-		p.retire(r.ID)
-	}
-	return r.Config, err
+	return r.Config, p.meta.Commit(ctx, &txn)
 }
 
 func (p *Pools) find(ctx context.Context, id string) (record, error) {

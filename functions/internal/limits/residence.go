@@ -23,3 +23,14 @@ const (
 	AlarmBackoff = 2 * time.Second // before the first retry, and doubled for each
 	AlarmsAtOnce = 256             // in the server; one namespace may have half
 )
+
+// A Durable Object's place in a cluster.
+const (
+	ObjectSearch = 10 * time.Second // for a call to find the node that has it, which outlasts a dead one's lease
+
+	// It moves to a node that has made over two-thirds of its calls, counted over at least this long and this many.
+	MoveWindow = 5 * time.Second
+	MoveCalls  = 20
+
+	MovePause = 500 * time.Millisecond // that new calls wait for it to fall idle; if it does not, it stays
+)

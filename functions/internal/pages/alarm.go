@@ -40,10 +40,15 @@ func (s *Store) Alarms(ctx context.Context, fn func(id ID, due int64) bool) erro
 	return c.Err()
 }
 
-// WatchAlarms calls fn with the due time of each alarm that is set or removed.
-// fn must be quick, and must not write.
+// WatchAlarms calls fn with the due time of each alarm that is set or removed,
+// and with zero if some were missed. fn must be quick, and must not write.
 func (s *Store) WatchAlarms(fn func(due int64)) (stop func()) {
-	return s.meta.Watch(alarms, func(key string) { fn(dueOf(key)) })
+	stopKeys := s.meta.Watch(alarms, func(key string) { fn(dueOf(key)) })
+	stopGaps := s.meta.WatchGaps(func() { fn(0) })
+	return func() {
+		stopKeys()
+		stopGaps()
+	}
 }
 
 // SwapAlarm replaces the alarm if it is still from, and reports whether it was.

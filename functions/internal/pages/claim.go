@@ -28,17 +28,28 @@ func encodeOwner(lease kvstore.Lease) []byte {
 	return w
 }
 
-// liveLease returns the lease that an owner record names, if that is still held.
-func (s *Store) liveLease(ctx context.Context, owner kvstore.Entry) (lease kvstore.Lease, held bool, err error) {
-	if owner.Revision == 0 {
-		return lease, false, nil
-	}
+func decodeOwner(owner kvstore.Entry) (kvstore.Lease, error) {
 	r := wire.NewReader(owner.Value)
-	if lease = (kvstore.Lease{Name: r.Text(), Token: r.Text()}); r.Err() != nil {
-		return lease, false, fmt.Errorf("%w: the owner record %q", kvstore.ErrCorrupt, owner.Key)
+	lease := kvstore.Lease{Name: r.Text(), Token: r.Text()}
+	if r.Err() != nil {
+		return lease, fmt.Errorf("%w: the owner record %q", kvstore.ErrCorrupt, owner.Key)
 	}
-	held, err = s.meta.Held(ctx, lease)
-	return lease, held, err
+	return lease, nil
+}
+
+// checkVacant returns an OwnedError if a record names a lease that is held, and is not t's.
+func (s *Store) checkVacant(ctx context.Context, owner kvstore.Entry, t *tenure) error {
+	if owner.Revision == 0 {
+		return nil
+	}
+	lease, err := decodeOwner(owner)
+	if err != nil || lease == t.lease {
+		return err
+	}
+	if held, err := s.meta.Held(ctx, lease); err != nil || !held {
+		return err
+	}
+	return &OwnedError{Node: nodeOf(lease)}
 }
 
 // Claim makes the caller the object's only owner, in a time that does not depend
@@ -69,12 +80,8 @@ func (d *Database) takeOver(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	lease, held, err := s.liveLease(ctx, owner)
-	if err != nil {
+	if err := s.checkVacant(ctx, owner, d.tenure); err != nil {
 		return err
-	}
-	if held && lease != d.tenure.lease {
-		return &OwnedError{Node: nodeOf(lease)}
 	}
 	d.fence = owner.Revision
 	txn, record := d.begin(), encodeOwner(d.tenure.lease)

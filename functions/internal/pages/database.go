@@ -38,6 +38,19 @@ func (d *Database) Head() Head { return d.view.Load().head }
 // Lost is closed when this node loses its lease, after which another may claim the object.
 func (d *Database) Lost() <-chan struct{} { return d.tenure.lost }
 
+// Confirm returns ErrFenced if another has claimed the object. A read from memory
+// commits nothing, so only this keeps a node that was paused from giving a stale one.
+func (d *Database) Confirm(ctx context.Context) error {
+	if d.store.fences == nil {
+		return nil
+	}
+	fence, err := d.store.fences.Get(ctx, d.id.key(owners))
+	if errors.Is(err, kvstore.ErrNotFound) || err == nil && fence != d.fence {
+		return ErrFenced
+	}
+	return err
+}
+
 // write runs step alone, and remembers its failure.
 func (d *Database) write(step func() error) error {
 	d.writing.Lock()

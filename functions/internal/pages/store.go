@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
@@ -45,6 +46,8 @@ const (
 	_ = uint(admittedBytes/2 - stepBytes - commitBytes - 2*PageBytes) // a full step can be admitted
 )
 
+const cachedFences = 16_384
+
 // What the use of a database can fail with, beside the metadata store's errors.
 var (
 	ErrFenced  = errors.New("the object has another owner now")
@@ -55,7 +58,7 @@ var (
 // Config says where a Store keeps its records.
 type Config struct {
 	Meta   *kvstore.Store
-	Node   string // names this node to the others; "" makes a name up
+	Node   string // names this node to the others; "" on a single machine
 	Log    *slog.Logger
 	Manual bool // sweep only when Maintain is called
 }
@@ -66,9 +69,10 @@ type Store struct {
 	node      string
 	log       *slog.Logger
 	admission *share.Pool
+	fences    *kvstore.Cache[kvstore.Revision] // of owner records; nil on a single machine
 
-	mu     sync.Mutex
-	tenure *tenure // nil until a claim needs one
+	tenure    atomic.Pointer[tenure] // nil until a claim needs one
+	acquiring chan struct{}          // holds a token while one is begun
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -77,10 +81,14 @@ type Store struct {
 // Open returns a store, which must be closed before its metadata store is.
 func Open(ctx context.Context, cfg Config) *Store {
 	s := &Store{meta: cfg.Meta, node: cmp.Or(cfg.Node, rand.Text()), log: cfg.Log, admission: share.New("page writes", admittedBytes, patience)}
+	s.acquiring = make(chan struct{}, 1)
+	if cfg.Node != "" {
+		s.fences = kvstore.NewCache(cfg.Meta, owners, cachedFences, func(e kvstore.Entry) (kvstore.Revision, error) { return e.Revision, nil })
+	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.workers.Go(func() { s.keepLease(ctx) })
 	if !cfg.Manual {
-		s.workers.Go(func() { s.keepUp(ctx) })
+		s.workers.Go(func() { s.meta.Lead(ctx, sweepLease, s.keepUp) })
 	}
 	return s
 }
@@ -89,6 +97,9 @@ func Open(ctx context.Context, cfg Config) *Store {
 func (s *Store) Close() {
 	s.stop()
 	s.workers.Wait()
+	if s.fences != nil {
+		s.fences.Close()
+	}
 }
 
 // commit applies txn, which carries size bytes of records, once it is admitted.

@@ -9,7 +9,10 @@ import (
 	"github.com/ledgestore/ledge/kvstore"
 )
 
-const sweepInterval = time.Minute
+const (
+	sweepInterval = time.Minute // which also makes up for a drop that the feed has missed
+	sweepLease    = "object-sweep"
+)
 
 // Drop adds to txn the deletion of a namespace. Its objects are fenced at that
 // commit, and their records are freed in the background.
@@ -104,8 +107,13 @@ func (s *Store) sweepOwners(ctx context.Context) error {
 		txn, n = new(kvstore.Txn), 0
 		return unlessConflict(err)
 	}
+	held := map[kvstore.Lease]bool{} // one that is lost meanwhile waits for the next sweep
 	err := s.meta.Each(ctx, owners, func(e kvstore.Entry) error {
-		if _, held, err := s.liveLease(ctx, e); held || err != nil {
+		lease, err := decodeOwner(e)
+		if _, known := held[lease]; !known && err == nil {
+			held[lease], err = s.meta.Held(ctx, lease)
+		}
+		if held[lease] || err != nil {
 			return err
 		}
 		txn.IfRevision(e.Key, e.Revision)
