@@ -10,11 +10,17 @@ import (
 
 // batch folds transactions into one revision. Each sees those before it.
 type batch struct {
-	index    *index.Index
+	ground   ground
 	revision uint64
-	digest   index.Digest
 	slots    map[string]*slot
 	written  []*slot // in order of first write, so that a record is reproducible
+}
+
+// ground is the store as it was before a batch.
+type ground interface {
+	// Pair may leave out a value that is too long for a counter or a course.
+	Pair(key []byte) (index.Pair, error)
+	AnyUnder(prefix string, match func(key []byte) bool) (bool, error)
 }
 
 // slot is a key that the batch has looked at. A zero Revision means absent.
@@ -23,9 +29,9 @@ type slot struct {
 	written       bool
 }
 
-func newBatch(x *index.Index, digest index.Digest, txns int) *batch {
+func newBatch(g ground, revision uint64, txns int) *batch {
 	const usualKeys = 4 // that one transaction brings
-	return &batch{index: x, revision: x.Published() + 1, digest: digest, slots: make(map[string]*slot, usualKeys*txns)}
+	return &batch{ground: g, revision: revision, slots: make(map[string]*slot, usualKeys*txns)}
 }
 
 // fold applies txn whole or not at all.
@@ -66,7 +72,7 @@ func (b *batch) slot(key string) (*slot, error) {
 		return s, nil
 	}
 	raw := []byte(key)
-	p, _, err := b.index.Get(raw)
+	p, err := b.ground.Pair(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -99,14 +105,14 @@ func (b *batch) checkEmpty(prefix string) error {
 			return ErrConflict
 		}
 	}
-	c := b.index.Scan([]byte(prefix))
-	defer c.Close()
-	for ok := c.Seek(nil); ok; ok = c.Next() {
-		if _, deleted := b.slots[string(c.Pair().Key)]; !deleted {
-			return ErrConflict
-		}
+	found, err := b.ground.AnyUnder(prefix, func(key []byte) bool {
+		_, deleted := b.slots[string(key)]
+		return !deleted
+	})
+	if found {
+		return ErrConflict
 	}
-	return c.Err()
+	return err
 }
 
 func (b *batch) mutate(s *slot, m mutation) {
@@ -124,9 +130,9 @@ func (b *batch) mutate(s *slot, m mutation) {
 	}
 }
 
-// record returns the batch's net effect.
-func (b *batch) record() record {
-	r := record{digest: b.digest, changes: make([]change, 0, len(b.written))}
+// record returns the batch's net effect on pairs that had a digest.
+func (b *batch) record(digest index.Digest) record {
+	r := record{digest: digest, changes: make([]change, 0, len(b.written))}
 	for _, s := range b.written {
 		existed, exists := s.before.Revision != 0, s.after.Revision != 0
 		if existed {

@@ -2,6 +2,7 @@ package kvstore
 
 import (
 	"context"
+	"errors"
 	"hash/maphash"
 	"sync"
 )
@@ -15,7 +16,8 @@ const (
 )
 
 // Cache holds decoded entries from under one prefix, and is never stale: an
-// entry leaves it before a change to that entry can be read anywhere.
+// entry leaves it before a change to that entry can be read anywhere. In a
+// shared store a hit waits to hear what others have committed; see AsOf.
 type Cache[T any] struct {
 	store    *Store
 	decode   func(Entry) (T, error)
@@ -34,7 +36,8 @@ type cacheShard[T any] struct {
 
 type cached[T any] struct {
 	value  T
-	weight int
+	weight int32
+	absent bool // which only a shared store remembers, where finding out is slow
 }
 
 // NewCache returns a cache of about capacity small entries. Callers share the
@@ -44,26 +47,38 @@ func NewCache[T any](s *Store, prefix string, capacity int, decode func(Entry) (
 	for i := range c.shards {
 		c.shards[i].entries = map[string]cached[T]{}
 	}
-	c.stop = s.feed.add(&watcher{prefix: prefix, before: c.invalidate})
+	c.stop = s.feeds.caches.add(&listener{prefix: prefix, changed: c.invalidate, missed: c.empty})
 	return c
 }
 
 // Get returns the decoded entry under key, or ErrNotFound.
-func (c *Cache[T]) Get(_ context.Context, key string) (T, error) {
+func (c *Cache[T]) Get(ctx context.Context, key string) (T, error) {
 	shard := &c.shards[maphash.String(c.seed, key)%cacheShards]
-	shard.mu.RLock()
-	hit, ok := shard.entries[key]
-	shard.mu.RUnlock()
-	if ok {
+	var none T
+	hit, ok := shard.find(key)
+	if ok && c.store.shared != nil {
+		if err := c.store.shared.barrier(ctx); err != nil {
+			return none, err
+		}
+		hit, ok = shard.find(key)
+	}
+	switch {
+	case hit.absent, key == "":
+		return none, ErrNotFound
+	case ok:
 		return hit.value, nil
 	}
-	entry, at, err := c.store.get(key)
+	entry, at, err := c.store.engine.get(ctx, key)
+	weight := int32(1 + (len(key)+len(entry.Value))/cacheUnitBytes)
 	if err != nil {
-		return hit.value, err
+		if c.store.shared != nil && errors.Is(err, ErrNotFound) {
+			shard.keep(key, cached[T]{weight: weight, absent: true}, at, c.capacity)
+		}
+		return none, err
 	}
 	value, err := c.decode(entry)
 	if err == nil {
-		shard.keep(key, cached[T]{value, 1 + (len(key)+len(entry.Value))/cacheUnitBytes}, at, c.capacity)
+		shard.keep(key, cached[T]{value: value, weight: weight}, at, c.capacity)
 	}
 	return value, err
 }
@@ -77,23 +92,39 @@ func (c *Cache[T]) invalidate(key []byte, at Revision) {
 	defer shard.mu.Unlock()
 	shard.floor = at
 	if old, ok := shard.entries[string(key)]; ok {
-		shard.weight -= old.weight
+		shard.weight -= int(old.weight)
 		delete(shard.entries, string(key))
 	}
+}
+
+func (c *Cache[T]) empty(at Revision) {
+	for i := range c.shards {
+		shard := &c.shards[i]
+		shard.mu.Lock()
+		shard.entries, shard.weight, shard.floor = map[string]cached[T]{}, 0, at
+		shard.mu.Unlock()
+	}
+}
+
+func (s *cacheShard[T]) find(key string) (cached[T], bool) {
+	s.mu.RLock()
+	hit, ok := s.entries[key]
+	s.mu.RUnlock()
+	return hit, ok
 }
 
 func (s *cacheShard[T]) keep(key string, entry cached[T], readAt Revision, capacity int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, ok := s.entries[key]; ok || readAt < s.floor || entry.weight > capacity {
+	if _, ok := s.entries[key]; ok || readAt < s.floor || int(entry.weight) > capacity {
 		return
 	}
-	s.weight += entry.weight
+	s.weight += int(entry.weight)
 	for victim, old := range s.entries { // at random, which no access pattern can defeat
 		if s.weight <= capacity {
 			break
 		}
-		s.weight -= old.weight
+		s.weight -= int(old.weight)
 		delete(s.entries, victim)
 	}
 	s.entries[key] = entry

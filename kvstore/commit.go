@@ -2,24 +2,12 @@ package kvstore
 
 import (
 	"context"
-	"fmt"
-	"sync"
-
-	"github.com/ledgestore/ledge/internal/drive"
-	"github.com/ledgestore/ledge/kvstore/internal/journal"
+	"errors"
 )
 
 const (
 	maxWaitingCommits = 4096    // beyond this, callers are told to slow down
 	maxBatchBytes     = 1 << 20 // a batch takes no further transaction once this full
-
-	maxMemoryIndexBytes = 256 << 20 // of pairs; a larger index on a full disk stops writes
-
-	// nudgeEvery batches, the journal's length is looked at: on a small volume
-	// it could fill the reserve between two ticks.
-	nudgeEvery = 16
-
-	_ = uint(journal.MaxPayloadBytes - 2*(maxBatchBytes+MaxTxnBytes)) // a full batch fits a record
 )
 
 type request struct {
@@ -37,6 +25,12 @@ func (s *Store) Commit(ctx context.Context, txn *Txn) error {
 	}
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	txn = fence(ctx, txn)
+	if s.relays() {
+		if err := s.shared.commitFar(ctx, txn); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
 	}
 	r := &request{txn: txn, done: make(chan struct{})}
 	if err := s.enqueue(r); err != nil {
@@ -68,7 +62,7 @@ func (s *Store) commitLoop() {
 			r := <-s.queue
 			requests, size = append(requests, r), size+r.txn.size
 		}
-		err := s.commitBatch(requests)
+		err := s.engine.commit(requests)
 		for _, r := range requests {
 			if err != nil { // a refusal may rest on a neighbour's write, now void
 				r.err = err
@@ -77,72 +71,4 @@ func (s *Store) commitLoop() {
 		}
 		clear(requests)
 	}
-}
-
-// commitBatch sets each request's own outcome, or fails them all.
-func (s *Store) commitBatch(requests []*request) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if err := s.makeIndexRoom(); err != nil {
-		return err
-	}
-	g, err := s.acquire()
-	if err != nil {
-		s.nudge()
-		return err
-	}
-	defer g.release()
-
-	b := newBatch(g.index, s.digest, len(requests))
-	room := sync.OnceValue(func() error {
-		_, err := s.drives.WithRoom(0, drive.ForMetadata)
-		return err
-	})
-	for _, r := range requests {
-		r.err = s.leases.check(r.txn.leases...)
-		if r.err == nil && (r.txn.grows || !r.txn.frees) {
-			r.err = room()
-		}
-		if r.err == nil {
-			r.err = g.vet(b.fold(r.txn))
-		}
-	}
-	if err := g.fault.Load(); err != nil {
-		return *err
-	}
-	record := b.record()
-	if len(record.changes) == 0 {
-		return nil
-	}
-	payload := record.encode()
-	if err := s.journal.Append(payload); err != nil {
-		return err
-	}
-	s.backlog.add(payload)
-
-	w := g.index.NewWriter()
-	record.write(w, b.revision)
-	if err := w.Flush(); err != nil {
-		// The commit is durable, and shows when the index has been rebuilt.
-		// Until then reads fail, so nobody sees the state before it.
-		_ = g.vet(fmt.Errorf("%w: the index took no write: %w", ErrCorrupt, err))
-	}
-	s.digest = record.digest
-	s.feed.publish(record.changes, Revision(b.revision), func() { g.index.Publish(b.revision) })
-	if b.revision%nudgeEvery == 0 && s.journal.SnapshotDue(int64(s.digest.Bytes)) {
-		s.nudge()
-	}
-	return nil
-}
-
-// makeIndexRoom moves the index to memory if its disk is too full to write to.
-func (s *Store) makeIndexRoom() error {
-	if s.live.Load().index.HasRoom() {
-		return nil
-	}
-	full := fmt.Errorf("%w: the disk that holds %s is full", ErrNoSpace, s.home.Dir)
-	if s.digest.Bytes > maxMemoryIndexBytes {
-		return full
-	}
-	return s.rebuild(full)
 }

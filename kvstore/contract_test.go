@@ -1,21 +1,50 @@
 package kvstore
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
-
-	"github.com/ledgestore/ledge/internal/vfs/simfs"
+	"time"
 )
 
-func TestConditions(t *testing.T) {
-	f := newFixture(t)
+// runContract tests the promises that every engine keeps, each on an empty store.
+func runContract(t *testing.T, open func(*testing.T) *fixture) {
+	for _, test := range []func(*testing.T, *fixture){
+		conditions,
+		limitsAreRefusedWhole,
+		theLargestTransactionsCommitAndAppearAtOnce,
+		waitingCommitsShareABatchAndSeeEachOther,
+		anEmptyRangeHasNoPhantoms,
+		aCursorKeepsItsMoment,
+		watchersHearBeforeTheCommitReturns,
+		aCacheIsNeverBehindARead,
+		countersAreBoundedAndTracked,
+		cursorsKeepByteOrderAcrossPages,
+		aMomentAndTheStatsAddUp,
+		aLeaderIsFenced,
+		aLeaseThatRunsOutCommitsNothing,
+		aReleasedLeaseCommitsNothing,
+	} {
+		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
+		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {
+			t.Parallel()
+			test(t, open(t))
+		})
+	}
+}
+
+func TestContract(t *testing.T) { runContract(t, newFixture) }
+
+func conditions(t *testing.T, f *fixture) {
 	f.must(f.put("dir/a", "1"))
 	a, err := f.Get(t.Context(), "dir/a")
 	f.must(err)
@@ -43,8 +72,7 @@ func TestConditions(t *testing.T) {
 	}
 }
 
-func TestLimitsAreRefusedWhole(t *testing.T) {
-	f := newFixture(t)
+func limitsAreRefusedWhole(t *testing.T, f *fixture) {
 	f.must(f.put("text", "not a counter"))
 	for name, spoil := range map[string]func(*Txn){
 		"an empty key":  func(t *Txn) { t.Put("", nil) },
@@ -69,8 +97,7 @@ func TestLimitsAreRefusedWhole(t *testing.T) {
 }
 
 // Badger alone refuses a transaction of more than 15% of a memtable.
-func TestTheLargestTransactionsCommitAndAppearAtOnce(t *testing.T) {
-	f := newFixture(t)
+func theLargestTransactionsCommitAndAppearAtOnce(t *testing.T, f *fixture) {
 	const keys = 120_000
 	var txn Txn
 	for i := range keys {
@@ -89,35 +116,44 @@ func TestTheLargestTransactionsCommitAndAppearAtOnce(t *testing.T) {
 	f.must(<-done)
 }
 
-// hold blocks the journal, queues txns in order, and lets them go as one batch.
-func (f *fixture) asOneBatch(txns ...*Txn) (errs []error, syncs int64) {
-	var count atomic.Int64
-	blocked, release := make(chan struct{}, 3), make(chan struct{})
-	f.sim.SetHook(func(op simfs.Op, _ string) error {
-		if op == simfs.Sync && count.Add(1) <= 3 {
-			blocked <- struct{}{}
-			<-release
-		}
-		return nil
+// gated is an engine that makes its next batch wait.
+type gated struct {
+	engine
+	once             sync.Once
+	blocked, proceed chan struct{}
+}
+
+func (g *gated) commit(requests []*request) error {
+	g.once.Do(func() {
+		close(g.blocked)
+		<-g.proceed
 	})
-	defer f.sim.SetHook(nil)
+	return g.engine.commit(requests)
+}
+
+// asOneBatch holds the committer up, queues txns in order, and lets them go.
+func (f *fixture) asOneBatch(txns ...*Txn) []error {
+	gate := &gated{engine: f.engine, blocked: make(chan struct{}), proceed: make(chan struct{})}
+	f.engine = gate
+	defer func() { f.engine = gate.engine }()
 	var wg sync.WaitGroup
-	wg.Go(func() { _ = f.put("blocker", "") })
-	<-blocked
-	errs = make([]error, len(txns))
+	var blocker Txn
+	blocker.IfRevision("blocker", 0)
+	wg.Go(func() { _ = f.Commit(f.t.Context(), &blocker) })
+	<-gate.blocked
+	errs := make([]error, len(txns))
 	for i, txn := range txns {
 		wg.Go(func() { errs[i] = f.Commit(f.t.Context(), txn) })
 		for len(f.queue) <= i {
 			runtime.Gosched()
 		}
 	}
-	close(release)
+	close(gate.proceed)
 	wg.Wait()
-	return errs, count.Load()/3 - 1
+	return errs
 }
 
-func TestWaitingCommitsShareOneSyncAndSeeEachOther(t *testing.T) {
-	f := newFixture(t)
+func waitingCommitsShareABatchAndSeeEachOther(t *testing.T, f *fixture) {
 	txns := make([]*Txn, 32)
 	for i := range txns {
 		txns[i] = &Txn{}
@@ -127,46 +163,27 @@ func TestWaitingCommitsShareOneSyncAndSeeEachOther(t *testing.T) {
 			txns[i].Put("winner", []byte(strconv.Itoa(i)))
 		}
 	}
-	_, syncs := f.asOneBatch(txns...)
-	if got := f.contents(); syncs != 1 || got["winner"] != "1" || Counter([]byte(got["count"])) != 17 {
-		t.Errorf("%d syncs, winner %q, count %d", syncs, got["winner"], Counter([]byte(got["count"])))
+	f.asOneBatch(txns...)
+	if got, batches := f.contents(), f.Stats().Batches; batches != 1 || got["winner"] != "1" || Counter([]byte(got["count"])) != 17 {
+		t.Errorf("%d batches, winner %q, count %d", batches, got["winner"], Counter([]byte(got["count"])))
 	}
 }
 
 // Badger's own conflicts miss a key that appears in a scanned range.
-func TestAnEmptyRangeHasNoPhantoms(t *testing.T) {
-	f := newFixture(t)
+func anEmptyRangeHasNoPhantoms(t *testing.T, f *fixture) {
 	f.must(f.put("old/a", ""))
 	var put, dropNew, remove, dropOld Txn
 	put.Put("new/a", nil)
 	dropNew.IfEmpty("new/")
 	remove.Delete("old/a")
 	dropOld.IfEmpty("old/")
-	errs, _ := f.asOneBatch(&put, &dropNew, &remove, &dropOld)
+	errs := f.asOneBatch(&put, &dropNew, &remove, &dropOld)
 	if !slices.Equal(errs, []error{nil, ErrConflict, nil, nil}) {
 		t.Errorf("outcomes %v", errs)
 	}
 }
 
-func TestReadersNeitherWaitForASyncNorSeePastIt(t *testing.T) {
-	f := newFixture(t)
-	f.must(f.put("k", "old"))
-	var seen sync.Map
-	f.sim.SetHook(func(simfs.Op, string) error {
-		e, _ := f.Get(t.Context(), "k")
-		seen.Store(string(e.Value), true)
-		return nil
-	})
-	f.must(f.put("k", "new"))
-	f.sim.SetHook(nil)
-	_, old := seen.Load("old")
-	if _, early := seen.Load("new"); !old || early {
-		t.Errorf("during the sync: saw old %t, saw new %t", old, early)
-	}
-}
-
-func TestACursorKeepsItsMoment(t *testing.T) {
-	f := newFixture(t)
+func aCursorKeepsItsMoment(t *testing.T, f *fixture) {
 	want := f.fill(20)
 	f.must(f.put("l", "outside"))
 	c, err := f.Scan(t.Context(), "k")
@@ -188,8 +205,7 @@ func TestACursorKeepsItsMoment(t *testing.T) {
 	}
 }
 
-func TestWatchersHearBeforeTheCommitReturns(t *testing.T) {
-	f := newFixture(t)
+func watchersHearBeforeTheCommitReturns(t *testing.T, f *fixture) {
 	var heard []string
 	stop := f.Watch("w/", func(key string) {
 		e, _ := f.Get(t.Context(), key)
@@ -203,8 +219,7 @@ func TestWatchersHearBeforeTheCommitReturns(t *testing.T) {
 	}
 }
 
-func TestACacheIsNeverBehindARead(t *testing.T) {
-	f := newFixture(t)
+func aCacheIsNeverBehindARead(t *testing.T, f *fixture) {
 	f.must(f.put("n", "0"))
 	decode := func(e Entry) (int, error) { return strconv.Atoi(string(e.Value)) }
 	cache := NewCache(f.Store, "n", 8, decode)
@@ -227,4 +242,107 @@ func TestACacheIsNeverBehindARead(t *testing.T) {
 		f.must(f.put("n", strconv.Itoa(n)))
 	}
 	wg.Wait()
+}
+
+func countersAreBoundedAndTracked(t *testing.T, f *fixture) {
+	for at, want := range []error{nil, nil, ErrConflict} {
+		var txn Txn
+		txn.IfAtMost("total", 5)
+		txn.Add("total", 5)
+		txn.Track("total", "course", int64(10*at))
+		if err := f.Commit(t.Context(), &txn); !errors.Is(err, want) {
+			t.Fatalf("step %d: %v", at, err)
+		}
+	}
+	course, err := DecodeCourse([]byte(f.contents()["course"]))
+	if err != nil || course.Peak != 10 || course.Integral(20).Int64() != 5*10+10*10 {
+		t.Errorf("the course is %+v, %v", course, err)
+	}
+}
+
+func cursorsKeepByteOrderAcrossPages(t *testing.T, f *fixture) {
+	longest := make([]byte, MaxKeyBytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(longest) // which no database can compress
+	longest[0] = 'k'
+	keys := []string{"k", "k\x00", "k\x00\x00", "kZ", "ka", "k\xff", "k\xff\xff", string(longest)}
+	for i := range 1500 {
+		keys = append(keys, fmt.Sprintf("k%04d", i))
+	}
+	slices.Sort(keys)
+	var txn Txn
+	for _, key := range append([]string{"j", "l", "\xff\xff"}, keys...) {
+		txn.Put(key, nil)
+	}
+	for _, key := range keys[4:12] {
+		txn.Put(key, make([]byte, MaxValueBytes))
+	}
+	f.must(f.Commit(t.Context(), &txn))
+	c, err := f.Scan(t.Context(), "k")
+	f.must(err)
+	f.must(f.put("l2", "too late"))
+	beside := map[string]*Cursor{"l": c.Beside("l"), "\xff\xff": c.Beside("\xff")}
+
+	rest := func(c *Cursor, from string) (found []string) {
+		for c.Seek(from); c.Valid(); c.Next() {
+			found = append(found, string(c.Key()))
+		}
+		f.must(c.Err())
+		return found
+	}
+	for _, from := range []string{"k1400", "", "k0700x", "k\xff", "k\xff\xff\xff", "m", "k0010"} {
+		i, _ := slices.BinarySearch(keys, from)
+		if found := rest(c, from); !slices.Equal(found, keys[i:]) {
+			t.Errorf("from %q: %d keys, want %d", from, len(found), len(keys)-i)
+		}
+	}
+	c.Close()
+	for want, other := range beside {
+		if found := rest(other, ""); !slices.Equal(found, []string{want}) {
+			t.Errorf("beside it: %q, want %q", found, want)
+		}
+		other.Close()
+	}
+}
+
+func aMomentAndTheStatsAddUp(t *testing.T, f *fixture) {
+	want := f.fill(5)
+	f.must(errors.Join(f.put("k0000", strings.Repeat("long", 5000)), f.put("k0000", want["k0000"]), f.put("gone", strings.Repeat("long", 5000))))
+	var txn Txn
+	txn.Delete("gone")
+	txn.Delete("never there")
+	f.must(f.Commit(t.Context(), &txn))
+	moment, err := f.Moment(t.Context())
+	f.must(err)
+	defer moment.Close()
+	stats := f.Stats()
+	f.must(f.put("later", ""))
+
+	got := map[string]string{}
+	f.must(moment.Each(t.Context(), func(e Entry) error {
+		got[e.Key] = string(e.Value)
+		return nil
+	}))
+	if !maps.Equal(got, want) || stats.Pairs != 5 || stats.Batches != 9 {
+		t.Errorf("the moment holds %q, with %+v", got, stats)
+	}
+	if mended, err := f.Scrub(t.Context()); mended != 0 || err != nil {
+		t.Errorf("a scrub mended %d: %v", mended, err)
+	}
+}
+
+func aLeaderIsFenced(t *testing.T, f *fixture) {
+	lease, err := f.Acquire(t.Context(), "outer", time.Minute)
+	f.must(err)
+	var txn Txn
+	txn.Add("led", 1)
+	f.Lead(Fenced(t.Context(), lease), "chore", func(ctx context.Context) {
+		f.must(errors.Join(f.Commit(ctx, &txn), f.Release(ctx, lease)))
+		if err := f.Commit(ctx, &txn); !errors.Is(err, ErrLeaseLost) {
+			t.Errorf("a commit under the released lease: %v", err)
+		}
+	})
+	f.must(f.Commit(t.Context(), &txn))
+	if n := Counter([]byte(f.contents()["led"])); n != 2 {
+		t.Errorf("%d commits took effect", n)
+	}
 }

@@ -10,15 +10,19 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/vfs/simfs"
 )
 
-// fixture is a store on six simulated drives, with its index in a real folder.
+// fixture is a store. An embedded one is on six simulated drives, with its index in a real folder.
 type fixture struct {
 	*Store
-	t      *testing.T
+	t    *testing.T
+	pass func(time.Duration) // lets time go by on the clock of leases
+
+	now    time.Time
 	sim    *simfs.FS
 	drives *drive.Set
 	index  string
@@ -27,6 +31,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	f := &fixture{t: t, sim: simfs.New(), index: filepath.Join(t.TempDir(), "index")}
+	f.pass = func(d time.Duration) { f.now = f.now.Add(d) }
 	f.must(f.open())
 	t.Cleanup(f.close)
 	return f
@@ -47,7 +52,7 @@ func (f *fixture) open() (err error) {
 	if err != nil {
 		return err
 	}
-	if f.Store, err = Open(Config{Drives: f.drives, IndexDir: f.index, Log: log, Manual: true}); err != nil {
+	if f.Store, err = Open(Config{Drives: f.drives, IndexDir: f.index, Log: log, Manual: true, Now: func() time.Time { return f.now }}); err != nil {
 		f.drives.Close()
 	}
 	return err
@@ -122,3 +127,5 @@ func (f *fixture) journalFiles(suffix string) (paths []string) {
 }
 
 func driveOf(path string) string { return path[:len("/d0")] }
+
+func (f *fixture) local() *embedded { return f.engine.(*embedded) }

@@ -57,3 +57,23 @@ func wantCorrupt(t *testing.T, err error) {
 		t.Errorf("%v is not reported as damage", err)
 	}
 }
+
+func FuzzRelayedTxn(f *testing.F) {
+	var txn Txn
+	txn.IfAtMost("total", -1)
+	txn.Add("total", -2)
+	txn.Put("k", []byte("v"))
+	txn.Track("total", "course", 3)
+	txn.IfHeld(Lease{"name", "token"})
+	f.Add(txn.encode())
+	f.Add([]byte("\xff\xff\xff\xff\x0f"))
+	f.Fuzz(func(t *testing.T, request []byte) {
+		first, err := decodeTxn(request)
+		if err != nil {
+			return
+		}
+		if again, err := decodeTxn(first.encode()); err != nil || !reflect.DeepEqual(again, first) {
+			t.Errorf("%+v came back as %+v, %v", first, again, err)
+		}
+	})
+}

@@ -25,10 +25,10 @@ func newGeneration(x *index.Index) *generation {
 	return g
 }
 
-// acquire returns the current generation, which the caller must release.
-func (s *Store) acquire() (*generation, error) {
+// use returns the current generation, which the caller must release.
+func (e *embedded) use() (*generation, error) {
 	for {
-		g := s.live.Load()
+		g := e.live.Load()
 		if g == nil {
 			return nil, ErrClosed
 		}
@@ -54,4 +54,30 @@ func (g *generation) vet(err error) error {
 		g.fault.CompareAndSwap(nil, &fault)
 	}
 	return err
+}
+
+// indexWalker is a cursor of a generation's index, which it keeps in use.
+type indexWalker struct {
+	*index.Cursor
+	*generation
+}
+
+// cursor takes over one use of g.
+func (g *generation) cursor(c *index.Cursor) *Cursor {
+	both := &struct { // for one allocation
+		outer Cursor
+		inner indexWalker
+	}{inner: indexWalker{c, g}}
+	both.outer.walker = &both.inner
+	return &both.outer
+}
+
+func (w *indexWalker) beside(prefix []byte) *Cursor {
+	w.users.Add(1)
+	return w.cursor(w.Beside(prefix))
+}
+
+func (w *indexWalker) Close() {
+	w.Cursor.Close()
+	w.release()
 }

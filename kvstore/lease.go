@@ -4,8 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"maps"
-	"sync"
+	"slices"
 	"time"
 )
 
@@ -25,19 +24,6 @@ type Lease struct {
 	Token string // of this grant, and never given out again
 }
 
-// leases are not journalled. Every holder lives in this process, so a restart
-// must void them all, and a renewal then costs no sync.
-type leases struct {
-	now    func() time.Time
-	mu     sync.Mutex
-	grants map[string]grant
-}
-
-type grant struct {
-	token string
-	until time.Time
-}
-
 // IfHeld requires that lease is held. If not, the commit fails with ErrLeaseLost.
 func (t *Txn) IfHeld(lease Lease) {
 	t.size += len(lease.Name) + len(lease.Token) + stepOverheadBytes
@@ -46,65 +32,51 @@ func (t *Txn) IfHeld(lease Lease) {
 
 // Acquire takes the lease on name for term, or fails with ErrLeaseHeld. All
 // that earlier holders committed can be read by the time that it returns.
-func (s *Store) Acquire(_ context.Context, name string, term time.Duration) (Lease, error) {
-	s.writing.Lock() // the batch under way may have passed its check of the last lease
-	defer s.writing.Unlock()
-	l := &s.leases
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now := l.now()
-	maps.DeleteFunc(l.grants, func(_ string, g grant) bool { return !now.Before(g.until) })
-	if _, taken := l.grants[name]; taken {
+func (s *Store) Acquire(ctx context.Context, name string, term time.Duration) (Lease, error) {
+	lease := Lease{Name: name, Token: rand.Text()}
+	granted, err := s.engine.acquire(ctx, lease, term)
+	if err != nil {
+		return Lease{}, err
+	}
+	if !granted {
 		return Lease{}, ErrLeaseHeld
 	}
-	lease := Lease{Name: name, Token: rand.Text()}
-	l.grants[name] = grant{lease.Token, now.Add(term)}
 	return lease, nil
 }
 
 // Renew makes lease last for term from now, or fails with ErrLeaseLost.
-func (s *Store) Renew(_ context.Context, lease Lease, term time.Duration) error {
-	l := &s.leases
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.current(lease) {
+func (s *Store) Renew(ctx context.Context, lease Lease, term time.Duration) error {
+	held, err := s.engine.renew(ctx, lease, term)
+	if err == nil && !held {
 		return ErrLeaseLost
 	}
-	l.grants[lease.Name] = grant{lease.Token, l.now().Add(term)}
-	return nil
+	return err
 }
 
 // Release gives lease up, if it is still held.
-func (s *Store) Release(_ context.Context, lease Lease) error {
-	l := &s.leases
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.current(lease) {
-		delete(l.grants, lease.Name)
-	}
-	return nil
-}
+func (s *Store) Release(ctx context.Context, lease Lease) error { return s.engine.release(ctx, lease) }
 
 // Held reports whether lease is held. Only a no can be relied on afterwards.
-func (s *Store) Held(_ context.Context, lease Lease) (bool, error) {
-	return s.leases.check(lease) == nil, nil
+func (s *Store) Held(ctx context.Context, lease Lease) (bool, error) {
+	return s.engine.held(ctx, lease)
 }
 
-func (l *leases) check(all ...Lease) error {
-	if len(all) == 0 {
-		return nil
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, lease := range all {
-		if !l.current(lease) {
-			return ErrLeaseLost
-		}
-	}
-	return nil
+type fencesKey struct{}
+
+// Fenced returns a context under which every commit requires lease, as if by
+// IfHeld, besides any that ctx requires.
+func Fenced(ctx context.Context, lease Lease) context.Context {
+	outer, _ := ctx.Value(fencesKey{}).([]Lease)
+	return context.WithValue(ctx, fencesKey{}, append(slices.Clip(outer), lease))
 }
 
-func (l *leases) current(lease Lease) bool {
-	g, ok := l.grants[lease.Name]
-	return ok && g.token == lease.Token && l.now().Before(g.until)
+// fence returns txn, or a copy that requires ctx's leases.
+func fence(ctx context.Context, txn *Txn) *Txn {
+	leases, _ := ctx.Value(fencesKey{}).([]Lease)
+	if len(leases) == 0 {
+		return txn
+	}
+	fenced := *txn
+	fenced.leases = slices.Concat(txn.leases, leases)
+	return &fenced
 }

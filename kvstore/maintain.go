@@ -12,108 +12,105 @@ import (
 
 const maintainInterval = time.Second
 
-func (s *Store) maintainLoop(ctx context.Context) {
+func (e *embedded) maintainLoop(ctx context.Context) {
 	tick := time.NewTicker(maintainInterval)
 	defer tick.Stop()
 	var failure string
-	for wake := s.wake; ; {
+	for wake := e.wake; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
 		case <-wake:
 		}
-		err := s.Maintain(ctx)
+		err := e.maintain(ctx)
 		if err == nil || ctx.Err() != nil {
-			wake, failure = s.wake, ""
+			wake, failure = e.wake, ""
 			continue
 		}
 		wake = nil // what has just failed can wait for the tick
 		if err.Error() != failure {
 			failure = err.Error()
-			s.log.Error("metadata upkeep failed", "cause", err)
+			e.log.Error("metadata upkeep failed", "cause", err)
 		}
 	}
 }
 
 // nudge asks for a round of upkeep now.
-func (s *Store) nudge() {
+func (e *embedded) nudge() {
 	select {
-	case s.wake <- struct{}{}:
+	case e.wake <- struct{}{}:
 	default:
 	}
 }
 
-// Maintain does one round of the upkeep that otherwise runs by itself: it looks
-// after the index, restores the journal's mirrors, and trims it when that is due.
-func (s *Store) Maintain(ctx context.Context) error {
-	s.upkeep.Lock()
-	defer s.upkeep.Unlock()
-	if err := s.maintainIndex(ctx); err != nil {
+// maintain looks after the index, restores the journal's mirrors, and trims it when that is due.
+func (e *embedded) maintain(ctx context.Context) error {
+	e.upkeep.Lock()
+	defer e.upkeep.Unlock()
+	if err := e.maintainIndex(ctx); err != nil {
 		return err
 	}
-	stateBytes := int64(s.currentDigest().Bytes)
-	s.drives.SetAside(int64(s.drives.Parity()+4) * stateBytes) // for a snapshot, and the logs before it
-	err := s.journal.Ready()
-	if err == nil && s.journal.SnapshotDue(stateBytes) {
-		err = s.snapshot(ctx)
+	stateBytes := int64(e.currentDigest().Bytes)
+	e.drives.SetAside(int64(e.drives.Parity()+4) * stateBytes) // for a snapshot, and the logs before it
+	err := e.journal.Ready()
+	if err == nil && e.journal.SnapshotDue(stateBytes) {
+		err = e.snapshot(ctx)
 	}
 	return err
 }
 
-// Snapshot trims the journal now, whether or not that is due.
-func (s *Store) Snapshot(ctx context.Context) error {
-	s.upkeep.Lock()
-	defer s.upkeep.Unlock()
-	return s.snapshot(ctx)
+func (e *embedded) trim(ctx context.Context) error {
+	e.upkeep.Lock()
+	defer e.upkeep.Unlock()
+	return e.snapshot(ctx)
 }
 
-// Mirror returns once the whole journal is on enough of the usable drives.
-func (s *Store) Mirror(context.Context) error { return s.journal.Mirror() }
+func (e *embedded) mirror() error { return e.journal.Mirror() }
 
-func (s *Store) currentDigest() index.Digest {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	return s.digest
+func (e *embedded) currentDigest() index.Digest {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	return e.digest
 }
 
-func (s *Store) maintainIndex(ctx context.Context) error {
-	defer s.discardRetired(false)
-	g := s.live.Load()
+func (e *embedded) maintainIndex(ctx context.Context) error {
+	defer e.discardRetired(false)
+	g := e.live.Load()
 	_ = g.vet(g.index.Present())
-	if err := s.mendIndex(); err != nil || g != s.live.Load() {
+	if err := e.mendIndex(); err != nil || g != e.live.Load() {
 		return err
 	}
 	g.index.Trim()
-	digest := s.currentDigest()
+	digest := e.currentDigest()
 	if g.restRounds > 0 {
 		g.restRounds--
 		return nil
 	}
-	if fits := s.home.Fits(digest); fits && g.index.Displaced() || g.purgeDue(digest) && (fits || g.index.InMemory()) {
+	if fits := e.home.Fits(digest); fits && g.index.Displaced() || g.purgeDue(digest) && (fits || g.index.InMemory()) {
 		g.restRounds = purgeRestRounds // which only matters if it fails
-		return s.purge(ctx)
+		return e.purge(ctx)
 	}
 	return nil
 }
 
 // mendIndex rebuilds the index if it is no longer believed.
-func (s *Store) mendIndex() error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if fault := s.live.Load().fault.Load(); fault != nil {
-		return s.rebuild(*fault)
+func (e *embedded) mendIndex() error {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	if fault := e.live.Load().fault.Load(); fault != nil {
+		return e.rebuild(*fault)
 	}
 	return nil
 }
 
 // discardRetired removes the replaced indexes that nobody is reading. Closing
 // one writes to its disk, so on a full disk it stays open.
-func (s *Store) discardRetired(wait bool) {
-	s.writing.Lock()
-	retired := s.retired
-	s.retired = nil
-	s.writing.Unlock()
+func (e *embedded) discardRetired(wait bool) {
+	e.writing.Lock()
+	retired := e.retired
+	e.retired = nil
+	e.writing.Unlock()
 
 	retired = slices.DeleteFunc(retired, func(g *generation) bool {
 		if wait {
@@ -123,26 +120,26 @@ func (s *Store) discardRetired(wait bool) {
 			return false
 		}
 		if err := g.index.Discard(); err != nil {
-			s.log.Warn("could not remove an old index", "cause", err)
+			e.log.Warn("could not remove an old index", "cause", err)
 		}
 		return true
 	})
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	s.retired = append(s.retired, retired...)
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	e.retired = append(e.retired, retired...)
 }
 
-// Scrub checks the index against its digest and every copy of the journal
-// against its checksums, and mends what differs. It returns how much did.
-func (s *Store) Scrub(ctx context.Context) (mended int, err error) {
-	s.upkeep.Lock()
-	defer s.upkeep.Unlock()
-	if mended, err = s.scrubIndex(ctx); err != nil {
+// scrub checks the index against its digest and every copy of the journal
+// against its checksums, and mends what differs.
+func (e *embedded) scrub(ctx context.Context) (mended int, err error) {
+	e.upkeep.Lock()
+	defer e.upkeep.Unlock()
+	if mended, err = e.scrubIndex(ctx); err != nil {
 		return mended, err
 	}
-	bad, err := s.journal.Scrub()
-	if err == nil && s.journal.Damaged() {
-		err = s.snapshot(ctx)
+	bad, err := e.journal.Scrub()
+	if err == nil && e.journal.Damaged() {
+		err = e.snapshot(ctx)
 	}
 	if err != nil {
 		return mended, fmt.Errorf("scrub the journal: %w", err)
@@ -150,8 +147,8 @@ func (s *Store) Scrub(ctx context.Context) (mended int, err error) {
 	return mended + bad, nil
 }
 
-func (s *Store) scrubIndex(ctx context.Context) (mended int, err error) {
-	v, err := s.view(nil)
+func (e *embedded) scrubIndex(ctx context.Context) (mended int, err error) {
+	v, err := e.view(nil)
 	if err == nil {
 		err = v.each(ctx, func(index.Pair) error { return nil })
 		v.close()
@@ -159,5 +156,5 @@ func (s *Store) scrubIndex(ctx context.Context) (mended int, err error) {
 	if !errors.Is(err, ErrCorrupt) {
 		return 0, err
 	}
-	return 1, s.mendIndex()
+	return 1, e.mendIndex()
 }

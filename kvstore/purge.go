@@ -49,41 +49,41 @@ func (g *generation) purgeDue(live index.Digest) bool {
 
 // purge replaces the index by a copy of its live pairs. Commits go on, and
 // wait only while the last few are added to the copy.
-func (s *Store) purge(ctx context.Context) error {
-	v, err := s.view(func(v *view) error {
-		s.backlog = &backlog{next: v.cursor.Revision() + 1}
+func (e *embedded) purge(ctx context.Context) error {
+	v, err := e.view(func(v *view) error {
+		e.backlog = &backlog{next: v.revision + 1}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	b := &builder{home: s.home, expect: v.digest}
+	b := &builder{home: e.home, expect: v.digest}
 	if err = b.Reset(); err == nil {
 		err = v.each(ctx, b.put)
 	}
 	v.close()
 	if err == nil {
-		err = b.catchUp(s.takeBacklog())
+		err = b.catchUp(e.takeBacklog())
 	}
 
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	last := *s.backlog
-	if s.backlog = nil; err == nil {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	last := *e.backlog
+	if e.backlog = nil; err == nil {
 		err = errors.Join(b.catchUp(last), b.flush())
 	}
 	if err != nil {
 		return errors.Join(err, b.discard())
 	}
-	s.install(b.index)
+	e.install(b.index)
 	return nil
 }
 
-func (s *Store) takeBacklog() backlog {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	taken := *s.backlog
-	*s.backlog = backlog{next: taken.next + uint64(len(taken.payloads))}
+func (e *embedded) takeBacklog() backlog {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	taken := *e.backlog
+	*e.backlog = backlog{next: taken.next + uint64(len(taken.payloads))}
 	return taken
 }
 

@@ -17,35 +17,18 @@ type Entry struct {
 }
 
 // Get returns the entry under key, or ErrNotFound.
-func (s *Store) Get(_ context.Context, key string) (Entry, error) {
-	entry, _, err := s.get(key)
-	return entry, err
-}
-
-// get also returns the revision at which it looked.
-func (s *Store) get(key string) (Entry, Revision, error) {
+func (s *Store) Get(ctx context.Context, key string) (Entry, error) {
 	if key == "" {
-		return Entry{}, 0, ErrNotFound
+		return Entry{}, ErrNotFound
 	}
-	g, err := s.acquire()
-	if err != nil {
-		return Entry{}, 0, err
-	}
-	defer g.release()
-	p, at, err := g.index.Get([]byte(key))
-	if err != nil {
-		return Entry{}, 0, g.vet(err)
-	}
-	if p.Revision == 0 {
-		return Entry{}, Revision(at), ErrNotFound
-	}
-	return Entry{Key: key, Value: p.Value, Revision: Revision(p.Revision)}, Revision(at), nil
+	entry, _, err := s.engine.get(ctx, key)
+	return entry, err
 }
 
 // Each calls fn for every entry under prefix, in order and as of one moment,
 // until fn fails. An entry's Value is valid only during the call.
 func (s *Store) Each(ctx context.Context, prefix string, fn func(Entry) error) error {
-	c, err := s.Scan(ctx, prefix)
+	c, err := s.engine.scan(ctx, prefix, true)
 	if err != nil {
 		return err
 	}
@@ -63,56 +46,55 @@ func (s *Store) Each(ctx context.Context, prefix string, fn func(Entry) error) e
 
 // Cursor walks the entries under a prefix in byte order, as of one moment.
 type Cursor struct {
-	generation *generation
-	cursor     *index.Cursor
-	valid      bool
+	walker walker
+	valid  bool
 }
 
-// Scan returns a cursor, which needs a Seek before use and a Close after.
-func (s *Store) Scan(_ context.Context, prefix string) (*Cursor, error) {
-	g, err := s.acquire()
-	if err != nil {
-		return nil, err
-	}
-	return &Cursor{generation: g, cursor: g.index.Scan([]byte(prefix))}, nil
+// walker is an engine's side of a Cursor.
+type walker interface {
+	index.Walker
+	Leap(key []byte) bool
+	Close()
+	beside(prefix []byte) *Cursor
+	vet(error) error // passes on an error that the pairs caused, having acted on it
+}
+
+// Scan returns a cursor, which needs a Seek before use and a Close after. In a
+// shared store it holds one of a few connections until then.
+func (s *Store) Scan(ctx context.Context, prefix string) (*Cursor, error) {
+	return s.engine.scan(ctx, prefix, false)
 }
 
 // Beside returns a cursor under another prefix, as of the same moment as c.
-func (c *Cursor) Beside(prefix string) *Cursor {
-	c.generation.users.Add(1)
-	return &Cursor{generation: c.generation, cursor: c.cursor.Beside([]byte(prefix))}
-}
+func (c *Cursor) Beside(prefix string) *Cursor { return c.walker.beside([]byte(prefix)) }
 
 // Seek moves to the first entry at or after key.
-func (c *Cursor) Seek(key string) { c.valid = c.cursor.Seek([]byte(key)) }
+func (c *Cursor) Seek(key string) { c.valid = c.walker.Seek([]byte(key)) }
 
 // Leap is Seek for a key that is likely to be sought again, such as the end of a folder.
-func (c *Cursor) Leap(key string) { c.valid = c.cursor.Leap([]byte(key)) }
+func (c *Cursor) Leap(key string) { c.valid = c.walker.Leap([]byte(key)) }
 
 // Next moves to the following entry.
-func (c *Cursor) Next() { c.valid = c.cursor.Next() }
+func (c *Cursor) Next() { c.valid = c.walker.Next() }
 
 // Valid reports whether the cursor is at an entry. If not, Err says whether it
 // reached the end.
 func (c *Cursor) Valid() bool { return c.valid }
 
 // Key returns the current key, which is valid until the cursor moves.
-func (c *Cursor) Key() []byte { return c.cursor.Pair().Key }
+func (c *Cursor) Key() []byte { return c.walker.Pair().Key }
 
 // Value returns the current value, which is valid until the cursor moves.
-func (c *Cursor) Value() []byte { return c.cursor.Pair().Value }
+func (c *Cursor) Value() []byte { return c.walker.Pair().Value }
 
 // Entry returns the current entry. Its Value is valid until the cursor moves.
 func (c *Cursor) Entry() Entry {
-	p := c.cursor.Pair()
+	p := c.walker.Pair()
 	return Entry{Key: string(p.Key), Value: p.Value, Revision: Revision(p.Revision)}
 }
 
 // Err returns what stopped the cursor short, if anything did.
-func (c *Cursor) Err() error { return c.generation.vet(c.cursor.Err()) }
+func (c *Cursor) Err() error { return c.walker.vet(c.walker.Err()) }
 
 // Close releases the cursor.
-func (c *Cursor) Close() {
-	c.cursor.Close()
-	c.generation.release()
-}
+func (c *Cursor) Close() { c.walker.Close() }

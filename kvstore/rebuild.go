@@ -10,29 +10,29 @@ import (
 
 // openIndex reopens the index if it was sealed where the journal now stands,
 // and otherwise rebuilds it.
-func (s *Store) openIndex() error {
-	x, digest, why := s.home.Reopen(s.state())
+func (e *embedded) openIndex() error {
+	x, digest, why := e.home.Reopen(e.state())
 	if why == nil {
-		s.digest = digest
-		s.install(x)
+		e.digest = digest
+		e.install(x)
 		return nil
 	}
-	if err := s.home.Clear(); err != nil {
+	if err := e.home.Clear(); err != nil {
 		return fmt.Errorf("clear the index: %w", err)
 	}
-	s.digest.Bytes = uint64(s.journal.StateBytes())
-	return s.rebuild(why)
+	e.digest.Bytes = uint64(e.journal.StateBytes())
+	return e.rebuild(why)
 }
 
 // rebuild replays the journal into a new index and makes that the live one.
 // The caller holds commits off.
-func (s *Store) rebuild(why error) error {
-	start, last := time.Now(), s.journal.Position().Last
+func (e *embedded) rebuild(why error) error {
+	start, last := time.Now(), e.journal.Position().Last
 	if last > 0 {
-		s.log.Info("rebuilding the index", "cause", why)
+		e.log.Info("rebuilding the index", "cause", why)
 	}
-	b := &builder{home: s.home, expect: s.digest}
-	err := s.journal.Replay(b)
+	b := &builder{home: e.home, expect: e.digest}
+	err := e.journal.Replay(b)
 	if err == nil {
 		err = b.flush()
 	}
@@ -47,22 +47,22 @@ func (s *Store) rebuild(why error) error {
 	if digest != b.promised {
 		// Every record passed its checksum, so the pairs are the truth. The
 		// digest was worked out from an index that had already been damaged.
-		s.log.Error("the journal's digest differs from its contents", "recorded", b.promised, "found", digest)
+		e.log.Error("the journal's digest differs from its contents", "recorded", b.promised, "found", digest)
 	}
 	if last > 0 {
-		s.log.Info("rebuilt the index", "entries", digest.Count, "took", time.Since(start).Round(time.Millisecond))
+		e.log.Info("rebuilt the index", "entries", digest.Count, "took", time.Since(start).Round(time.Millisecond))
 	}
-	s.digest = digest
-	s.install(b.index)
+	e.digest = digest
+	e.install(b.index)
 	return nil
 }
 
 // install makes x, which holds all that the journal does, the live index.
-func (s *Store) install(x *index.Index) {
-	x.Publish(s.journal.Position().Last)
-	if old := s.live.Swap(newGeneration(x)); old != nil {
+func (e *embedded) install(x *index.Index) {
+	x.Publish(e.journal.Position().Last)
+	if old := e.live.Swap(newGeneration(x)); old != nil {
 		old.release()
-		s.retired = append(s.retired, old)
+		e.retired = append(e.retired, old)
 	}
 }
 

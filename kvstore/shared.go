@@ -2,44 +2,104 @@ package kvstore
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"sync"
+	"sync/atomic"
 	"time"
-)
 
-// ErrUnavailable means that the database cannot be reached. Nothing was committed.
-var ErrUnavailable = errors.New("the metadata database is unavailable")
+	"github.com/ledgestore/ledge/kvstore/internal/postgres"
+)
 
 // PostgresConfig says where a shared Store keeps its pairs.
 type PostgresConfig struct {
-	URL   string
-	Log   *slog.Logger
+	URL string // of one or more hosts, of which the one that takes writes is used
+	Log *slog.Logger
+
+	// Relay is for a process so far from the database that its commits would
+	// keep other writers waiting. It takes a request to CommitRelayed of a
+	// nearer one, and returns the reply. Its error wraps ErrUnavailable if the
+	// request was never sent, or errors.ErrUnsupported to have it committed
+	// from here. Any other leaves the commit in doubt.
 	Relay func(ctx context.Context, request []byte) (reply []byte, err error)
 }
 
-// OpenPostgres opens the store in a PostgreSQL database.
-func OpenPostgres(context.Context, PostgresConfig) (*Store, error) { return nil, errors.ErrUnsupported }
+// shared is the engine of a store in PostgreSQL. Every exchange with the
+// database also brings the news of its feed, which caches hear before the
+// caller has its answer. So no cache is older than anything that this process
+// has read or written, and one exchange is a barrier for them all.
+type shared struct {
+	db       *postgres.DB
+	log      *slog.Logger
+	relay    func(context.Context, []byte) ([]byte, error)
+	follower follower
+	asks     chan *ask
+	trimTo   atomic.Uint64 // the revision at the last round of upkeep
 
-// Shared reports whether other processes use the store.
-func (s *Store) Shared() bool { return false }
+	closed  <-chan struct{}
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
 
-// Sync waits until caches and watchers know of every earlier commit.
-func (s *Store) Sync(context.Context) error { return nil }
+// OpenPostgres opens the store in a database, and makes its tables if there
+// are none. It logs a warning if the database has no synchronous standby. No
+// error quotes the password.
+func OpenPostgres(ctx context.Context, cfg PostgresConfig) (*Store, error) {
+	db, err := postgres.Open(ctx, cfg.URL, cfg.Log)
+	if err != nil {
+		return nil, err
+	}
+	opened := time.Now()
+	first, err := db.Read(ctx, postgres.Position{}, nil)
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	life, stop := context.WithCancel(context.Background())
+	e := &shared{db: db, log: cfg.Log, relay: cfg.Relay, asks: make(chan *ask), closed: life.Done(), stop: stop}
+	e.follower = follower{feeds: new(feeds), opened: opened, place: place{Position: first.Head}, digest: first.Digest}
+	for range postgres.MaxReads - 1 { // one is left for leases
+		e.workers.Go(func() { e.readLoop(life) })
+	}
+	e.workers.Go(func() { e.pollLoop(life) })
+	if cfg.Relay == nil {
+		e.workers.Go(func() { e.maintainLoop(life) })
+	}
+	s := newStore(e, e.follower.feeds)
+	s.shared = e
+	return s, nil
+}
 
-// AsOf lets caches and Sync under ctx miss commits made after t.
-func AsOf(ctx context.Context, _ time.Time) context.Context { return ctx }
+func (e *shared) close() {
+	e.stop()
+	e.workers.Wait()
+	e.db.Close()
+}
 
-// Fenced makes commits under ctx require lease.
-func Fenced(ctx context.Context, _ Lease) context.Context { return ctx }
+func (e *shared) isClosed() bool {
+	select {
+	case <-e.closed:
+		return true
+	default:
+		return false
+	}
+}
 
-// Lead runs fn whenever this process holds the lease on name.
-func (s *Store) Lead(ctx context.Context, _ string, fn func(context.Context)) { fn(ctx) }
+func (e *shared) acquire(ctx context.Context, lease Lease, term time.Duration) (bool, error) {
+	granted, err := e.db.Acquire(ctx, postgres.Lease(lease), term)
+	if granted {
+		e.catchUp() // with what earlier holders committed
+	}
+	return granted, err
+}
 
-// WatchGaps calls fn when changes have been missed.
-func (s *Store) WatchGaps(func()) (stop func()) { return func() {} }
+func (e *shared) renew(ctx context.Context, lease Lease, term time.Duration) (bool, error) {
+	return e.db.Renew(ctx, postgres.Lease(lease), term)
+}
 
-// CommitRelayed commits what another store gave to its Relay, and returns the reply.
-func (s *Store) CommitRelayed(context.Context, []byte) []byte { return nil }
+func (e *shared) release(ctx context.Context, lease Lease) error {
+	return e.db.Release(ctx, postgres.Lease(lease))
+}
 
-// CopyFrom fills an empty shared store with every pair of source.
-func (s *Store) CopyFrom(context.Context, *Store) error { return errors.ErrUnsupported }
+func (e *shared) held(ctx context.Context, lease Lease) (bool, error) {
+	return e.db.Held(ctx, postgres.Lease(lease))
+}

@@ -11,22 +11,16 @@ import (
 
 const snapshotRecordBytes = 256 << 10
 
-// view is the index as of one revision, and the digest that it must have.
-type view struct {
-	generation *generation
-	cursor     *index.Cursor
-	digest     index.Digest
-}
-
 // view holds commits off just long enough to take a view and run then.
-func (s *Store) view(then func(*view) error) (*view, error) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	g, err := s.acquire()
+func (e *embedded) view(then func(*view) error) (*view, error) {
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	g, err := e.use()
 	if err != nil {
 		return nil, err
 	}
-	v := &view{generation: g, cursor: g.index.Scan(nil), digest: s.digest}
+	c := g.index.Scan(nil)
+	v := &view{walker: g.cursor(c).walker, revision: c.Revision(), digest: e.digest}
 	if then != nil {
 		if err := then(v); err != nil {
 			v.close()
@@ -36,36 +30,13 @@ func (s *Store) view(then func(*view) error) (*view, error) {
 	return v, nil
 }
 
-func (v *view) close() {
-	v.cursor.Close()
-	v.generation.release()
-}
-
-// each visits every pair, and then checks that together they have the digest.
-// An index that fails is no longer believed.
-func (v *view) each(ctx context.Context, visit func(index.Pair) error) error {
-	var found index.Digest
-	for ok := v.cursor.Seek(nil); ok; ok = v.cursor.Next() {
-		found.Add(v.cursor.Pair())
-		if err := visit(v.cursor.Pair()); err != nil {
-			return err
-		}
-		if found.Count%1024 == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	err := v.cursor.Err()
-	if err == nil && found != v.digest {
-		err = fmt.Errorf("%w: the index holds %+v, and the journal says %+v", ErrCorrupt, found, v.digest)
-	}
-	return v.generation.vet(err)
-}
+func (e *embedded) moment(context.Context) (*view, error) { return e.view(nil) }
 
 // snapshot writes the whole state to the journal, which can then drop old records.
-func (s *Store) snapshot(ctx context.Context) error {
+func (e *embedded) snapshot(ctx context.Context) error {
 	var snapshot *journal.Snapshot
-	v, err := s.view(func(v *view) (err error) {
-		snapshot, err = s.journal.BeginSnapshot(int64(v.digest.Bytes))
+	v, err := e.view(func(v *view) (err error) {
+		snapshot, err = e.journal.BeginSnapshot(int64(v.digest.Bytes))
 		return err
 	})
 	if err != nil {

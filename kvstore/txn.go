@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/ledgestore/ledge/kvstore/internal/index"
+	"github.com/ledgestore/ledge/kvstore/internal/postgres"
 )
 
 // The limits of one transaction.
 const (
-	MaxKeyBytes   = 4096
+	MaxKeyBytes   = postgres.MaxKeyBytes // so that any store can become a shared one
 	MaxValueBytes = index.MaxValueBytes
 	MaxTxnBytes   = 8 << 20
 

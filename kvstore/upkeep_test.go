@@ -164,7 +164,7 @@ func TestScansDoNotGoOnPayingForDeletedKeys(t *testing.T) {
 	old.Close()
 
 	f.must(f.Each(t.Context(), "gone/", func(e Entry) error { return fmt.Errorf("%s is back", e.Key) }))
-	if _, skipped := f.live.Load().index.Waste(); skipped > 0 {
+	if _, skipped := f.local().live.Load().index.Waste(); skipped > 0 {
 		t.Errorf("a scan stepped over %d dead entries", skipped)
 	}
 	f.want(want)

@@ -33,24 +33,26 @@ type Digest struct {
 // Add puts p into the set.
 func (d *Digest) Add(p Pair) {
 	d.Count++
-	d.Bytes += p.size()
-	d.Sum += p.sum()
+	d.Bytes += uint64(len(p.Key) + len(p.Value) + pairOverheadBytes)
+	d.Sum += p.Sum()
 }
 
 // Remove takes p out of the set.
-func (d *Digest) Remove(p Pair) {
+func (d *Digest) Remove(p Pair) { d.Forget(len(p.Key)+len(p.Value), p.Sum()) }
+
+// Forget takes out a pair of which only the length and the Sum are known.
+func (d *Digest) Forget(length int, sum uint64) {
 	d.Count--
-	d.Bytes -= p.size()
-	d.Sum -= p.sum()
+	d.Bytes -= uint64(length + pairOverheadBytes)
+	d.Sum -= sum
 }
 
-func (p Pair) size() uint64 { return uint64(len(p.Key) + len(p.Value) + pairOverheadBytes) }
-
-func (p Pair) sum() uint64 { return xxh3.HashSeed(p.Value, xxh3.HashSeed(p.Key, p.Revision)) }
+// Sum is the pair's checksum.
+func (p Pair) Sum() uint64 { return xxh3.HashSeed(p.Value, xxh3.HashSeed(p.Key, p.Revision)) }
 
 func (p Pair) encode() []byte {
 	stored := make([]byte, 0, sumBytes+binary.MaxVarintLen64+len(p.Value))
-	stored = binary.BigEndian.AppendUint64(stored, p.sum())
+	stored = binary.BigEndian.AppendUint64(stored, p.Sum())
 	return append(binary.AppendUvarint(stored, p.Revision), p.Value...)
 }
 
@@ -59,7 +61,7 @@ func decodePair(key, stored []byte) (Pair, error) {
 	if len(stored) > sumBytes {
 		revision, n := binary.Uvarint(stored[sumBytes:])
 		p := Pair{Key: key, Value: stored[sumBytes+max(n, 0):], Revision: revision}
-		if n > 0 && p.sum() == binary.BigEndian.Uint64(stored) {
+		if n > 0 && p.Sum() == binary.BigEndian.Uint64(stored) {
 			return p, nil
 		}
 	}
