@@ -34,7 +34,7 @@ func (h *history) announce(ctx context.Context, kind notify.Kind, o *Object) (er
 			continue
 		}
 		if e.Sequence == 0 {
-			if e.Sequence, err = h.store.ids.Next(ctx); err != nil {
+			if e.Sequence, err = h.store.ids.Ordered(ctx, h.txn, b.ID, h.key); err != nil {
 				return err
 			}
 		}

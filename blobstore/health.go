@@ -17,6 +17,7 @@ type Health struct {
 	CanLose int
 
 	Degraded  int   // segments that lack a shard
+	Unspread  int   // segments that would not yet survive the loss of one of a cluster's nodes
 	ReadOnly  error // why no write is taken, or nil
 	Full      error // why no new data is taken, or nil
 	HeldUp    error // why data stays on a drive that is leaving, or nil
@@ -27,7 +28,8 @@ type Health struct {
 type DriveHealth struct {
 	ID       string
 	Path     string
-	Fault    error // why it is offline, or nil
+	Node     string // that has it; empty on a single machine
+	Fault    error  // why it is offline, or nil
 	Retiring bool
 
 	ShardBytes  int64 // of objects' data and parity
@@ -51,15 +53,15 @@ func (s *Store) Health(ctx context.Context) (Health, error) {
 	if err != nil {
 		return Health{}, err
 	}
-	h := Health{CanLose: s.drives.Parity(), Degraded: census.Degraded, HeldUp: s.blobs.HeldUp(), LastScrub: state.Last}
+	h := Health{CanLose: s.drives.Parity(), Degraded: census.Degraded, Unspread: census.Unspread, HeldUp: s.blobs.HeldUp(ctx), LastScrub: state.Last}
 	for _, d := range s.drives.Drives() {
 		space, fault := d.Space(), d.Fault()
 		h.Drives = append(h.Drives, DriveHealth{
-			ID: d.ID.String(), Path: d.Path, Fault: fault, Retiring: d.Retiring(),
+			ID: d.ID.String(), Path: d.Path, Node: d.Node, Fault: fault, Retiring: d.Retiring(),
 			ShardBytes: census.OnDrive[d.ID], Free: space.Free, Total: space.Total,
 		})
-		if fault != nil {
-			h.CanLose-- // a start needs all but parity, whatever they hold
+		if fault != nil && d.Node == "" {
+			h.CanLose-- // a single machine's start needs all but parity, whatever they hold
 		}
 	}
 	h.CanLose = min(h.CanLose, census.Spare)
@@ -79,7 +81,7 @@ func (s *Store) ReplaceDrive(ctx context.Context, path string) error {
 	}
 	if census.Needed != nil {
 		return fmt.Errorf("%w: some data cannot be read without %s; bring that drive back, or delete the objects that a scrub lists",
-			drive.ErrRefused, census.Needed.Path)
+			drive.ErrRefused, census.Needed)
 	}
 	return s.drives.Replace(path)
 }

@@ -123,7 +123,7 @@ func (h *history) push(ctx context.Context, next, displaced *Object) error {
 	}
 	next.Version = NullVersion
 	if h.bucket.Config.Versioning != Unversioned {
-		id, err := h.store.ids.Next(ctx)
+		id, err := h.store.ids.Ordered(ctx, h.txn, h.bucket.ID, h.key)
 		if err != nil {
 			return err
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
 	"github.com/ledgestore/ledge/blobstore/internal/lanes"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/secret"
@@ -40,7 +41,8 @@ const (
 type Config struct {
 	Drives  *drive.Set
 	Meta    *kvstore.Store
-	Secrets *secret.Box // without it, nothing can be encrypted under the store key
+	Secrets *secret.Box   // without it, nothing can be encrypted under the store key
+	Cluster *cluster.Node // nil on a single machine
 	Log     *slog.Logger
 	Now     func() time.Time // nil for the system's clock
 	Manual  bool             // do upkeep only when Maintain is called
@@ -85,12 +87,10 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 	if s.clock == nil {
 		s.clock = time.Now
 	}
-	s.blobs = blob.Open(blob.Config{Drives: cfg.Drives, Meta: cfg.Meta, IDs: s.ids, Log: cfg.Log})
+	s.blobs = blob.Open(blob.Config{Drives: cfg.Drives, Meta: cfg.Meta, IDs: s.ids, Cluster: cfg.Cluster, Log: cfg.Log})
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for _, c := range s.chores() {
-		if !cfg.Manual {
-			s.workers.Go(func() { s.keepUp(ctx, c) })
-		}
+	if !cfg.Manual {
+		s.workers.Go(func() { s.blobs.Lead(ctx, s.keepAllUp) })
 	}
 	return s, nil
 }

@@ -3,6 +3,7 @@ package blobstore
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 )
 
@@ -19,16 +20,27 @@ func (s *Store) chores() []chore {
 		{"freeing space", time.Second, s.blobs.Reclaim},
 		{"forgetting imports", time.Minute, s.sweepTraces},
 		{"repair", time.Second, s.blobs.Mend},
+		{"spreading", time.Second, s.blobs.Spread},
 		{"the background scrub", time.Minute, s.patrol},
 	}
 }
 
-// Maintain does one round of the upkeep that otherwise runs by itself.
+// Maintain does one round of the upkeep that otherwise runs by itself. It is
+// for a single machine: a cluster's upkeep belongs to one node at a time.
 func (s *Store) Maintain(ctx context.Context) (err error) {
 	for _, c := range s.chores() {
 		err = errors.Join(err, c.round(ctx))
 	}
 	return err
+}
+
+// keepAllUp runs every chore until ctx ends.
+func (s *Store) keepAllUp(ctx context.Context) {
+	var chores sync.WaitGroup
+	for _, c := range s.chores() {
+		chores.Go(func() { s.keepUp(ctx, c) })
+	}
+	chores.Wait()
 }
 
 func (s *Store) keepUp(ctx context.Context, c chore) {

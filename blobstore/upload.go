@@ -54,19 +54,19 @@ func (s *Store) CreateUpload(ctx context.Context, b *Bucket, key string, opts Up
 	if err := errors.Join(checkKey(key), opts.check(), opts.checkLockable(b)); err != nil {
 		return nil, err
 	}
-	id, err := s.ids.Next(ctx)
+	opts.FullObject = opts.FullObject && opts.Algorithm.IsCRC()
+	envelope, _, err := s.newEnvelope(b, opts.Encryption)
 	if err != nil {
 		return nil, err
 	}
-	opts.FullObject = opts.FullObject && opts.Algorithm.IsCRC()
-	u := &Upload{ID: formatID(id), Key: key, Created: s.now(), UploadOptions: opts, id: id}
-	if u.envelope, _, err = s.newEnvelope(b, opts.Encryption); err != nil {
-		return nil, err
-	}
-	u.Encryption.Cipher = u.envelope.Cipher
-	record := uploadKey(b, key, id)
-	err = s.update(ctx, record, func(txn *kvstore.Txn) error {
-		txn.Put(record, u.encode())
+	u := &Upload{Key: key, Created: s.now(), UploadOptions: opts, envelope: envelope}
+	u.Encryption.Cipher = envelope.Cipher
+	err = s.update(ctx, uploadPrefix(b, key), func(txn *kvstore.Txn) (err error) {
+		if u.id, err = s.ids.Ordered(ctx, txn, b.ID, key); err != nil {
+			return err
+		}
+		u.ID = formatID(u.id)
+		txn.Put(uploadKey(b, key, u.id), u.encode())
 		txn.Add(partsKey(u), 0)
 		return s.requireBucket(ctx, txn, b)
 	})

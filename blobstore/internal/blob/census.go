@@ -11,6 +11,7 @@ import (
 // Census is what the segments' records say of their health.
 type Census struct {
 	Degraded     int          // segments with a shard on a drive that is offline or gone
+	Unspread     int          // segments of which one node has more shards than can be lost
 	Spare        int          // the fewest further shards that any segment can lose; below zero if one is unreadable
 	Bytes        int64        // that a Scrub reads
 	RestoreBytes int64        // that a Restore covers
@@ -41,6 +42,9 @@ func (s *Store) Census(ctx context.Context) (Census, error) {
 			}
 		}
 		c.Degraded, c.Spare = c.Degraded+min(1, missing), min(c.Spare, r.M()-missing)
+		if s.crowded(r) {
+			c.Unspread++
+		}
 		c.Bytes += used * int64(len(r.Drives))
 		if missing > 0 || s.displaced(r) {
 			c.RestoreBytes += used * int64(len(r.Drives))

@@ -52,13 +52,14 @@ func (f *Frozen) Close() {
 }
 
 // Records visits, in order, every record of the metadata that does not depend
-// on the drives: all but those of segments, the scrub and plain blobs.
+// on the drives or the nodes: all but theirs, and those of segments, the scrub
+// and plain blobs.
 func (f *Frozen) Records(ctx context.Context, visit func(key string, value []byte) error) error {
 	var newest uint64
 	f.blobs, f.bytes = 0, 0
 	err := f.moment.Each(ctx, func(e kvstore.Entry) error {
 		switch e.Key[:1] {
-		case keyspace.Segment, keyspace.SegmentLive, keyspace.SegmentBlob, keyspace.Scrub:
+		case keyspace.Segment, keyspace.SegmentLive, keyspace.SegmentBlob, keyspace.Scrub, keyspace.Cluster, keyspace.Drives:
 			return nil
 		case keyspace.Blob:
 			r, err := decodeRecord(e)
@@ -125,11 +126,11 @@ func (f *Frozen) Open(ctx context.Context, p Plain) (*Reader, error) {
 type frozenSet struct{ all sync.Map }
 
 // holds reports whether any of them may need a segment.
-func (s *frozenSet) holds(segment uint64) bool {
+func (s *frozenSet) holds(segment uint64) bool { return segment <= s.newest() }
+
+func (s *frozenSet) newest() (segment uint64) {
 	for f := range s.all.Range {
-		if segment <= f.(*Frozen).newest.Load() {
-			return true
-		}
+		segment = max(segment, f.(*Frozen).newest.Load())
 	}
-	return false
+	return segment
 }

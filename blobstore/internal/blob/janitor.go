@@ -5,23 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
+	"sync/atomic"
 
-	"github.com/ledgestore/ledge/blobstore/internal/segment"
-	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/wire"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
 // janitor moves segments through their lives.
 type janitor struct {
-	due worklist // segments that have changed since they were last looked at
+	due      worklist    // segments that have changed since they were last looked at
+	resurvey atomic.Bool // changes may have been missed, so every segment is due
 
-	mu       sync.Mutex // held through a round
-	surveyed bool       // every segment has been due since the drives last changed
-	changes  uint64     // the drives' count of changes then
-	sparse   map[uint64]sparseness
+	mu              sync.Mutex // held through a round
+	changes         uint64     // the drives' count of changes when every segment was last due
+	sparse          map[uint64]sparseness
+	frozenElsewhere uint64 // the newest segment that any node's backup was last known to hold
 }
 
 // Reclaim does one round of freeing space: it seals segments that have no
@@ -30,22 +29,23 @@ func (s *Store) Reclaim(ctx context.Context) error {
 	j := &s.janitor
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if changes := s.drives.Changes(); !j.surveyed || changes != j.changes {
+	if changes := s.drives.Changes(); j.resurvey.Swap(false) || changes != j.changes {
 		err := s.eachSegment(ctx, 0, func(r *segmentRecord) error {
 			j.due.add(r.ID)
 			return nil
 		})
 		if err != nil {
+			j.resurvey.Store(true)
 			return err
 		}
-		j.surveyed, j.changes = true, changes
+		j.changes = changes
 	}
 	s.uploads.rotateIfSparse(ctx)
 	s.survivors.rotateIfSparse(ctx)
 
 	failed := s.tidy(ctx)
 	for _, id := range j.ripe() {
-		if s.frozen.holds(id) { // a copy would take room and free none
+		if s.frozen.holds(id) || id <= j.frozenElsewhere { // a copy would take room and free none
 			continue
 		}
 		if err := s.compact(ctx, id); err != nil { // the others need the same room and drives
@@ -57,34 +57,65 @@ func (s *Store) Reclaim(ctx context.Context) error {
 	return failed
 }
 
+// noteChange has the janitor look at a segment, if this node is the one to.
+func (s *Store) noteChange(id uint64) {
+	if s.cluster == nil || s.team.leading.Load() {
+		s.janitor.due.add(id)
+	}
+}
+
 // tidy looks at the segments that are due.
 func (s *Store) tidy(ctx context.Context) error {
-	var doomed []*segmentRecord
-	var failed error
-	for _, id := range s.janitor.due.take() {
-		r, err := s.advance(ctx, id)
+	j := &s.janitor
+	due := j.due.take()
+	if len(due) == 0 {
+		return nil
+	}
+	others, failed := s.callRoll(ctx, question{})
+	j.frozenElsewhere = others.frozen
+	var doomed []uint64
+	for _, id := range due {
+		r, err := s.advance(ctx, id, others)
 		switch {
 		case errors.Is(err, kvstore.ErrNotFound):
-			delete(s.janitor.sparse, id)
+			delete(j.sparse, id)
 		case err != nil:
-			s.janitor.due.add(id)
+			j.due.add(id)
 			if !errors.Is(err, kvstore.ErrConflict) {
 				failed = cmp.Or(failed, fmt.Errorf("segment %x: %w", id, err))
 			}
-		case r.state == condemned && (s.readers.busy(id) || s.frozen.holds(id)):
-			s.janitor.due.add(id)
 		case r.state == condemned:
-			doomed = append(doomed, r)
+			doomed = append(doomed, id)
+		case r.state == open && s.cluster != nil: // another node's writer leaves without a word
+			j.due.add(id)
+		case r.state == sealed && s.misplaced(r):
+			s.spreader.due.add(id)
 		}
 	}
 	return errors.Join(failed, s.remove(ctx, doomed))
 }
 
-// advance takes a segment as far as it can go, and returns its record.
-func (s *Store) advance(ctx context.Context, id uint64) (*segmentRecord, error) {
-	busy := s.writers.busy(id) // first: a segment that has no writer never gets one
+// hurry advances one segment now, having asked the packers to leave it.
+func (s *Store) hurry(ctx context.Context, id uint64) (*segmentRecord, error) {
 	r, err := s.loadSegment(ctx, id)
-	if err != nil || busy || r.state == condemned {
+	if err != nil {
+		return nil, err
+	}
+	var others roll
+	if r.state == open {
+		s.leave(id)
+		others, _ = s.callRoll(ctx, question{Leave: id}) // tidy reports a node that does not answer
+	}
+	s.janitor.mu.Lock()
+	defer s.janitor.mu.Unlock()
+	return s.advance(ctx, id, others)
+}
+
+// advance takes a segment as far as it can go, and returns its record.
+func (s *Store) advance(ctx context.Context, id uint64, others roll) (*segmentRecord, error) {
+	busy := s.writers.busy(id) // first: a segment that has no writer never gets one
+	r, err := s.loadSegment(s.asKnown(ctx), id)
+	if err != nil || busy || r.state == condemned || r.state == open && others.mayWrite(id) {
 		return r, err
 	}
 	live, err := s.meta.Get(ctx, liveKey(id))
@@ -114,7 +145,7 @@ func (s *Store) advance(ctx context.Context, id uint64) (*segmentRecord, error) 
 	if err := s.meta.Commit(ctx, &txn); err != nil {
 		return nil, err
 	}
-	return s.advance(ctx, id)
+	return s.advance(ctx, id, others)
 }
 
 // usedRows returns the row after a segment's last blob. All before it were synced.
@@ -125,32 +156,4 @@ func (s *Store) usedRows(ctx context.Context, id uint64) (rows int64, err error)
 		return in.Finish()
 	})
 	return rows, err
-}
-
-// remove deletes the files of condemned segments, and then their records. The
-// records stay while any drive is offline, and are due again when that changes.
-func (s *Store) remove(ctx context.Context, doomed []*segmentRecord) (failed error) {
-	const perCommit = 1024
-	for batch := range slices.Chunk(doomed, perCommit) {
-		var txn kvstore.Txn
-		layouts := make([]segment.Layout, len(batch))
-		for i, r := range batch {
-			layouts[i] = r.Layout
-			txn.Delete(segmentKey(r.ID))
-			txn.Delete(liveKey(r.ID))
-		}
-		err := s.shards.Remove(layouts)
-		if err == nil {
-			err = s.meta.Commit(ctx, &txn)
-		} else if slices.ContainsFunc(s.drives.Drives(), func(d *drive.Drive) bool { return !d.Online() }) {
-			continue
-		}
-		if err != nil {
-			failed = err
-			for _, r := range batch {
-				s.janitor.due.add(r.ID)
-			}
-		}
-	}
-	return failed
 }

@@ -33,7 +33,7 @@ func (s *Store) Open(ctx context.Context, id ID, offset, length int64) (*Reader,
 
 // Parts returns what a joined blob is made of, or ErrGone.
 func (s *Store) Parts(ctx context.Context, id ID) ([]Part, error) {
-	r, err := s.load(ctx, id)
+	r, err := s.load(s.asKnown(ctx), id)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (s *Store) readPiece(ctx context.Context, p piece) *Reader {
 
 func (s *Store) newReader(ctx context.Context, length int64) *Reader {
 	// A response's body outlives the request's context.
-	r := &Reader{store: s, ctx: context.WithoutCancel(ctx), left: length}
+	r := &Reader{store: s, ctx: s.asKnown(context.WithoutCancel(ctx)), left: length}
 	r.pieces, r.pinned = r.onePiece[:0], r.onePin[:0]
 	return r
 }

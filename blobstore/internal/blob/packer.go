@@ -105,7 +105,7 @@ func (p *packer) write(ctx context.Context, blobs [][]byte) ([]placement, error)
 }
 
 func (p *packer) append(ctx context.Context, blobs [][]byte) (extents []segment.Extent, err error) {
-	if p.current != nil && !p.usable() {
+	if p.current != nil && !p.usable(ctx) {
 		p.abandon()
 	}
 	if p.current == nil {
@@ -119,13 +119,25 @@ func (p *packer) append(ctx context.Context, blobs [][]byte) (extents []segment.
 	return extents, err
 }
 
-func (p *packer) usable() bool {
+func (p *packer) usable(ctx context.Context) bool {
 	o := p.current
+	if p.store.cluster != nil && errors.Is(p.store.checkOpen(ctx, o.record), errSegmentClosed) {
+		return false
+	}
 	return o.changes == p.store.drives.Changes() && o.Rows()*int64(o.K)*segment.BlockBytes < p.limit()
 }
 
 // limit keeps segments small enough to be compacted within a drive's reserve.
 func (p *packer) limit() int64 { return min(maxSharedBytes, p.store.drives.Reserve()/4) }
+
+// rotateIfUnusable gives up a segment that the next write would.
+func (p *packer) rotateIfUnusable(ctx context.Context) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.current != nil && !p.usable(ctx) {
+		p.abandon()
+	}
+}
 
 const anySegment = 0
 

@@ -72,12 +72,22 @@ func (s *Store) record(ctx context.Context, layout segment.Layout) (*segmentReco
 	if err := s.meta.Commit(ctx, &txn); err != nil {
 		return nil, fmt.Errorf("record segment %x: %w", layout.ID, err)
 	}
-	return s.loadSegment(ctx, layout.ID)
+	r, err := s.loadSegment(s.asKnown(ctx), layout.ID)
+	if errors.Is(err, kvstore.ErrNotFound) || err == nil && r.state != open {
+		return nil, errSegmentClosed
+	}
+	return r, err
+}
+
+// awaitPlacements returns once the segments that were placed before have their records.
+func (s *Store) awaitPlacements() {
+	s.placing.Lock()
+	s.placing.Unlock() //nolint:staticcheck // It is a barrier.
 }
 
 // doneWriting leaves a segment to the janitor once it has no writer.
 func (s *Store) doneWriting(id uint64) {
 	if s.writers.done(id) {
-		s.janitor.due.add(id)
+		s.noteChange(id)
 	}
 }

@@ -4,8 +4,11 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"slices"
+	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // Reader reads a range of a blob. Every byte is verified before it is given out.
@@ -61,15 +64,14 @@ func (r *Reader) Prime() error {
 	r.chunk.Release()
 	p := &r.pieces[0]
 	if r.begun { // in a long read, healing may have moved a shard
-		if seg, err := r.store.loadSegment(r.ctx, p.layout.ID); err == nil {
-			p.layout = seg.Layout
-		}
+		r.follow(r.ctx, p)
 	}
 	first := !r.begun
 	r.begun = true
 	var err error
-	if r.chunk, err = r.store.shards.Read(p.layout, p.extent, p.offset, p.length); err != nil {
-		if first { // that may also have happened since the reader was opened
+	if r.chunk, err = r.fetch(p); err != nil {
+		// That may also have happened since the reader was opened, or on another node just now.
+		if first || r.follow(kvstore.AsOf(r.ctx, time.Now()), p) {
 			return r.Prime()
 		}
 		return err
@@ -79,6 +81,16 @@ func (r *Reader) Prime() error {
 		r.pieces = r.pieces[1:]
 	}
 	return nil
+}
+
+// follow brings p's layout up to date, and reports whether it has changed.
+func (r *Reader) follow(ctx context.Context, p *piece) bool {
+	seg, err := r.store.loadSegment(ctx, p.layout.ID)
+	if err != nil || slices.Equal(seg.Drives, p.layout.Drives) {
+		return false
+	}
+	p.layout = seg.Layout
+	return true
 }
 
 // Read implements io.Reader.

@@ -27,7 +27,8 @@ type treatment struct {
 // repair brings a sealed segment back to its full parity, as far as the drives
 // allow. Shards are rebuilt where they belong, or on a drive that holds none of
 // this segment. If a drive is leaving and there is no such other, or some rows
-// are beyond repair, the blobs move to new segments instead.
+// are beyond repair, the blobs move to new segments instead. Shards also move
+// off a node that has more than its share, or else the blobs do.
 func (s *Store) repair(ctx context.Context, id uint64, t treatment) (Outcome, error) {
 	s.readers.add(id)
 	defer s.readers.done(id)
@@ -54,7 +55,7 @@ func (s *Store) repair(ctx context.Context, id uint64, t treatment) (Outcome, er
 	case p.stranded:
 		return s.rescue(ctx, r)
 	case len(p.targets) > 0:
-		err = s.rebuild(ctx, r, p.targets, t.pace)
+		err = s.rebuild(ctx, r, p, t.pace)
 	}
 	switch {
 	case errors.Is(err, drive.ErrCorrupt):
@@ -70,62 +71,35 @@ func (s *Store) repair(ctx context.Context, id uint64, t treatment) (Outcome, er
 
 func unpaced(ctx context.Context, _ int) error { return ctx.Err() }
 
-// repairPlan says where each shard that needs it is to be rebuilt.
-type repairPlan struct {
-	targets  map[int]*drive.Drive
-	unmended int  // shards that must stay as they are for now
-	stranded bool // a shard's drive is leaving, and no other can take it
-}
-
-func (s *Store) plan(r *segmentRecord, bad []int, relocate bool) repairPlan {
-	p := repairPlan{targets: map[int]*drive.Drive{}}
-	size := r.usedRows * segment.BlockBytes
-	_, readOnly := s.drives.Writable()
-	roomy := s.drives.Roomy(size, drive.ForCompaction)
-	spares := slices.DeleteFunc(s.drives.Roomy(size, drive.ForData), func(d *drive.Drive) bool {
-		return readOnly != nil || slices.Contains(r.Drives, d.ID)
-	})
-	for shard, id := range r.Drives {
-		d := s.drives.Drive(id)
-		switch leaving := d == nil || d.Retiring(); {
-		case !leaving && d.Online() && !slices.Contains(bad, shard):
-		case slices.Contains(roomy, d):
-			p.targets[shard] = d
-		case len(spares) > 0 && (leaving || relocate || d.Online()):
-			p.targets[shard], spares = spares[0], spares[1:]
-		default:
-			p.unmended++
-			// A drive that is away may be the very one that this shard needs.
-			p.stranded = p.stranded || leaving && readOnly == nil && (d != nil || !s.anyOffline())
-		}
-	}
-	return p
-}
-
-func (s *Store) anyOffline() bool {
-	return slices.ContainsFunc(s.drives.Drives(), func(d *drive.Drive) bool { return !d.Online() && !d.Retiring() })
-}
-
 // rebuild writes the shards, and then records those that have changed drives.
-func (s *Store) rebuild(ctx context.Context, r *segmentRecord, targets map[int]*drive.Drive, pace segment.Pace) error {
-	if err := s.shards.Rebuild(ctx, r.Layout, r.usedRows, targets, pace); err != nil {
-		return err
+func (s *Store) rebuild(ctx context.Context, r *segmentRecord, p repairPlan, pace segment.Pace) error {
+	confirm := func() error { return s.confirm(ctx, r) }
+	err := s.shards.Rebuild(ctx, r.Layout, segment.Repair{Rows: r.usedRows, Targets: p.targets, Pace: pace, Confirm: confirm})
+	if err == nil && !slices.Equal(p.layout, r.Drives) {
+		err = s.recordMove(ctx, r, p.layout)
 	}
+	if errors.Is(err, kvstore.ErrConflict) {
+		return nil // it was condemned meanwhile, and the new files go with it
+	}
+	return err
+}
+
+// recordMove also frees the old copies on drives that stay, which spreading leaves.
+func (s *Store) recordMove(ctx context.Context, r *segmentRecord, layout []drive.ID) error {
 	next := *r
-	next.Drives = slices.Clone(r.Drives)
-	for shard, d := range targets {
-		next.Drives[shard] = d.ID
-	}
-	if slices.Equal(next.Drives, r.Drives) {
-		return nil
-	}
+	next.Drives = layout
 	var txn kvstore.Txn
 	txn.Frees()
 	r.replace(&txn, next)
-	if err := s.meta.Commit(ctx, &txn); !errors.Is(err, kvstore.ErrConflict) {
+	if err := s.meta.Commit(ctx, &txn); err != nil || s.cluster == nil {
 		return err
 	}
-	return nil // it was condemned meanwhile, and the new files go with it
+	for _, id := range r.Drives {
+		if d := s.drives.Drive(id); d != nil && d.Online() && !d.Retiring() && !slices.Contains(layout, id) {
+			_ = s.shards.Discard(r.ID, d) // or a scrub will
+		}
+	}
+	return nil
 }
 
 // rescue moves out what can be read. The files stay as they are for the rest,

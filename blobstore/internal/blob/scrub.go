@@ -3,7 +3,6 @@ package blob
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
@@ -49,7 +48,7 @@ func (s *Store) walk(ctx context.Context, p Pass, verify bool, wanted func(*segm
 		pace := func(ctx context.Context, rows int) error {
 			return p.Read(ctx, int64(rows*len(r.Drives))*segment.BlockBytes)
 		}
-		outcome, err := s.treat(ctx, r, treatment{verify: verify, relocate: p.Relocate, pace: pace})
+		outcome, err := s.treat(ctx, r.ID, treatment{verify: verify, relocate: p.Relocate, pace: pace})
 		if err != nil {
 			return err
 		}
@@ -73,14 +72,21 @@ func (s *Store) newestSegment(ctx context.Context) (id uint64, err error) {
 
 // treat repairs a segment, once its last blobs have been linked. One that stays
 // open, under a long upload or in a read-only store, can only be read through.
-func (s *Store) treat(ctx context.Context, r *segmentRecord, t treatment) (Outcome, error) {
+func (s *Store) treat(ctx context.Context, id uint64, t treatment) (Outcome, error) {
+	if !s.leads(ctx) {
+		r, err := s.command(ctx, order{Segment: id, Verify: t.verify, Relocate: t.relocate})
+		if err == nil {
+			err = t.pace(ctx, r.Rows)
+		}
+		return r.Outcome, err
+	}
 	const tries, pause = 50, 10 * time.Millisecond
 	for try := 0; ; try++ {
-		ready, err := s.closeForRepair(ctx, r.ID)
+		ready, err := s.closeForRepair(ctx, id)
 		if ready {
-			return s.repair(ctx, r.ID, t)
+			return s.repair(ctx, id, t)
 		}
-		live, liveErr := s.meta.Get(ctx, liveKey(r.ID))
+		live, liveErr := s.meta.Get(ctx, liveKey(id))
 		if liveErr == nil && kvstore.Counter(live.Value) == 0 {
 			return Outcome{}, nil
 		}
@@ -88,53 +94,17 @@ func (s *Store) treat(ctx context.Context, r *segmentRecord, t treatment) (Outco
 			return Outcome{}, err
 		}
 		if err != nil || try == tries {
-			lost, err := s.unreadable(ctx, r)
-			return Outcome{Degraded: min(1, s.missing(r)), Lost: lost}, err
+			return s.readThrough(ctx, id)
 		}
 		time.Sleep(pause)
 	}
 }
 
-// Sweep removes the files that repairs left behind, and counts those of
-// segments that have no record. Those stay: a record that cannot be found is no
-// proof that the bytes are not wanted.
-func (s *Store) Sweep(ctx context.Context) (unknown int, err error) {
-	for _, d := range s.drives.Drives() {
-		if !d.Online() {
-			continue
-		}
-		files, err := segment.List(d)
-		for i := 0; i < len(files) && err == nil; i++ {
-			if err = s.sweep(ctx, d, files[i]); errors.Is(err, kvstore.ErrNotFound) {
-				unknown, err = unknown+s.countUnknown(d, files[i]), nil
-			}
-		}
-		if err != nil && d.Online() {
-			return unknown, err
-		}
+func (s *Store) readThrough(ctx context.Context, id uint64) (Outcome, error) {
+	r, err := s.loadSegment(ctx, id)
+	if err != nil {
+		return Outcome{}, err
 	}
-	return unknown, nil
-}
-
-func (s *Store) sweep(ctx context.Context, d *drive.Drive, file segment.Found) error {
-	s.repairing.Lock()
-	defer s.repairing.Unlock()
-	r, err := s.loadSegment(ctx, file.Segment)
-	if err != nil || !file.Partial && slices.Contains(r.Drives, d.ID) {
-		return err
-	}
-	// A commit in doubt may yet name this file, until the journal has moved on.
-	if err := s.meta.Mirror(ctx); err != nil {
-		return nil //nolint:nilerr // It can wait for the next sweep.
-	}
-	return d.Remove(file.Name)
-}
-
-// countUnknown returns 1 if the file is still there, and was not just removed with its record.
-func (s *Store) countUnknown(d *drive.Drive, file segment.Found) int {
-	if !d.Has(file.Name) {
-		return 0
-	}
-	s.log.Warn("a shard file has no record, and is left alone", "drive", d.Path, "file", file.Name)
-	return 1
+	lost, err := s.unreadable(ctx, r)
+	return Outcome{Degraded: min(1, s.missing(r)), Lost: lost}, err
 }

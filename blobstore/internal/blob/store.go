@@ -19,10 +19,12 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/buffer"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/kvstore"
@@ -41,10 +43,11 @@ type ID uint64
 
 // Config is what a Store is built on.
 type Config struct {
-	Drives *drive.Set
-	Meta   *kvstore.Store
-	IDs    *ids.Source
-	Log    *slog.Logger
+	Drives  *drive.Set
+	Meta    *kvstore.Store
+	IDs     *ids.Source
+	Cluster *cluster.Node // nil on a single machine
+	Log     *slog.Logger
 }
 
 // Store is safe for concurrent use.
@@ -52,6 +55,8 @@ type Store struct {
 	drives  *drive.Set
 	meta    *kvstore.Store
 	ids     *ids.Source
+	cluster *cluster.Node
+	opened  time.Time
 	log     *slog.Logger
 	shards  *segment.Store
 	buffers buffer.Pool
@@ -70,9 +75,11 @@ type Store struct {
 	survivors packer // of compaction, which are kept apart as they tend to last
 	janitor   janitor
 	mender    mender
+	spreader  spreader
+	team      team
 	repairing sync.Mutex // one segment at a time
 
-	unwatch func()
+	stops   []func() // of watches and services
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 }
@@ -83,6 +90,8 @@ func Open(cfg Config) *Store {
 		drives:   cfg.Drives,
 		meta:     cfg.Meta,
 		ids:      cfg.IDs,
+		cluster:  cfg.Cluster,
+		opened:   time.Now(),
 		log:      cfg.Log,
 		memory:   newMemory(),
 		blobs:    kvstore.NewCache(cfg.Meta, keyspace.Blob, cachedBlobs, decodeRecord),
@@ -92,11 +101,15 @@ func Open(cfg Config) *Store {
 	s.uploads = packer{store: s, claim: drive.ForData, queue: make(chan *packRequest, maxWaitingBlobs)}
 	s.survivors = packer{store: s, claim: drive.ForCompaction}
 	s.janitor.sparse, s.mender.resting = map[uint64]sparseness{}, map[uint64]int{}
-	s.unwatch = cfg.Meta.Watch(keyspace.SegmentLive, func(key string) { s.janitor.due.add(ids.Last(key)) })
+	s.janitor.resurvey.Store(true)
+	s.stops = append(s.stops, cfg.Meta.Watch(keyspace.SegmentLive, func(key string) { s.noteChange(ids.Last(key)) }))
 
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
 	s.workers.Go(func() { s.uploads.run(ctx) })
+	if s.cluster != nil {
+		s.join(ctx)
+	}
 	return s
 }
 
@@ -104,9 +117,10 @@ func Open(cfg Config) *Store {
 func (s *Store) Close() {
 	s.stop()
 	s.workers.Wait()
-	s.uploads.rotateFrom(anySegment)
-	s.survivors.rotateFrom(anySegment)
-	s.unwatch()
+	s.leave(anySegment)
+	for _, stop := range s.stops {
+		stop()
+	}
 	s.blobs.Close()
 	s.segments.Close()
 	s.shards.Close()

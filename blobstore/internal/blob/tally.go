@@ -40,6 +40,12 @@ func (t *tally) count(segment uint64) int {
 	return t.users[segment]
 }
 
+func (t *tally) segments() []uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Collect(maps.Keys(t.users))
+}
+
 // worklist is a set of segments that want attention.
 type worklist struct {
 	mu       sync.Mutex

@@ -3,6 +3,7 @@ package blob
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash"
 	"io"
 	"math"
@@ -105,16 +106,21 @@ func (p *Pending) Close() {
 	}
 }
 
-// errSegmentClosed means that a writer was so slow that its segment was sealed.
-var errSegmentClosed = errors.New("the segment was sealed before the blob was linked")
+// errSegmentClosed means that a node lost its lease, and the leader did not wait for its writes.
+var errSegmentClosed = fmt.Errorf("%w: this node was out of touch for so long that its write was given up", kvstore.ErrUnavailable)
 
 // Check explains a conflict that trying Link again cannot resolve.
 func (p *Pending) Check(ctx context.Context) error {
 	if p.ID == 0 {
 		return nil
 	}
-	current, err := p.store.loadSegment(ctx, p.record.ID)
-	if errors.Is(err, kvstore.ErrNotFound) || err == nil && current.revision != p.record.revision {
+	return p.store.checkOpen(ctx, p.record)
+}
+
+// checkOpen fails if a segment is known to have changed since it was placed.
+func (s *Store) checkOpen(ctx context.Context, placed *segmentRecord) error {
+	current, err := s.loadSegment(s.asKnown(ctx), placed.ID)
+	if errors.Is(err, kvstore.ErrNotFound) || err == nil && current.revision != placed.revision {
 		return errSegmentClosed
 	}
 	return err

@@ -15,7 +15,7 @@ import (
 // blockSize is how many ids one commit reserves. A restart skips the unused ones.
 const blockSize = 1 << 16
 
-// Source gives out rising ids, none of them zero.
+// Source gives out rising ids, none of them zero. Each node has a Source of its own.
 type Source struct {
 	meta *kvstore.Store
 
@@ -27,9 +27,15 @@ type Source struct {
 func NewSource(meta *kvstore.Store) *Source { return &Source{meta: meta} }
 
 // Next returns a new id.
-func (s *Source) Next(ctx context.Context) (uint64, error) {
+func (s *Source) Next(ctx context.Context) (uint64, error) { return s.above(ctx, 0) }
+
+// above returns a new id that is higher than floor, an id that was given out before.
+func (s *Source) above(ctx context.Context, floor uint64) (uint64, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.last < floor { // it is from a later block
+		s.last = s.end
+	}
 	for s.last == s.end {
 		if err := s.reserve(ctx); err != nil && !errors.Is(err, kvstore.ErrConflict) {
 			return 0, fmt.Errorf("reserve ids: %w", err)

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"container/list"
+	"slices"
 	"sync"
 
 	"github.com/ledgestore/ledge/internal/drive"
@@ -32,7 +33,7 @@ type fileCache struct {
 	mu     sync.Mutex
 	byKey  map[fileKey]*openFile
 	recent *list.List // newest first
-	drops  uint64     // calls of forget
+	drops  uint64     // calls of Forget
 }
 
 func newFileCache() fileCache {
@@ -89,13 +90,17 @@ func (c *fileCache) release(f *openFile) {
 	}
 }
 
-// forget drops a segment's files, because they were removed, replaced or failed.
-func (c *fileCache) forget(l Layout) {
+// Forget closes the files of segments that were removed, replaced or have failed.
+func (s *Store) Forget(segments ...uint64) {
+	if len(segments) == 0 {
+		return
+	}
 	var idle []*openFile
+	c := &s.files
 	c.mu.Lock()
 	c.drops++
-	for shard, id := range l.Drives {
-		if f := c.byKey[fileKey{l.ID, shard, id}]; f != nil {
+	for key, f := range c.byKey {
+		if slices.Contains(segments, key.segment) {
 			idle = c.evict(f, idle)
 		}
 	}

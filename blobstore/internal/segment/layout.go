@@ -49,8 +49,10 @@ func (l Layout) stripeRows() int { return max(1, stripeBlocks/l.K) }
 // rowsFor returns the rows that size bytes fill.
 func (l Layout) rowsFor(size int) int { return (size + l.K*PayloadBytes - 1) / (l.K * PayloadBytes) }
 
-// name is the same on every drive, which holds one shard of a segment at most.
-func (l Layout) name() string { return fmt.Sprintf("%s/%016x", drive.SegmentsDir, l.ID) }
+func (l Layout) name() string { return fileName(l.ID) }
+
+// fileName is the same on every drive, which holds one shard of a segment at most.
+func fileName(segment uint64) string { return fmt.Sprintf("%s/%016x", drive.SegmentsDir, segment) }
 
 // Extent locates a blob within a run of stripes that were written together.
 type Extent struct {

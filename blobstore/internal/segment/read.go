@@ -1,7 +1,10 @@
 package segment
 
 import (
+	"slices"
+
 	"github.com/ledgestore/ledge/internal/buffer"
+	"github.com/ledgestore/ledge/internal/drive"
 )
 
 // maxChunkBytes bounds one read, so that its buffer stays in the CPU's cache
@@ -25,18 +28,31 @@ func (c *Chunk) Release() {
 func (s *Store) Read(l Layout, e Extent, offset, limit int64) (Chunk, error) {
 	span := e.locate(l.K, offset, min(limit, maxChunkBytes))
 	blocks := s.buffers.Get(span.rows() * BlockBytes)
-	if !s.readIntact(l, span, blocks.B) {
-		if err := s.reconstruct(l, span, blocks.B); err != nil {
-			blocks.Release()
-			return Chunk{}, err
-		}
+	var err error
+	switch {
+	case s.readIntact(l, span, blocks.B):
+	case s.hasRemote(l):
+		err = s.race(l, span, blocks.B)
+	default:
+		err = s.reconstruct(l, span, blocks.B)
+	}
+	if err != nil {
+		blocks.Release()
+		return Chunk{}, err
 	}
 	return Chunk{Data: gather(blocks.B, span), buffer: blocks}, nil
 }
 
-// readIntact is the healthy path: one read from one drive.
+func (s *Store) hasRemote(l Layout) bool {
+	return slices.ContainsFunc(l.Drives, func(id drive.ID) bool {
+		d := s.drives.Drive(id)
+		return d != nil && d.Remote()
+	})
+}
+
+// readIntact is the healthy path: one read from one of this machine's drives.
 func (s *Store) readIntact(l Layout, span span, blocks []byte) bool {
-	if s.online(l, span.shard) == nil {
+	if d := s.online(l, span.shard); d == nil || d.Remote() {
 		return false
 	}
 	f, err := s.open(l, span.shard)
@@ -46,7 +62,7 @@ func (s *Store) readIntact(l Layout, span span, blocks []byte) bool {
 	err = f.ReadAt(blocks, span.row*BlockBytes)
 	s.files.release(f)
 	if err != nil {
-		s.files.forget(l) // the descriptor may date from before the drive returned
+		s.Forget(l.ID) // the descriptor may date from before the drive returned
 		return false
 	}
 	seed := s.seed(l, span.shard)
@@ -68,6 +84,7 @@ func (s *Store) reconstruct(l Layout, span span, blocks []byte) error {
 		for i := range l.Drives {
 			shard := (span.shard + i) % len(l.Drives)
 			if (s.online(l, shard) != nil) == online && !w.decodable() && !w.load(shard) && online {
+				s.Forget(l.ID) // another node may have repaired the file since it was opened
 				s.damaged(l.ID)
 			}
 		}

@@ -13,21 +13,25 @@ import (
 // Remove durably deletes the segments' files. It asks every drive, since a
 // repair may have left a shard where the layout no longer says, and fails if
 // any drive could not do it.
-func (s *Store) Remove(segments []Layout) error {
-	for _, l := range segments {
-		s.files.forget(l)
-	}
+func (s *Store) Remove(segments []uint64) error {
+	s.Forget(segments...)
 	return drive.All(s.drives.Drives(), func(d *drive.Drive) error {
 		if err := d.Fault(); err != nil {
 			return err
 		}
-		for _, l := range segments {
-			if err := errors.Join(d.Remove(l.name()), d.Remove(l.name()+vfs.TempSuffix)); err != nil {
+		for _, id := range segments {
+			if err := errors.Join(d.Remove(fileName(id)), d.Remove(fileName(id)+vfs.TempSuffix)); err != nil {
 				return err
 			}
 		}
 		return d.SyncDir(drive.SegmentsDir)
 	})
+}
+
+// Discard deletes the copy that d has of a shard which has moved.
+func (s *Store) Discard(segment uint64, d *drive.Drive) error {
+	s.Forget(segment)
+	return d.Remove(fileName(segment))
 }
 
 // Found is a file in a drive's folder of segments.

@@ -72,25 +72,39 @@ func (s *Store) Check(ctx context.Context, l Layout, rows int64, pace Pace) (bad
 	return bad, err
 }
 
-// Rebuild writes whole new files for some shards, each on the drive that targets
-// gives for it, from what is good in all of them. Only complete files replace
-// old ones, so after ErrCorrupt, or a crash, nothing is worse than before.
-func (s *Store) Rebuild(ctx context.Context, l Layout, rows int64, targets map[int]*drive.Drive, pace Pace) error {
+// Repair says which shards to rebuild.
+type Repair struct {
+	Rows    int64
+	Targets map[int]*drive.Drive // by shard
+	Pace    Pace
+
+	// Confirm fails if another node may be repairing the segment by now. It is
+	// asked before each step that would harm that node's files.
+	Confirm func() error
+}
+
+// Rebuild writes whole new files for some shards, from what is good in all of
+// them. Only complete files replace old ones, so after ErrCorrupt, or a crash,
+// nothing is worse than before.
+func (s *Store) Rebuild(ctx context.Context, l Layout, r Repair) error {
+	if err := r.Confirm(); err != nil {
+		return err
+	}
 	d := s.openDisks(l)
 	defer d.close()
 	out := make([]*drive.File, len(l.Drives))
 	defer closeShards(out)
 	onTargets := func(op func(shard int, on *drive.Drive) error) error {
 		return errors.Join(drive.Each(len(out), func(shard int) error {
-			if targets[shard] == nil {
+			if r.Targets[shard] == nil {
 				return nil
 			}
-			return op(shard, targets[shard])
+			return op(shard, r.Targets[shard])
 		})...)
 	}
 
 	var wanted shardSet
-	for shard := range targets {
+	for shard := range r.Targets {
 		wanted |= 1 << shard
 	}
 	err := onTargets(func(shard int, on *drive.Drive) (err error) {
@@ -102,7 +116,7 @@ func (s *Store) Rebuild(ctx context.Context, l Layout, rows int64, targets map[i
 		return out[shard].WriteAt(header, 0)
 	})
 	if err == nil {
-		err = d.each(ctx, 1, rows, pace, func(w *window) error {
+		err = d.each(ctx, 1, r.Rows, r.Pace, func(w *window) error {
 			if err := d.decode(w, wanted); err != nil {
 				return err
 			}
@@ -119,11 +133,14 @@ func (s *Store) Rebuild(ctx context.Context, l Layout, rows int64, targets map[i
 	if err == nil {
 		err = onTargets(func(shard int, _ *drive.Drive) error { return out[shard].Sync() })
 	}
+	if err := r.Confirm(); err != nil {
+		return err
+	}
 	if err != nil {
 		_ = onTargets(func(_ int, on *drive.Drive) error { return on.Remove(l.name() + vfs.TempSuffix) }) // or a scrub will
 		return fmt.Errorf("rebuild segment %x: %w", l.ID, err)
 	}
-	defer s.files.forget(l)
+	defer s.Forget(l.ID)
 	return onTargets(func(_ int, on *drive.Drive) error { return on.Publish(l.name()) })
 }
 

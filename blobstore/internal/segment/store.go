@@ -20,6 +20,7 @@ type Store struct {
 	storeSeed uint64
 	buffers   *buffer.Pool
 	files     fileCache
+	lag       lag
 	damaged   func(segment uint64)
 
 	mu     sync.Mutex
@@ -34,6 +35,7 @@ func NewStore(drives *drive.Set, buffers *buffer.Pool, damaged func(segment uint
 		storeSeed: xxh3.HashString(drives.Store()),
 		buffers:   buffers,
 		files:     newFileCache(),
+		lag:       lag{late: map[string]int{}},
 		damaged:   damaged,
 		codecs:    map[[2]int]reedsolomon.Encoder{},
 	}

@@ -3,10 +3,13 @@ package segment
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"math/bits"
+	"slices"
 
 	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 // shardSet has a bit for each shard.
@@ -60,6 +63,9 @@ func (w *window) loadFrom(shard int, f *drive.File) bool {
 	blocks, seed, all := w.blocks(shard), w.store.seed(w.Layout, shard), true
 	err := f.ReadAt(blocks, w.first*BlockBytes)
 	w.cause = errors.Join(w.cause, err)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, vfs.ErrUnreachable) {
+		return false
+	}
 	for i := range w.good {
 		block, row := blocks[i*BlockBytes:][:BlockBytes], w.first+int64(i)
 		// One bad sector fails a whole read, so after that each block gets its own.
@@ -72,13 +78,33 @@ func (w *window) loadFrom(shard int, f *drive.File) bool {
 	return all
 }
 
-func (w *window) decodable() bool {
-	for _, good := range w.good {
-		if good.count() < w.K {
-			return false
-		}
+// absorb takes over what another window of the same rows has loaded of a shard.
+func (w *window) absorb(other *window, shard int) {
+	for i, good := range other.good {
+		w.good[i] |= good
 	}
-	return true
+	if w.shards[shard] == nil {
+		w.shards[shard] = other.shards[shard]
+	} else {
+		copy(w.shards[shard], other.shards[shard])
+	}
+	w.buffers, w.cause = append(w.buffers, other.buffers...), errors.Join(w.cause, other.cause)
+}
+
+func (w *window) decodable() bool { return w.fewestGood() >= w.K }
+
+// fewestGood returns how many good shards the worst row has.
+func (w *window) fewestGood() int {
+	fewest := len(w.shards)
+	for _, good := range w.good {
+		fewest = min(fewest, good.count())
+	}
+	return fewest
+}
+
+// yields reports whether every row has the shard, or enough to decode it.
+func (w *window) yields(shard int) bool {
+	return !slices.ContainsFunc(w.good, func(good shardSet) bool { return !good.has(shard) && good.count() < w.K })
 }
 
 // rebuild makes the payloads of the wanted shards right in every row.

@@ -1,5 +1,6 @@
 // Package job runs the scrubs and heals that an operator asks for. They run one
 // at a time, and belong to the server rather than to the request that began them.
+// In a cluster a job runs on the node that was asked, and every node follows it.
 package job
 
 import (
@@ -10,13 +11,17 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // Config is what a Runner works on.
 type Config struct {
 	Blobs   *blobstore.Store
 	Drives  *drive.Set
+	Meta    *kvstore.Store
+	Cluster *cluster.Node // nil on a single machine
 	DataDir string
 	Log     *slog.Logger
 }
@@ -24,6 +29,7 @@ type Config struct {
 // Runner is safe for concurrent use.
 type Runner struct {
 	Config
+	stopAnswering func()
 
 	starting sync.Mutex // held while one job gives way to the next
 	halt     func()     // ends the latest job, and waits for it
@@ -34,22 +40,44 @@ type Runner struct {
 }
 
 // New returns a Runner, which must be closed before the store is.
-func New(config Config) *Runner { return &Runner{Config: config, halt: func() {}} }
+func New(config Config) *Runner {
+	r := &Runner{Config: config, halt: func() {}}
+	r.stopAnswering = r.Cluster.Answer(service, r.answer)
+	return r
+}
 
 // Latest returns the job that is running or ran last, if there has been one.
 func (r *Runner) Latest() (job adminapi.Job, ok bool) {
+	if r.Cluster != nil {
+		job = r.posted()
+	} else {
+		job = r.own()
+	}
+	return job, job.Kind != ""
+}
+
+func (r *Runner) own() adminapi.Job {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.latest, r.latest.Kind != ""
+	return r.latest
 }
 
 // Start returns a running job that does all that kind does. A heal includes a
 // scrub, so it takes over from one, and from a heal that began with other drives.
 func (r *Runner) Start(ctx context.Context, kind string) adminapi.Job {
+	if r.Cluster != nil {
+		if job, elsewhere := r.handOver(ctx, kind); elsewhere {
+			return job
+		}
+	}
+	return r.start(ctx, kind)
+}
+
+func (r *Runner) start(ctx context.Context, kind string) adminapi.Job {
 	r.starting.Lock()
 	defer r.starting.Unlock()
 	changes := r.Drives.Changes()
-	job, _ := r.Latest()
+	job := r.own()
 	if job.Running && (kind == adminapi.Scrub || job.Kind == adminapi.Heal && changes == r.changes) {
 		return job
 	}
@@ -61,7 +89,7 @@ func (r *Runner) Start(ctx context.Context, kind string) adminapi.Job {
 	from := r.loadMark()
 	job = adminapi.Job{Kind: kind, Started: time.Now().UTC(), Running: true, Resumed: from.Segment > 0}
 	r.update(func(latest *adminapi.Job) { *latest = job })
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	ctx, cancel := context.WithCancel(kvstore.AsOf(context.WithoutCancel(ctx), time.Time{}))
 	var running sync.WaitGroup
 	running.Go(func() { r.run(ctx, kind, from) })
 	r.changes, r.halt = changes, func() {
@@ -73,6 +101,7 @@ func (r *Runner) Start(ctx context.Context, kind string) adminapi.Job {
 
 // Close stops any job. No call may be in progress.
 func (r *Runner) Close() error {
+	r.stopAnswering()
 	r.halt()
 	return nil
 }
@@ -100,9 +129,13 @@ func (r *Runner) run(ctx context.Context, kind string, from blobstore.ScrubMark)
 	case ctx.Err() != nil:
 		// It still shows as running, so that whoever follows it goes on to its successor.
 		r.Log.Info(kind + " stopped")
+		return
 	default:
 		r.Log.Error(kind+" failed", "error", err)
 		r.update(func(job *adminapi.Job) { job.Running, job.Error = false, err.Error() })
+	}
+	if r.Cluster != nil {
+		r.postEnd(ctx)
 	}
 }
 
@@ -116,7 +149,7 @@ func (r *Runner) describe(report blobstore.ScrubReport) *adminapi.JobResult {
 	}
 	for _, d := range r.Drives.Drives() {
 		if !d.Online() {
-			result.Offline = append(result.Offline, d.Path)
+			result.Offline = append(result.Offline, d.String())
 		}
 	}
 	return result
