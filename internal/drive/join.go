@@ -8,66 +8,6 @@ import (
 // ErrClustered refuses to open a node's drives without its cluster.
 var ErrClustered = errors.New("these drives belong to a cluster, whose database has their metadata: start with --metadata")
 
-// Identity is what never changes about a store.
-type Identity struct {
-	Store  string `json:"store"`
-	Parity int    `json:"parity"`
-}
-
-// Standing is what a machine's folders hold.
-type Standing int
-
-// The standings, in the order that a machine can pass through them.
-const (
-	Blank     Standing = iota
-	Alone              // a store with its own metadata
-	Clustered          // one node's part of a store
-)
-
-// Inspect says what the folders hold, and changes nothing. For blank ones it
-// returns the identity that a new cluster made of them should have.
-func Inspect(cfg Config) (Identity, Standing, error) {
-	s, err := newSet(cfg)
-	if err != nil {
-		return Identity{}, Blank, err
-	}
-	found := survey{set: s}
-	defer found.release()
-	if err := found.runForCluster(cfg); err != nil {
-		return Identity{}, Blank, err
-	}
-	id := Identity{found.roster.Store, found.roster.Parity}
-	switch {
-	case found.roster.Clustered:
-		return id, Clustered, nil
-	case found.roster.Ready:
-		return id, Alone, nil
-	case cfg.Parity == DefaultParity: // never zero, with which no node could be spared
-		return Identity{newStoreID(), max(1, parityFor(len(found.folders)))}, Blank, nil
-	case cfg.Parity < 0 || cfg.Parity+maxDataShards > MaxDrives:
-		return id, Blank, fmt.Errorf("parity %d is out of range: it must be from 0 to %d", cfg.Parity, MaxDrives-maxDataShards)
-	}
-	return Identity{newStoreID(), cfg.Parity}, Blank, nil
-}
-
-func (v *survey) runForCluster(cfg Config) error {
-	paths, err := v.set.checkPaths(cfg.Paths)
-	if err == nil {
-		err = v.run(paths)
-	}
-	switch {
-	case err != nil:
-		return err
-	case v.roster.Restoring:
-		return ErrHalfRestored
-	case cfg.Edge && (len(paths) > 0 || v.roster.hasDrives()):
-		return errors.New("an edge node has no drives: give it no --drive, and a data folder that remembers none")
-	case !v.roster.Ready:
-		return v.requireBlank()
-	}
-	return nil
-}
-
 // Join opens this node's drives, formatting them if they are blank, enters them
 // in the register and adds everybody else's. A store that stood alone must have
 // had its metadata copied to the cluster: it never opens alone again.
@@ -114,5 +54,27 @@ func (s *Set) assembleNode(cfg Config) error {
 	}
 	drives := found.claim(len(cfg.Paths) > 0)
 	s.drives.Store(&drives)
+	if err := s.refuseCopies(drives); err != nil {
+		return err
+	}
 	return s.publish(found.roster.merged(roster{Clustered: true}))
+}
+
+// refuseCopies fails if another node still serves one of the drives found here.
+// Taking its place would drop whatever it was given after the copy was made.
+func (s *Set) refuseCopies(own []*Drive) error {
+	r, err := s.cluster.Read()
+	if err != nil {
+		return err
+	}
+	return All(own, func(d *Drive) error {
+		e := r.entry(d.ID)
+		if e == nil || e.Node == "" || e.Node == s.node || !d.Online() {
+			return nil
+		}
+		if _, err := s.cluster.Files(e.Node).Space(d.ID.String()); err == nil {
+			return fmt.Errorf("%s is a copy of %s on node %s: give this node empty folders", d.Path, e.Path, e.Node)
+		}
+		return nil
+	})
 }
