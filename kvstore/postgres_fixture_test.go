@@ -82,8 +82,12 @@ func (d database) openOverLink() (*fixture, *link) {
 			go l.carry(client, net.JoinHostPort(d.server.Host, strconv.Itoa(d.server.Port)))
 		}
 	}()
-	near := &pgtest.Server{Host: d.server.Host, Port: listener.Addr().(*net.TCPAddr).Port}
-	return d.openWith(PostgresConfig{URL: d.url(near)}), l
+	return d.openWith(PostgresConfig{URL: d.url(at(listener))}), l
+}
+
+// at stands for whatever is behind listener, in a URL.
+func at(listener net.Listener) *pgtest.Server {
+	return &pgtest.Server{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port}
 }
 
 func (l *link) carry(client net.Conn, address string) {

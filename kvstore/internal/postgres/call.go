@@ -37,8 +37,8 @@ func (db *DB) call(ctx context.Context, pool *pgxpool.Pool, fn work) error {
 	return err
 }
 
-// start is call for work that goes on: it returns the connection. One that
-// turns out to have died in the pool costs a second attempt.
+// start is call for work that goes on: it returns the connection. If the
+// server turns out to have gone, there is a second attempt, on any host.
 func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Duration, fn work) (*pgxpool.Conn, error) {
 	timed, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -48,16 +48,23 @@ func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Durati
 			if err = fn(timed, conn.Conn()); err == nil {
 				return conn, nil
 			}
-			if ctx.Err() != nil {
+		}
+		var gone bool
+		switch {
+		case ctx.Err() != nil:
+			if conn != nil {
 				hangUp(conn)
-			} else if db.discard(conn, err) && first && timed.Err() == nil {
-				continue
 			}
-		}
-		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		case conn == nil:
+			db.primary.forget()
+			gone = errors.Is(err, errNotPrimary)
+		default:
+			gone = db.discard(conn, err)
 		}
-		return nil, explain(err)
+		if !gone || !first || timed.Err() != nil {
+			return nil, explain(err)
+		}
 	}
 }
 
@@ -65,6 +72,7 @@ func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Durati
 // server seems to be gone. Then so are the idle ones, and they are ended too.
 func (db *DB) discard(conn *pgxpool.Conn, err error) (gone bool) {
 	if gone = conn.Conn().IsClosed() || codeOf(err) == readOnly; gone {
+		db.primary.forget()
 		for _, pool := range db.pools() {
 			pool.Reset()
 		}

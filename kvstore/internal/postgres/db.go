@@ -36,6 +36,7 @@ const (
 // DB is safe for concurrent use.
 type DB struct {
 	reads, writes, snapshots *pgxpool.Pool
+	primary                  primary
 }
 
 // Open connects to whichever of url's hosts takes writes, and makes the tables if there are none.
@@ -44,10 +45,13 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	db := new(DB)
+	config.ConnConfig.DialFunc = db.primary.only(config.ConnConfig.DialFunc)
 	newPool := func(size int32, session settings) *pgxpool.Pool {
 		own := config.Copy()
 		own.MaxConns = size
 		own.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+			db.primary.remember(conn.PgConn())
 			ctx, cancel := context.WithTimeout(ctx, callTimeout)
 			defer cancel()
 			_, err := conn.Exec(ctx, applySettings, session.arguments(false)...)
@@ -56,11 +60,8 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 		pool, _ := pgxpool.NewWithConfig(context.WithoutCancel(ctx), own) // fails only for a size of zero
 		return pool
 	}
-	db := &DB{
-		reads:     newPool(MaxReads, briefSession()),
-		writes:    newPool(maxWrites, briefSession()),
-		snapshots: newPool(maxSnapshots, openEndedSession()),
-	}
+	db.reads, db.writes = newPool(MaxReads, briefSession()), newPool(maxWrites, briefSession())
+	db.snapshots = newPool(maxSnapshots, openEndedSession())
 	if err = db.prepare(ctx); err == nil {
 		err = db.warn(ctx, log)
 	}
