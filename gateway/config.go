@@ -37,6 +37,13 @@ type Config struct {
 	AllowNet     []string // private addresses and CIDR blocks that scripts may fetch from
 	ScriptMemory int64    // bytes for all runners together; zero for the default
 
+	Metadata         string // a PostgreSQL connection string, which makes the server a node of a cluster
+	ClusterListen    string // HOST:PORT on which it serves the other nodes
+	ClusterAdvertise string // HOST:PORT at which they reach it; by default the same
+	ClusterSecret    string // the same on every node, as MasterKey must be
+	Edge             bool   // the node has no drives, and caches public objects and KV
+	EdgeCache        int64  // bytes for that cache; zero for the default
+
 	AccessKey string // the root key; with neither half, the store's own is kept or made
 	SecretKey string
 	MasterKey string // if set, wraps the key that secrets are stored under
@@ -58,13 +65,27 @@ func (c *Config) settle() error {
 	if err := checkRootKey(c.AccessKey, c.SecretKey); err != nil {
 		return fmt.Errorf("root key: %w", err)
 	}
-	if err := checkMetricsToken(c.MetricsToken); err != nil {
+	if err := cmp.Or(checkMetricsToken(c.MetricsToken), c.checkCluster()); err != nil {
 		return err
 	}
 	c.Listen, c.AdminListen = cmp.Or(c.Listen, anyLocalPort), cmp.Or(c.AdminListen, anyLocalPort)
 	c.Parity = cmp.Or(c.Parity, new(drive.DefaultParity))
 	c.Domain = cmp.Or(c.Domain, "localhost")
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	return nil
+}
+
+func (c *Config) checkCluster() error {
+	switch {
+	case c.Metadata == "" && (c.ClusterListen != "" || c.ClusterAdvertise != "" || c.Edge):
+		return errors.New("a node of a cluster needs a database, and Config.Metadata is empty")
+	case c.Metadata == "":
+		return nil
+	case c.ClusterListen == "" || c.ClusterSecret == "" || c.MasterKey == "":
+		return errors.New("a node of a cluster needs Config.ClusterListen, ClusterSecret and MasterKey")
+	case c.Edge && len(c.Drives) > 0:
+		return errors.New("an edge node has no drives")
+	}
 	return nil
 }
 

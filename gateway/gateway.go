@@ -41,7 +41,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	around, err := survey(config, ports.public.Address)
+	around, err := survey(config, ports)
 	if err != nil {
 		return nil, errors.Join(err, ports.close())
 	}
@@ -52,7 +52,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 
 	ports.automate(stack, config)
 
-	s := &Server{Info: describe(ports, stack.drives, stack.root), stack: stack}
+	s := &Server{Info: describe(ports, stack), stack: stack}
 	s.Info.noteTrouble(stack.drives, config.Log)
 	// A full disk must not stop a server from starting, to read and to delete.
 	if s.announce, err = adminapi.Announce(config.DataDir, localTarget(config, ports, stack.root)); err != nil {
@@ -60,10 +60,13 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	var management edge.Handler
 	s.admin, management = newManagement(ports.public.Address, stack, config)
-	router := newRouter(ports.public.Domain, stack, config.Log)
+	var router edge.Handler = newRouter(ports.public.Domain, stack, config.Log)
+	if stack.node != nil {
+		router = asOfArrival{router}
+	}
 	s.edges = []*edge.Server{
 		stack.serveObserved(monitor.Public, ports.public.listener, ports.configure(ports.public, router, config.Log)),
-		stack.serveObserved(monitor.Admin, ports.admin.listener, ports.configure(ports.admin, management, config.Log)),
+		stack.serveObserved(monitor.Admin, ports.admin.listener, ports.configure(ports.admin, stack.nearKV(management), config.Log)),
 	}
 	if config.HTTPListen != "" {
 		s.redirects, s.Info.HTTPURL = ports.serveRedirects(config.Log), ports.http.Direct()

@@ -17,6 +17,9 @@ type Info struct {
 	ScriptURL string `json:"script_url"`         // with SCRIPT for the name
 	HTTPURL   string `json:"http_url,omitempty"` // the port that redirects to HTTPS
 
+	Node           string `json:"node,omitempty"`            // its id, in a cluster
+	ClusterAddress string `json:"cluster_address,omitempty"` // at which the other nodes reach it
+
 	AccessKey string `json:"-"` // the root key
 	SecretKey string `json:"-"`
 
@@ -31,25 +34,28 @@ type Info struct {
 	Full     string   `json:"full,omitempty"`
 }
 
-func describe(ports *ports, drives *drive.Set, root access.Key) Info {
+func describe(ports *ports, s *stack) Info {
+	drives, root, self := s.drives, s.root, s.node.Self()
 	k, m := drives.Geometry()
 	return Info{
-		Endpoint:     ports.public.Endpoint(),
-		AdminURL:     ports.adminURL(),
-		SiteURL:      ports.public.SiteURL("BUCKET"),
-		ScriptURL:    ports.public.ScriptURL("SCRIPT"),
-		AccessKey:    root.AccessKey,
-		SecretKey:    root.Secret,
-		Drives:       len(drives.Drives()),
-		DataShards:   k,
-		ParityShards: m,
-		SharedDisk:   drives.SharedDisk(),
+		Endpoint:       ports.public.Endpoint(),
+		AdminURL:       ports.adminURL(),
+		SiteURL:        ports.public.SiteURL("BUCKET"),
+		ScriptURL:      ports.public.ScriptURL("SCRIPT"),
+		Node:           self.ID,
+		ClusterAddress: self.Address,
+		AccessKey:      root.AccessKey,
+		SecretKey:      root.Secret,
+		Drives:         len(drives.Drives()),
+		DataShards:     k,
+		ParityShards:   m,
+		SharedDisk:     drives.SharedDisk(),
 	}
 }
 
 // noteTrouble asks only the drives, so that it adds nothing to a large store's start.
 func (info *Info) noteTrouble(drives *drive.Set, log *slog.Logger) {
-	for _, d := range drives.Drives() {
+	for _, d := range drives.Own() {
 		if !d.Online() {
 			info.Offline = append(info.Offline, d.Path)
 		}

@@ -18,8 +18,8 @@ func newManagement(public hosts.Address, s *stack, c Config) (*admin.API, edge.H
 		Blobs: s.blobs, Drives: s.drives, Jobs: s.jobs, Keys: s.keys, Meter: s.meter, Scripts: s.scripts,
 		KV: s.kv, Namespaces: s.namespaces, Domains: s.domains, Routes: s.routes, Pipeline: s.pipeline,
 		Events: s.events, Importer: s.importer, Monitor: s.monitor, Audit: s.audit, MetricsToken: c.MetricsToken,
-		Backup: feed.Source{Drives: s.drives, Secrets: s.secrets, Meta: s.meta, Blobs: s.blobs, Log: c.Log},
-		SignIn: signIn, Public: public, Log: c.Log,
+		Backup:  feed.Source{Drives: s.drives, Secrets: s.secrets, Meta: s.meta, Blobs: s.blobs, Log: c.Log},
+		Cluster: s.node, Meta: s.meta, SignIn: signIn, Public: public, Log: c.Log,
 	})
 	return own, console.New(cloudflare.New(cloudflare.Config{
 		SignIn: signIn, KV: s.kv, Pipeline: s.pipeline, Scripts: s.scripts, Deployer: own, Routes: s.routes,

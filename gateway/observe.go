@@ -1,11 +1,9 @@
 package gateway
 
 import (
-	"context"
 	"fmt"
 	"net"
 	"strings"
-	"sync"
 
 	"github.com/ledgestore/ledge/gateway/internal/accesslog"
 	"github.com/ledgestore/ledge/gateway/internal/audit"
@@ -33,7 +31,7 @@ func checkMetricsToken(token string) error {
 // openObservers comes before whatever uses s.visited, whose runs it has counted.
 func (s *stack) openObservers(c Config) (err error) {
 	config := monitor.Config{
-		Blobs: s.blobs, Events: s.events, Jobs: s.jobs, Meta: s.meta, Namespaces: s.namespaces, Scripts: s.scripts, Log: c.Log,
+		Blobs: s.blobs, Events: s.events, Jobs: s.jobs, Meta: s.meta, Namespaces: s.namespaces, Scripts: s.scripts, Cluster: s.node, Log: c.Log,
 	}
 	if c.AccessLog != "" {
 		if config.AccessLog, err = accesslog.Open(c.AccessLog, c.Log); err != nil {
@@ -45,14 +43,7 @@ func (s *stack) openObservers(c Config) (err error) {
 	s.visited = s.monitor.Count(s.visited)
 
 	s.audit = audit.New(s.meta, c.Log)
-	ctx, stop := context.WithCancel(context.Background())
-	var trimming sync.WaitGroup
-	trimming.Go(func() { s.audit.Run(ctx) })
-	s.closers = append(s.closers, func() error {
-		stop()
-		trimming.Wait()
-		return nil
-	})
+	s.background(s.audit.Run)
 	return nil
 }
 

@@ -1,11 +1,14 @@
 package gateway
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
+	"strconv"
 	"strings"
 
 	"github.com/ledgestore/ledge/gateway/internal/edge"
@@ -16,7 +19,8 @@ import (
 // ports is a server's listeners, bound but not yet served.
 type ports struct {
 	public, admin port
-	http          port // only redirects; zero if there is none
+	http          port         // only redirects; zero if there is none
+	peers         net.Listener // for the other nodes; nil on a single machine
 	proxies       proxy.Trusted
 	proxyHeader   string    // that only proxies may send
 	tls           *security // nil for plain HTTP
@@ -50,6 +54,11 @@ func listen(config Config) (*ports, error) {
 			return nil, errors.Join(fmt.Errorf("open the HTTP port: %w", err), p.close())
 		}
 	}
+	if config.ClusterListen != "" {
+		if p.peers, err = listenToPeers(config); err != nil {
+			return nil, errors.Join(fmt.Errorf("open the cluster port: %w", err), p.close())
+		}
+	}
 	if p.tls != nil {
 		p.public.Certificate, p.admin.Certificate = p.tls.names, p.tls.names
 	}
@@ -63,6 +72,21 @@ func bind(address string, domain hosts.Domain) (port, error) {
 	}
 	bound, _ := listener.Addr().(*net.TCPAddr)
 	return port{Address: hosts.Address{Bound: bound.AddrPort(), Domain: domain}, listener: listener}, nil
+}
+
+// listenToPeers fails unless the other nodes can be told where the listener is.
+func listenToPeers(config Config) (net.Listener, error) {
+	address := cmp.Or(config.ClusterAdvertise, config.ClusterListen)
+	host, number, err := net.SplitHostPort(address)
+	switch n, _ := strconv.ParseUint(number, 10, 32); {
+	case err != nil:
+		return nil, err
+	case host == "" || net.ParseIP(host).IsUnspecified():
+		return nil, fmt.Errorf("other nodes cannot connect to %q: name a host that they reach, with --cluster-advertise HOST:PORT", address)
+	case config.ClusterAdvertise != "" && (n == 0 || n > math.MaxUint16):
+		return nil, fmt.Errorf("the advertised address %q needs a port from 1 to %d", address, math.MaxUint16)
+	}
+	return net.Listen("tcp", config.ClusterListen)
 }
 
 // adminURL is where people reach the admin port. A name that an authority
@@ -89,6 +113,9 @@ func (p *ports) configure(on port, handler edge.Handler, log *slog.Logger) edge.
 }
 
 func (p *ports) close() (err error) {
+	if p.peers != nil {
+		_ = p.peers.Close() // a node that got as far as joining has closed it
+	}
 	for _, on := range []port{p.public, p.admin, p.http} {
 		if on.listener != nil {
 			err = errors.Join(err, on.listener.Close())

@@ -12,6 +12,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/gateway/internal/site"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api"
 )
@@ -24,6 +25,7 @@ type router struct {
 	s3      *s3api.Handler
 	sites   *site.Site
 	scripts invoke.Scripts
+	near    *nearcache.Cache // nil unless this is an edge node
 	log     *slog.Logger
 }
 
@@ -35,33 +37,31 @@ func newRouter(domain hosts.Domain, s *stack, log *slog.Logger) *router {
 		s3:      s3api.New(s3api.Config{Pipeline: s.pipeline, Keys: s.keys, Targets: s.events, Log: log}),
 		sites:   site.New(s.pipeline, s.blobs),
 		scripts: s.visited,
+		near:    s.near,
 		log:     log,
 	}
 }
 
 func (rt *router) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
 	kind, name := rt.domain.Route(r.Host)
+	nearby := rt.nearby(ctx)
 	switch kind {
 	case hosts.Site:
 		r.Trace.API = web.SiteAPI
-		return nil, rt.sites.Serve(ctx, r, name) // a site reads no bodies
+		return nil, rt.sites.Serve(nearby, r, name) // a site reads no bodies
 	case hosts.Script:
 		r.Trace.API = web.ScriptAPI
-		if on, err := rt.routes.HasOwnHost(ctx, name); !on {
+		if on, err := rt.routes.HasOwnHost(nearby, name); !on {
 			return nil, rt.fail(name, r, cmp.Or(err, invoke.ErrNoScript))
 		}
 		return rt.script(invoke.Call{Script: name, Request: r}), nil
 	}
 	if host := hosts.Name(r.Host); !rt.domain.Covers(host) {
-		if exchange, response := rt.beginAssigned(ctx, r, host); exchange != nil || response != nil {
+		if exchange, response := rt.beginAssigned(nearby, r, host); exchange != nil || response != nil {
 			return exchange, response
 		}
 	}
-	exchange, refusal := rt.s3.Begin(ctx, r, name)
-	if refusal != nil {
-		return nil, refusal
-	}
-	return exchange, nil
+	return rt.beginS3(ctx, r, name)
 }
 
 // beginAssigned tries the routes and then the custom domains. It returns nothing

@@ -13,6 +13,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/websocket"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // script serves a client's request with a script.
@@ -50,6 +51,7 @@ func (rt *router) run(ctx context.Context, call invoke.Call) *web.Response {
 // custom domain of that name. The network would only lead back to the route.
 func (rt *router) behindRoute(visit *web.Request) func(context.Context, *web.Request) (*web.Response, error) {
 	return func(ctx context.Context, fetched *web.Request) (*web.Response, error) {
+		ctx = rt.nearby(ctx)
 		r := *fetched
 		r.Client, r.Header = visit.Client, slices.Clone(r.Header)
 		r.Header.Delete("accept-encoding") // the script may want to read the page
@@ -71,12 +73,18 @@ func (rt *router) fail(script string, r *web.Request, err error) *web.Response {
 	case errors.Is(err, invoke.ErrNoScript):
 		return plainText(http.StatusNotFound, "No script is deployed at this address.\n")
 	case errors.Is(err, invoke.ErrBusy):
-		response := plainText(http.StatusServiceUnavailable, "Too many script requests are in flight. Retry shortly.\n")
-		response.Header.Add("retry-after", "1")
-		return response
+		return retryShortly("Too many script requests are in flight.")
+	case errors.Is(err, kvstore.ErrUnavailable):
+		return retryShortly("This node cannot reach the cluster's metadata.")
 	}
 	rt.log.Warn("script request failed", "request_id", r.ID, "script", script, "method", r.Method, "path", r.Path, "error", err)
 	return plainText(http.StatusInternalServerError, "The script failed. The server's log has the cause.\n")
+}
+
+func retryShortly(why string) *web.Response {
+	response := plainText(http.StatusServiceUnavailable, why+" Retry shortly.\n")
+	response.Header.Add("retry-after", "1")
+	return response
 }
 
 func plainText(status int, text string) *web.Response {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
@@ -14,15 +15,16 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/expiry"
 	"github.com/ledgestore/ledge/internal/importer"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
+	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/usage"
-	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
@@ -31,6 +33,9 @@ import (
 type stack struct {
 	surroundings
 	observers
+
+	node *cluster.Node    // nil on a single machine
+	near *nearcache.Cache // nil except on an edge node
 
 	drives     *drive.Set
 	secrets    *secret.Box
@@ -55,7 +60,11 @@ type stack struct {
 
 func openStack(ctx context.Context, config Config, around surroundings) (*stack, error) {
 	s := &stack{surroundings: around}
-	for _, open := range []func(context.Context, Config) error{s.openStores, s.openServices} {
+	openBase := s.openAlone
+	if config.Metadata != "" {
+		openBase = s.openShared
+	}
+	for _, open := range []func(context.Context, Config) error{openBase, s.openStores, s.openServices} {
 		if err := open(ctx, config); err != nil {
 			return nil, errors.Join(err, s.close())
 		}
@@ -63,48 +72,12 @@ func openStack(ctx context.Context, config Config, around surroundings) (*stack,
 	return s, nil
 }
 
-func (s *stack) openStores(ctx context.Context, c Config) (err error) {
-	s.drives, err = drive.Open(drive.Config{FS: vfs.OS{}, DataDir: c.DataDir, Paths: c.Drives, Parity: *c.Parity, Log: c.Log})
-	if err != nil {
-		return fmt.Errorf("open the drives: %w", err)
-	}
-	s.closers = append(s.closers, s.drives.Close)
-
-	if s.secrets, err = secret.Open(s.drives, c.MasterKey); err != nil {
-		return fmt.Errorf("open the store key: %w", err)
-	}
-	if err := s.secrets.Unprotected(); err != nil {
-		c.Log.Warn("the master key will protect the store key from the first start that can write", "cause", err)
-	}
-
-	s.meta, err = kvstore.Open(kvstore.Config{Drives: s.drives, IndexDir: filepath.Join(c.DataDir, "index"), Log: c.Log})
-	if err != nil {
-		return fmt.Errorf("open the metadata: %w", err)
-	}
-	s.closers = append(s.closers, s.meta.Close)
-
-	if s.blobs, err = blobstore.Open(ctx, blobstore.Config{Drives: s.drives, Meta: s.meta, Secrets: s.secrets, Log: c.Log}); err != nil {
-		return fmt.Errorf("open the objects: %w", err)
-	}
-	s.closers = append(s.closers, s.blobs.Close)
-
-	s.namespaces = namespace.Open(ctx, namespace.Config{Meta: s.meta, Blobs: s.blobs.Values(), Log: c.Log})
-	s.closers = append(s.closers, func() error {
-		s.namespaces.Close()
-		return nil
-	})
-	return nil
-}
-
 func (s *stack) openServices(ctx context.Context, c Config) (err error) {
-	s.jobs = job.New(job.Config{Blobs: s.blobs, Drives: s.drives, DataDir: c.DataDir, Log: c.Log})
+	s.jobs = job.New(job.Config{Blobs: s.blobs, Drives: s.drives, Meta: s.meta, Cluster: s.node, DataDir: c.DataDir, Log: c.Log})
 	s.closers = append(s.closers, s.jobs.Close)
 
 	s.keys = access.NewKeys(s.meta, s.secrets)
-	s.closers = append(s.closers, func() error {
-		s.keys.Close()
-		return nil
-	})
+	s.onClose(s.keys.Close)
 	if err := s.ensureRoot(ctx, c); err != nil {
 		return err
 	}
@@ -119,7 +92,7 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 
 	unscripted := pipeline.New(pipeline.Config{Blobs: s.blobs, Keys: s.keys, Meter: s.meter, Importer: s.importer, Log: c.Log})
 	s.scripts, err = functions.Open(ctx, functions.Config{
-		Meta: s.meta, Blobs: s.blobs.Values(), Secrets: s.secrets, KV: s.kv, Objects: unscripted, Meter: s.meter,
+		Meta: s.meta, Blobs: s.blobs.Values(), Secrets: s.secrets, KV: s.kv, Objects: unscripted, Meter: s.meter, Cluster: s.node, Near: s.near,
 		RunnerMemory: c.ScriptMemory, ScratchDir: filepath.Join(c.DataDir, "scratch"), AllowNet: s.allowNet, Log: c.Log,
 	})
 	if err != nil {
@@ -143,17 +116,32 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	s.routes = routes.Open(s.meta, s.domains, s.public)
 	s.closers = append(s.closers, s.routes.Close)
 
-	stopExpiry := expiry.New(s.blobs, s.meta, c.Log).Start()
-	s.closers = append(s.closers, func() error {
-		stopExpiry()
-		return nil
-	})
+	s.onClose(expiry.New(s.blobs, s.meta, c.Log).Start())
 
 	s.pipeline = pipeline.New(pipeline.Config{
 		Blobs: s.blobs, Scripts: s.visited, Keys: s.keys, Meter: s.meter, Importer: s.importer,
 		SpoolDir: filepath.Join(c.DataDir, "spool"), Log: c.Log,
 	})
 	return nil
+}
+
+// onClose adds a closer that cannot fail.
+func (s *stack) onClose(stop func()) {
+	s.closers = append(s.closers, func() error {
+		stop()
+		return nil
+	})
+}
+
+// background runs work until the stack closes.
+func (s *stack) background(work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var working sync.WaitGroup
+	working.Go(func() { work(ctx) })
+	s.onClose(func() {
+		cancel()
+		working.Wait()
+	})
 }
 
 // close closes each part before those that it uses.

@@ -31,10 +31,14 @@ const (
 // Status is how safe a store is just now.
 type Status struct {
 	State    string  `json:"state"`
+	Nodes    []Node  `json:"nodes,omitempty"` // of a cluster
 	Drives   []Drive `json:"drives"`
 	Parity   int     `json:"parity"`
 	CanLose  int     `json:"can_lose"` // further drives, with nothing lost
 	Degraded int     `json:"degraded_segments"`
+
+	SpreadByNode bool `json:"spread_by_node,omitempty"`    // no node gets more than Parity shards of a new segment
+	Unspread     int  `json:"unspread_segments,omitempty"` // older ones, of which some node still has more
 
 	ReadOnly string `json:"read_only,omitempty"` // why no write is taken
 	Full     string `json:"full,omitempty"`      // why no new data is taken
@@ -53,6 +57,7 @@ type LastScrub struct {
 // Drive is one drive of a store.
 type Drive struct {
 	ID       string `json:"id"`
+	Node     string `json:"node,omitempty"` // in a cluster, the id of the one that has it
 	Path     string `json:"path"`
 	State    string `json:"state"`
 	Retiring bool   `json:"retiring"`        // whether online or not

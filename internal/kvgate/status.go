@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
@@ -34,7 +35,7 @@ func Status(err error) int {
 		return http.StatusBadRequest
 	case is(namespace.ErrContended):
 		return http.StatusTooManyRequests
-	case is(kvstore.ErrBusy, kvstore.ErrReadOnly):
+	case is(kvstore.ErrBusy, kvstore.ErrReadOnly, kvstore.ErrUnavailable, vfs.ErrUnreachable):
 		return http.StatusServiceUnavailable
 	case is(kvstore.ErrNoSpace):
 		return http.StatusInsufficientStorage

@@ -14,7 +14,9 @@ import (
 	"github.com/ledgestore/ledge/internal/acl"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/pipeline/internal/spool"
+	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // The pipeline's own errors. Most come wrapped with the particulars.
@@ -112,7 +114,7 @@ func Status(err error) int {
 		return http.StatusMethodNotAllowed
 	case is(blobstore.ErrContended):
 		return http.StatusConflict
-	case is(blobstore.ErrBusy, blobstore.ErrReadOnly, invoke.ErrBusy, ErrSource):
+	case is(blobstore.ErrBusy, blobstore.ErrReadOnly, kvstore.ErrUnavailable, vfs.ErrUnreachable, invoke.ErrBusy, ErrSource):
 		return http.StatusServiceUnavailable
 	case is(blobstore.ErrNoSpace):
 		return http.StatusInsufficientStorage

@@ -24,6 +24,7 @@ import (
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/backup/feed"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/importer"
 	"github.com/ledgestore/ledge/internal/kvgate"
@@ -31,6 +32,7 @@ import (
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/usage"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
@@ -39,6 +41,7 @@ type Config struct {
 	Audit      *audit.Log
 	Backup     feed.Source
 	Blobs      *blobstore.Store
+	Cluster    *cluster.Node // nil on a single machine
 	Domains    *domains.Table
 	Drives     *drive.Set
 	Events     *events.Service
@@ -47,6 +50,7 @@ type Config struct {
 	Keys       *access.Keys
 	KV         *kvgate.Gate
 	Namespaces *namespace.Store
+	Meta       *kvstore.Store
 	Meter      *usage.Meter
 	Monitor    *monitor.Monitor
 	Pipeline   *pipeline.Pipeline
@@ -79,7 +83,7 @@ func New(config Config) *API {
 	a.streams, a.endStreams = context.WithCancel(context.Background())
 	a.routes = slices.Concat(
 		a.coreRoutes(), a.objectRoutes(), a.routingRoutes(), a.logsRoutes(), a.eventRoutes(),
-		a.importRoutes(), a.backupRoutes(), a.auditRoutes(), a.metricsRoutes(),
+		a.importRoutes(), a.backupRoutes(), a.auditRoutes(), a.metricsRoutes(), a.nodeRoutes(),
 	)
 	a.described = sync.OnceValues(a.describeRoutes)
 	return a
@@ -88,7 +92,7 @@ func New(config Config) *API {
 // Begin authenticates a request and finds its route.
 func (a *API) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
 	if r.Path == "/healthz" {
-		return nil, web.NewResponse(http.StatusOK, "text/plain; charset=utf-8", []byte("ok\n"))
+		return nil, a.healthz(ctx)
 	}
 	if r.Path == "/metrics" {
 		return nil, a.metrics(ctx, r)

@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -33,7 +32,7 @@ func (a *API) changeDrive(ctx context.Context, c call, change func(path string) 
 		return nil, err
 	}
 	if err := change(d.Path); err != nil {
-		return nil, asConflict(err)
+		return nil, err
 	}
 	return a.listDrives(ctx, c)
 }
@@ -57,7 +56,7 @@ func (a *API) heal(ctx context.Context, c call) (any, error) {
 	}
 	for _, path := range a.knownFirst(h.Replace) {
 		if err := a.Blobs.ReplaceDrive(ctx, path); err != nil {
-			return nil, asConflict(err)
+			return nil, err
 		}
 	}
 	return a.Jobs.Start(ctx, adminapi.Heal), nil
@@ -68,7 +67,7 @@ func (a *API) heal(ctx context.Context, c call) (any, error) {
 func (a *API) knownFirst(paths []string) []string {
 	var known, others []string
 	for _, path := range paths {
-		if slices.ContainsFunc(a.Drives.Drives(), func(d *drive.Drive) bool { return d.Path == filepath.Clean(path) }) {
+		if slices.ContainsFunc(a.Drives.Own(), func(d *drive.Drive) bool { return d.Path == filepath.Clean(path) }) {
 			known = append(known, path)
 		} else {
 			others = append(others, path)
@@ -92,11 +91,4 @@ func requireAbsolute(paths ...string) error {
 		}
 	}
 	return nil
-}
-
-func asConflict(err error) error {
-	if errors.Is(err, drive.ErrRefused) {
-		return refuse(http.StatusConflict, "%v", err)
-	}
-	return err
 }

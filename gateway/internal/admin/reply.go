@@ -11,6 +11,8 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/gateway/internal/signin"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/cluster"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
@@ -67,8 +69,11 @@ func statusOf(err error) int {
 	switch {
 	case is(blobstore.ErrUnknown, blobstore.ErrCorrupt): // whatever else they wrap
 		return http.StatusInternalServerError
-	case is(blobstore.ErrBucketExists, blobstore.ErrBucketNotEmpty, blobstore.ErrBucketState, blobstore.ErrTooManyBuckets):
+	case is(blobstore.ErrBucketExists, blobstore.ErrBucketNotEmpty, blobstore.ErrBucketState, blobstore.ErrTooManyBuckets,
+		drive.ErrRefused, cluster.ErrRefused):
 		return http.StatusConflict
+	case is(cluster.ErrNoSuchNode):
+		return http.StatusNotFound
 	case is(blobstore.ErrBucketName, blobstore.ErrConfigTooLarge):
 		return http.StatusBadRequest
 	}

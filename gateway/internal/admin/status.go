@@ -2,21 +2,28 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
-func (a *API) status(ctx context.Context, _ call) (any, error) {
+func (a *API) status(ctx context.Context, _ call) (any, error) { return a.currentStatus(ctx) }
+
+func (a *API) currentStatus(ctx context.Context) (adminapi.Status, error) {
+	if err := errors.Join(a.Cluster.Refresh(ctx), a.Drives.Refresh()); err != nil {
+		return adminapi.Status{}, err
+	}
 	h, err := a.Blobs.Health(ctx)
 	if err != nil {
-		return nil, err
+		return adminapi.Status{}, err
 	}
 	status := adminapi.Status{
 		State: stateOf(h), Drives: describeDrives(h), Parity: a.Drives.Parity(), CanLose: max(0, h.CanLose), Degraded: h.Degraded,
-		ReadOnly: reason(h.ReadOnly), Full: reason(h.Full), HeldUp: reason(h.HeldUp),
+		ReadOnly: reason(h.ReadOnly), Full: reason(h.Full), HeldUp: reason(h.HeldUp), Unspread: h.Unspread,
 	}
+	status.Nodes, status.SpreadByNode = describeNodes(a.Cluster, status.Drives), a.Cluster != nil && a.Drives.NodeSafe()
 	if job, _ := a.Jobs.Latest(); job.Running {
 		status.Job = &job
 	}
@@ -50,7 +57,7 @@ func describeDrives(h blobstore.Health) []adminapi.Drive {
 			state = adminapi.Retiring
 		}
 		drives[i] = adminapi.Drive{
-			ID: d.ID, Path: d.Path, State: state, Retiring: d.Retiring, Fault: reason(d.Fault),
+			ID: d.ID, Node: d.Node, Path: d.Path, State: state, Retiring: d.Retiring, Fault: reason(d.Fault),
 			ShardBytes: d.ShardBytes, FreeBytes: d.Free, TotalBytes: d.Total,
 		}
 	}

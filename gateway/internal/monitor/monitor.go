@@ -19,6 +19,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/events"
 	"github.com/ledgestore/ledge/gateway/internal/job"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
@@ -36,6 +37,7 @@ const (
 // Config is what a Monitor watches.
 type Config struct {
 	Blobs      *blobstore.Store
+	Cluster    *cluster.Node // nil on a single machine
 	Events     *events.Service
 	Jobs       *job.Runner
 	Meta       *kvstore.Store
@@ -120,6 +122,7 @@ func (m *Monitor) Metrics(ctx context.Context) *web.Response {
 	var p page
 	m.requests.write(&p)
 	m.writePorts(&p)
+	m.writeNodes(&p)
 	m.writeJob(&p)
 	m.writeMetadata(&p)
 	m.writeScripts(&p)

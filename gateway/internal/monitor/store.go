@@ -16,6 +16,9 @@ func (m *Monitor) writeHealth(ctx context.Context, p *page) error {
 	p.gauge("ledge_degraded_segments", "Segments that are short of a shard.").add(int64(h.Degraded))
 	p.gauge("ledge_read_only", "1 if too few drives are online to write.").add(flag(h.ReadOnly != nil))
 	p.gauge("ledge_full", "1 if there is no room for new data.").add(flag(h.Full != nil))
+	if m.Cluster != nil {
+		p.gauge("ledge_unspread_segments", "Segments that would not outlast the loss of a node.").add(int64(h.Unspread))
+	}
 	if last := h.LastScrub; !last.Finished.IsZero() {
 		p.gauge("ledge_last_scrub_timestamp_seconds", "When the last complete scrub ended.").add(last.Finished.Unix())
 		p.gauge("ledge_last_scrub_lost_objects", "Objects that it found beyond repair.").add(int64(last.Lost))
@@ -25,7 +28,11 @@ func (m *Monitor) writeHealth(ctx context.Context, p *page) error {
 	each := func(name, help string, value func(drive) int64) {
 		f := p.gauge(name, help)
 		for _, d := range h.Drives {
-			f.add(value(d), "drive", d.ID, "path", d.Path)
+			labels := []string{"drive", d.ID, "path", d.Path}
+			if d.Node != "" {
+				labels = append(labels, "node", d.Node)
+			}
+			f.add(value(d), labels...)
 		}
 	}
 	each("ledge_drive_online", "1 if the drive works.", func(d drive) int64 { return flag(d.Fault == nil) })

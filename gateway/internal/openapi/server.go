@@ -13,7 +13,7 @@ type group struct {
 
 func groups() []group {
 	return []group{
-		{"Server", serverOperations()}, {"Keys", keyOperations()}, {"Drives", driveOperations()},
+		{"Server", serverOperations()}, {"Keys", keyOperations()}, {"Drives", driveOperations()}, {"Nodes", nodeOperations()},
 		{"Buckets", bucketOperations()}, {"Objects", objectOperations()}, {"Events", eventOperations()}, {"Import", importOperations()},
 		{"Scripts", scriptOperations()}, {"Routes", routeOperations()},
 	}
@@ -77,5 +77,13 @@ func driveOperations() []operation {
 		{route: "POST /scrub", id: "startScrub", summary: "Start verifying and repairing everything", answer: adminapi.Job{}},
 		{route: "POST /heal", id: "startHeal", summary: "Start rebuilding missing shards", body: optional{adminapi.Healing{}}, answer: adminapi.Job{}},
 		{route: "GET /job", id: "getJob", summary: "Get the latest scrub or heal", answer: adminapi.Job{}},
+	}
+}
+
+func nodeOperations() []operation {
+	return []operation{
+		{route: "GET /nodes", id: "listNodes", summary: "List a cluster's nodes; a single machine has none", answer: []adminapi.Node{}},
+		{route: "POST /nodes/{node}/drain", id: "drainNode", summary: "Start moving everything off the node with an id or address", answer: adminapi.Node{}},
+		{route: "DELETE /nodes/{node}", id: "forgetNode", summary: "Remove a node that is down and has no drives", answer: adminapi.Node{}},
 	}
 }

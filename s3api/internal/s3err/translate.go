@@ -12,6 +12,8 @@ import (
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/vfs"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // From restates any error in S3's terms. What it does not recognize becomes an
@@ -57,7 +59,7 @@ type translation struct {
 func translations() []translation {
 	return []translation{
 		// First, since what they wrap would pass for a refusal that changed nothing.
-		{blobstore.ErrUnknown, InternalError, "The drives failed during the write, which may or may not have been applied."},
+		{blobstore.ErrUnknown, InternalError, "The store failed during the write, which may or may not have been applied."},
 		{blobstore.ErrCorrupt, InternalError, "The stored data is damaged beyond what parity can repair."},
 
 		{blobstore.ErrNoVersion, NoSuchVersion, "The specified version does not exist."},
@@ -110,6 +112,8 @@ func translations() []translation {
 		{pipeline.ErrSource, ServiceUnavailable, "The object could not be fetched from the bucket's import source."},
 		{blobstore.ErrBusy, SlowDown, "The store is busy. Reduce the rate of requests."},
 		{blobstore.ErrReadOnly, ServiceUnavailable, "The store is read-only, because too few drives can be written."},
+		{kvstore.ErrUnavailable, ServiceUnavailable, "This node cannot reach the cluster's metadata. Try again, or try another node."},
+		{vfs.ErrUnreachable, ServiceUnavailable, "The data is on nodes that cannot be reached. Try again."},
 		{blobstore.ErrNoSpace, InsufficientStorage, "The store is full."},
 		{invoke.ErrBusy, SlowDown, "The bucket's script is busy. Reduce the rate of requests."},
 		{invoke.ErrFailed, InternalError, "The bucket's script failed. The server's log has the cause."},

@@ -4,16 +4,20 @@ import { type Page, every } from "../router";
 import { type Child, type Icon, type Tone, button, card, describe, fill, h, heading, icon, notice, stat } from "../ui";
 import { type Drive, drives } from "./overview_drives";
 import { type Job, ending, progress } from "./overview_job";
+import { type ClusterNode, nodes } from "./overview_nodes";
 import { traffic } from "./overview_traffic";
 
 const statusMillis = 3000;
 
 interface Status {
   state: keyof typeof states;
+  nodes?: ClusterNode[];
   drives: Drive[];
   parity: number;
   can_lose: number;
   degraded_segments: number;
+  spread_by_node?: boolean;
+  unspread_segments?: number;
   read_only?: string;
   full?: string;
   held_up?: string;
@@ -27,7 +31,7 @@ const states = {
     "warn",
     "alert",
     "Degraded",
-    "All data can be read, but with less redundancy. Bring back or replace any offline drive, then heal.",
+    "All data can be read, but with less redundancy. Bring back or replace any offline drive or node, then heal.",
   ],
   full: ["warn", "alert", "Full", "New data is refused. Delete some, or add a drive."],
   "read-only": ["bad", "alert", "Read-only", "Data can be read, but writes are refused."],
@@ -36,7 +40,7 @@ const states = {
 
 /** Shows how safe the store is and how busy, and keeps that current. */
 export const overviewPage: Page = async ({ signal }) => {
-  const [above, below, problem] = [h("div", { class: "stack" }), h("div"), h("div", { class: "problem" })];
+  const [above, below, problem] = [h("div", { class: "stack" }), h("div", { class: "stack" }), h("div", { class: "problem" })];
   const outcome = h("div", { class: "problem", role: "status" });
   let shown = "";
   let awaited = false; // whether a job has run since the outcome was drawn
@@ -48,7 +52,7 @@ export const overviewPage: Page = async ({ signal }) => {
     awaited = !!status.job;
     if (shown === (shown = JSON.stringify(status))) return; // which keeps a selection of text
     fill(above, health(status), figures(status));
-    fill(below, drives(status.drives));
+    fill(below, status.nodes && nodes(status.nodes), drives(status.drives));
   };
   const starter = (label: string, job: string) =>
     button(label, async () => {
@@ -75,9 +79,15 @@ function health(status: Status): HTMLElement {
   return card(
     {},
     h("div", { class: `health ${tone}` }, icon(symbol), h("div", null, h("h2", null, title), h("p", { class: "muted" }, meaning))),
-    [status.read_only, status.full, status.held_up].map((reason) => !!reason && notice("warn", reason)),
+    [status.read_only, status.full, status.held_up, exposure(status)].map((reason) => !!reason && notice("warn", reason)),
     status.job && progress(status.job),
   );
+}
+
+/** Says why a cluster would not outlast the loss of a node, if it would not. */
+function exposure({ nodes, spread_by_node, unspread_segments }: Status): string {
+  if (nodes && !spread_by_node) return "Each node may be needed. To lose one takes three nodes with drives, and parity.";
+  return unspread_segments ? `Each node may be needed: ${plural(unspread_segments, "segment")} still to be spread.` : "";
 }
 
 function figures({ drives, can_lose, parity, degraded_segments, last_scrub }: Status): HTMLElement {

@@ -1,5 +1,5 @@
 import { bytes } from "../format";
-import { badge, card, h, meter, table } from "../ui";
+import { type Child, badge, card, h, meter, table } from "../ui";
 
 const nearlyFull = 0.9; // of a volume
 
@@ -7,6 +7,7 @@ const driveTones = { online: "good", retiring: "warn", offline: "bad" } as const
 
 /** A drive, as the admin API describes it. */
 export interface Drive {
+  node?: string;
   path: string;
   state: keyof typeof driveTones;
   fault?: string;
@@ -21,7 +22,7 @@ export function drives(all: Drive[]): HTMLElement {
     { title: "Drives", flush: true },
     table(
       [
-        { title: "Path", kind: "main", cell: (d) => [h("div", { class: "mono" }, d.path), !!d.fault && h("small", null, d.fault)] },
+        { title: "Path", kind: "main", cell: place },
         { title: "State", cell: (d) => badge(d.state, driveTones[d.state]) },
         { title: "Holds", kind: "number", wide: true, cell: (d) => bytes(d.shard_bytes) },
         { title: "Volume", cell: (d) => d.total_bytes > 0 && volume(d) },
@@ -29,6 +30,11 @@ export function drives(all: Drive[]): HTMLElement {
       all,
     ),
   );
+}
+
+function place(d: Drive): Child {
+  const note = [d.node && `On node ${d.node}`, d.fault].filter(Boolean).join(": ");
+  return [h("div", { class: "mono" }, d.path), !!note && h("small", null, note)];
 }
 
 function volume(d: Drive): HTMLElement {

@@ -1,0 +1,82 @@
+package gateway
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/internal/nearcache"
+	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// signedMaxAge is how stale an edge node's answer may be if a key vouches for
+// the request, since a revoked key must stop working within a second.
+const signedMaxAge = time.Second
+
+// beginS3 lets an edge node answer a plain public read by itself. A query may
+// hold a signature, so a request with one is as strong as the rest of S3.
+func (rt *router) beginS3(ctx context.Context, r *web.Request, bucket string) (edge.Exchange, *web.Response) {
+	public := rt.near != nil && isRead(r) && r.Query == "" && !r.Header.Has("authorization")
+	if public {
+		ctx = rt.nearby(ctx)
+	}
+	exchange, refusal := rt.s3.Begin(ctx, r, bucket)
+	switch {
+	case refusal != nil:
+		return nil, refusal
+	case public:
+		return serveUnder(rt.nearby, exchange), nil
+	}
+	return exchange, nil
+}
+
+// nearby returns the context for what anybody may read. It is ctx unless this is an edge node.
+func (rt *router) nearby(ctx context.Context) context.Context {
+	return rt.near.Allow(ctx, nearcache.MaxAge)
+}
+
+// nearKV makes the REST API's reads of KV values local on an edge node. On any
+// other node of a cluster, each consults the feed once and not for every record.
+func (s *stack) nearKV(management edge.Handler) edge.Handler {
+	if !s.meta.Shared() {
+		return management
+	}
+	return kvReader{Handler: management, near: s.near}
+}
+
+type kvReader struct {
+	edge.Handler
+	near *nearcache.Cache
+}
+
+func (k kvReader) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
+	if !readsKV(r) {
+		return k.Handler.Begin(ctx, r)
+	}
+	arrived := time.Now()
+	recent := func(ctx context.Context) context.Context {
+		return k.near.Allow(kvstore.AsOf(ctx, arrived), signedMaxAge)
+	}
+	exchange, response := k.Handler.Begin(recent(ctx), r)
+	if exchange != nil {
+		exchange = serveUnder(recent, exchange)
+	}
+	return exchange, response
+}
+
+func readsKV(r *web.Request) bool {
+	rest, ok := strings.CutPrefix(r.Path, "/client/v4/accounts/")
+	_, rest, _ = strings.Cut(rest, "/")
+	rest, inKV := strings.CutPrefix(rest, "storage/kv/namespaces/")
+	_, route, _ := strings.Cut(rest, "/")
+	return ok && inKV && (isRead(r) && (strings.HasPrefix(route, "values/") || strings.HasPrefix(route, "metadata/")) || route == "bulk/get")
+}
+
+func isRead(r *web.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+
+func serveUnder(derive func(context.Context) context.Context, exchange edge.Exchange) edge.Exchange {
+	return edge.ExchangeFunc(func(ctx context.Context) *web.Response { return exchange.Serve(derive(ctx)) })
+}
