@@ -77,7 +77,7 @@ The exit status is 0 for success, 1 for a failure, 2 for a wrong command line.`,
 	root.PersistentFlags().StringVar(&a.data, "data", "", "the server's data `folder` (default: LEDGE_DATA, or ledge in your user data folder)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "report in JSON")
 	root.AddCommand(a.serve(), a.env(), a.bucket(), a.deploy(), a.dev(), a.script(), a.usage(), a.version())
-	root.AddCommand(a.status(), a.drive(), a.scrub(), a.heal(), a.key(), a.domain(), a.route(), a.kv(), a.d1(), a.hyperdrive())
+	root.AddCommand(a.status(), a.drive(), a.node(), a.scrub(), a.heal(), a.key(), a.domain(), a.route(), a.kv(), a.d1(), a.hyperdrive())
 	root.AddCommand(a.event(), a.importCommand(), a.backup(), a.restore(), a.audit())
 	root.SetArgs(append([]string{}, a.Args[1:]...))
 	root.SetOut(a.Stdout)

@@ -113,6 +113,8 @@ func namesOnServer(ctx context.Context, c *adminapi.Client, kind string) []strin
 		return namesOf(ctx, c.Domains, func(d adminapi.Domain) string { return d.Host })
 	case "ACCESS_KEY":
 		return namesOf(ctx, c.Keys, func(k adminapi.Key) string { return k.AccessKey })
+	case "NODE":
+		return namesOf(ctx, c.Nodes, func(n adminapi.Node) string { return n.ID })
 	case "HYPERDRIVE":
 		return namesOf(ctx, c.Hyperdrives, func(h functions.Hyperdrive) string { return h.Name })
 	}

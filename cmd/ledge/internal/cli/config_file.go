@@ -63,7 +63,7 @@ func isSetting(flag *pflag.Flag) bool { return flag.Name != "help" && flag.Name 
 
 // hint says what an unknown setting may have been meant as.
 func hint(flags *pflag.FlagSet, name string, value any) string {
-	if variable := variableOf(name); slices.Contains([]string{accessKeyVar, secretKeyVar, masterKeyVar, metricsTokenVar}, variable) {
+	if variable := variableOf(name); slices.Contains([]string{accessKeyVar, secretKeyVar, masterKeyVar, metricsTokenVar, clusterSecretVar}, variable) {
 		return ": secrets are variables only, so set " + variable
 	}
 	if _, table := value.(map[string]any); table {

@@ -40,6 +40,9 @@ func (a *app) listDrives(ctx context.Context, client *adminapi.Client, _ []strin
 }
 
 func describeDrives(w io.Writer, drives []adminapi.Drive) {
+	if len(drives) > 0 && drives[0].Node != "" {
+		fmt.Fprint(w, "NODE\t")
+	}
 	fmt.Fprintln(w, "DRIVE\tID\tSHARDS\tFREE\tSIZE\tSTATE")
 	for _, d := range drives {
 		free, total, state := size(d.FreeBytes), size(d.TotalBytes), d.State
@@ -48,6 +51,9 @@ func describeDrives(w io.Writer, drives []adminapi.Drive) {
 				state += ", retiring"
 			}
 			free, total, state = "-", "-", state+": "+cell(d.Fault)
+		}
+		if d.Node != "" {
+			fmt.Fprintf(w, "%s\t", cell(d.Node))
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\n", cell(d.Path), d.ID, size(d.ShardBytes), free, total, state)
 	}

@@ -32,52 +32,67 @@ waits until the drive has left, and fails if it cannot be emptied.`,
 			if err != nil {
 				return err
 			}
-			return a.retireDrive(ctx, &retirement{client: client, path: path}, !noWait)
+			return a.retireDrive(ctx, client, path, !noWait)
 		}),
 	}
 	command.Flags().BoolVar(&noWait, "no-wait", false, "return once the drive has begun to retire")
 	return command
 }
 
-func (a *app) retireDrive(ctx context.Context, r *retirement, wait bool) (err error) {
-	if r.drives, err = r.client.RetireDrive(ctx, r.path); err != nil {
+func (a *app) retireDrive(ctx context.Context, client *adminapi.Client, path string, wait bool) error {
+	drives, err := client.RetireDrive(ctx, path)
+	if err != nil {
 		return err
 	}
 	outcome := "is retiring. Leave it in place until it is no longer listed by:\n  " + a.commandLine("drive list")
 	if wait {
-		a.note("Moving data off " + cell(r.path) + ". Ctrl-C leaves that running in the server.")
-		bar := a.newProgress()
-		err := poll(ctx, func() (bool, error) { return r.check(ctx, bar) })
-		if bar.clear(); err != nil {
-			return fmt.Errorf("%s has not left the store, so leave it in place: %w", cell(r.path), err)
+		r := &retirement{client: client, begin: func() error {
+			_, err := client.RetireDrive(ctx, path)
+			return err
+		}}
+		r.leaving = func(d adminapi.Drive) bool { return d.Path == path && d.Retiring && d.Node == selfID(r.status.Nodes) }
+		if err := a.awaitEmpty(ctx, r, cell(path)); err != nil {
+			return fmt.Errorf("%s has not left the store, so leave it in place: %w", cell(path), err)
 		}
-		outcome = "has left the store, and can be removed."
+		drives, outcome = r.status.Drives, "has left the store, and can be removed."
 	}
-	return a.report(r.drives, func(w io.Writer) { fmt.Fprintln(w, cell(r.path), outcome) })
+	return a.report(drives, func(w io.Writer) { fmt.Fprintln(w, cell(path), outcome) })
 }
 
-// retirement follows a drive that is being emptied.
+// retirement follows drives that are being emptied.
 type retirement struct {
-	client *adminapi.Client
-	path   string
-	drives []adminapi.Drive // as last seen
+	client  *adminapi.Client
+	leaving func(adminapi.Drive) bool
+	begin   func() error    // may be called again, to hasten the next attempt
+	status  adminapi.Status // as last seen
 
-	most, left int64 // bytes on the drive
+	most, left int64 // bytes on the drives
 	idle       int   // attempts since left last fell
 }
 
-// check reports whether the drive has left.
+// awaitEmpty shows progress until the drives have left.
+func (a *app) awaitEmpty(ctx context.Context, r *retirement, what string) error {
+	a.note("Moving data off " + what + ". Ctrl-C leaves that running in the server.")
+	bar := a.newProgress()
+	defer bar.clear()
+	return poll(ctx, func() (bool, error) { return r.check(ctx, bar) })
+}
+
+// check reports whether the drives have left.
 func (r *retirement) check(ctx context.Context, bar *progress) (bool, error) {
 	status, err := r.client.Status(ctx)
 	if err != nil {
 		return false, err
 	}
-	r.drives = status.Drives
-	i := slices.IndexFunc(r.drives, func(d adminapi.Drive) bool { return d.Path == r.path && d.Retiring })
-	if i < 0 {
+	if r.status = status; !slices.ContainsFunc(status.Drives, r.leaving) {
 		return true, nil
 	}
-	left := r.drives[i].ShardBytes
+	var left int64
+	for _, d := range status.Drives {
+		if r.leaving(d) {
+			left += d.ShardBytes
+		}
+	}
 	if left < r.left {
 		r.idle = 0
 	}
@@ -94,6 +109,6 @@ func (r *retirement) check(ctx context.Context, bar *progress) (bool, error) {
 	if r.idle++; r.idle >= maxIdleAttempts {
 		return false, fmt.Errorf("%s\nAdd a drive or delete objects to make room; a scrub lists what is beyond repair.\n%s", status.HeldUp, retried)
 	}
-	_, _ = r.client.RetireDrive(ctx, r.path) // only to hasten the next attempt: the next check sees any trouble
+	_ = r.begin() // the next check sees any trouble
 	return false, nil
 }

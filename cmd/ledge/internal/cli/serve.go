@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,6 +22,7 @@ type serveFlags struct {
 	configFile          string
 	parity              int
 	scriptMemory        string
+	edgeCache           string
 	debugListen         string
 	logLevel, logFormat string
 }
@@ -37,6 +37,10 @@ func (a *app) serve() *cobra.Command {
 With no --drive, six folders in the data folder make a 4+2 store. The store
 remembers its drives, so later starts need no --drive.
 
+With --metadata and --cluster-listen, make or join the cluster whose metadata is
+in that PostgreSQL database. Every node needs the same LEDGE_CLUSTER_SECRET and
+LEDGE_MASTER_KEY. A store that ran alone becomes the cluster's first node.
+
 Every flag is also a variable: --admin-listen is LEDGE_ADMIN_LISTEN, and
 LEDGE_DRIVE takes a list with commas. It is also a setting in the TOML file of
 --config: admin-listen = ":9001". A flag wins over a variable, and that over
@@ -45,13 +49,15 @@ the file. Secrets are variables only:
   LEDGE_ACCESS_KEY, LEDGE_SECRET_KEY  the root key (default: random, and kept)
   LEDGE_MASTER_KEY                    encrypts the key that secrets are stored under
   LEDGE_METRICS_TOKEN                 may read /metrics and nothing else
+  LEDGE_CLUSTER_SECRET                by which the nodes of a cluster know each other
 
 The first interrupt or SIGTERM lets transfers finish; a second exits at once.`,
 		Example: `  ledge serve
   ledge serve --data /var/lib/ledge --drive /mnt/a --drive /mnt/b --drive /mnt/c
   ledge serve --listen :443 --domain example.com --tls-cert cert.pem --tls-key key.pem
   ledge serve --listen :443 --http-listen :80 --domain example.com --acme-email you@example.com
-  ledge serve --config /etc/ledge/ledge.toml`,
+  ledge serve --config /etc/ledge/ledge.toml
+  ledge serve --metadata postgres://ledge@db/ledge --cluster-listen 10.0.0.1:9002`,
 		Args: arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
 			if err := a.complete(&f, c.Flags()); err != nil {
@@ -80,6 +86,11 @@ func (f *serveFlags) define(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.TrustedProxies, "trusted-proxy", nil, "believe X-Forwarded-* from this address or CIDR `block`; repeat for each")
 	flags.StringVar(&f.CountryHeader, "country-header", "", "take request.cf.country from this `header` of a trusted proxy")
 	flags.StringArrayVar(&f.GeoIP, "geoip", nil, "a MaxMind Country, City or ASN database `file`, for request.cf; repeat for each")
+	flags.StringVar(&f.Metadata, "metadata", "", "join a cluster, whose metadata is in the PostgreSQL database at this `URL`")
+	flags.StringVar(&f.ClusterListen, "cluster-listen", "", "the `address` on which to serve the cluster's other nodes")
+	flags.StringVar(&f.ClusterAdvertise, "cluster-advertise", "", "the `address` at which they reach this one (default: that of --cluster-listen)")
+	flags.BoolVar(&f.Edge, "edge", false, "join as an edge node, which has no drives and caches public objects and KV")
+	flags.StringVar(&f.edgeCache, "edge-cache", "", "the `size` of an edge node's cache, in memory (default 256MiB)")
 	flags.StringVar(&f.Colo, "colo", "", "this server's `name` in request.cf.colo (default LOCAL)")
 	flags.StringSliceVar(&f.AllowNet, "allow-net", nil, "let scripts fetch from this private address or CIDR `block`; repeat for each")
 	flags.StringVar(&f.scriptMemory, "script-memory", "2GiB", "the `size` of the memory that all running scripts may have together")
@@ -131,7 +142,7 @@ func (a *app) serveUntil(ctx context.Context, config gateway.Config) error {
 		defer runtime.SetDefaultGOMAXPROCS()
 	}
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("%w\nIs a server already running? --listen and --admin-listen choose other ports", err)
+		return fmt.Errorf("%w\nIs a server already running? --listen, --admin-listen and --cluster-listen choose other ports", err)
 	}
 	if err != nil {
 		return err
@@ -149,49 +160,4 @@ func (a *app) serveUntil(ctx context.Context, config gateway.Config) error {
 	}
 	config.Log.Info("stopped")
 	return nil
-}
-
-// warn says what is wrong with the store, and reports whether anything is.
-func (a *app) warn(w io.Writer, info gateway.Info) bool {
-	switch {
-	case info.ReadOnly != "":
-		fmt.Fprintln(w, "The store is READ-ONLY: too few drives are online for a safe write.")
-	case info.Full != "":
-		fmt.Fprintf(w, "The store is FULL, and serves only reads and deletes.\n%s\n", cell(info.Full))
-	case len(info.Offline) > 0:
-		fmt.Fprintf(w, "The store is DEGRADED. It reads and writes, but can lose at most %s.\n", count(info.ParityShards-len(info.Offline), "more drive"))
-	default:
-		return false
-	}
-	a.advise(w, info.Offline)
-	return true
-}
-
-func (a *app) welcome(w io.Writer, info gateway.Info, dataDir string) {
-	fmt.Fprintf(w, "ledge is ready.\n\n")
-	fmt.Fprintf(w, "  S3\t%s\n  Sites\t%s\n  Scripts\t%s\n  Admin\t%s\n  Console\t%[4]s/\n", info.Endpoint, info.SiteURL, info.ScriptURL, info.AdminURL)
-	fmt.Fprintf(w, "  Data\t%s\n  Drives\t%d", dataDir, info.Drives)
-	if info.ReadOnly == "" {
-		fmt.Fprintf(w, ", written as %d data + %d parity", info.DataShards, info.ParityShards)
-	}
-	fmt.Fprint(w, "\n\n")
-	if a.warn(w, info) {
-		return
-	}
-	switch {
-	case info.ParityShards == 0:
-		fmt.Fprint(w, "There is no parity: damage to a drive is detected, but cannot be repaired.\n\n")
-	case info.SharedDisk:
-		fmt.Fprint(w, "Drives share a disk. Folders on one disk guard against bit rot, not against\n"+
-			"losing that disk. For that, give each --drive a disk of its own.\n\n")
-	}
-	fmt.Fprintf(w, `Next, in another terminal (with aws-cli 2.13 or later):
-
-  eval "$(%s)"
-  aws s3 mb s3://site && aws s3 sync FOLDER s3://site
-  %s bucket public site
-  aws s3 website s3://site --index-document index.html
-  curl %s
-
-`, a.commandLine("env"), quote(a.Args[0]), strings.Replace(info.SiteURL, "BUCKET", "site", 1))
 }

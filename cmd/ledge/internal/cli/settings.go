@@ -54,9 +54,12 @@ func (a *app) complete(f *serveFlags, flags *pflag.FlagSet) (err error) {
 		return misuseError(fmt.Sprintf("--script-memory must be a size such as 4GiB, and at least %s, not %q", size(minScriptMemory), f.scriptMemory))
 	}
 	f.AccessKey, f.SecretKey, f.MasterKey = a.Getenv(accessKeyVar), a.Getenv(secretKeyVar), a.Getenv(masterKeyVar)
-	f.MetricsToken = a.Getenv(metricsTokenVar)
+	f.MetricsToken, f.ClusterSecret = a.Getenv(metricsTokenVar), a.Getenv(clusterSecretVar)
 	if (f.AccessKey == "") != (f.SecretKey == "") {
 		return misuseError(fmt.Sprintf("set both %s and %s, or neither", accessKeyVar, secretKeyVar))
+	}
+	if err := f.completeCluster(); err != nil {
+		return err
 	}
 	if f.DataDir, err = a.dataDir(); err != nil {
 		return err

@@ -14,8 +14,9 @@ import (
 func (a *app) status() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
-		Short: "Show the drives, and how many more can be lost",
+		Short: "Show the nodes and drives, and how many more can be lost",
 		Long: `Show each drive's state and space, and how many more drives can be lost.
+In a cluster, show each node too.
 
 It reads no object data: damage that nothing has met yet takes a scrub to find.
 The exit status is 0 whatever the store's state.`,
@@ -28,8 +29,13 @@ The exit status is 0 whatever the store's state.`,
 			return a.report(status, func(w io.Writer) {
 				describeStatus(w, status)
 				fmt.Fprintln(w)
+				if len(status.Nodes) > 0 {
+					describeNodes(w, status.Nodes)
+					fmt.Fprintln(w)
+				}
 				describeDrives(w, status.Drives)
-				a.advise(w, offlinePaths(status.Drives))
+				a.advise(w, offlinePaths(status))
+				a.adviseOnNodes(w, status.Nodes)
 			})
 		}),
 	}
@@ -38,6 +44,9 @@ The exit status is 0 whatever the store's state.`,
 func describeStatus(w io.Writer, s adminapi.Status) {
 	fmt.Fprintf(w, "State\t%s\n", s.State)
 	fmt.Fprintf(w, "Can lose\t%s (parity %d)\n", count(s.CanLose, "more drive"), s.Parity)
+	if len(s.Nodes) > 0 {
+		fmt.Fprintf(w, "Nodes\t%s\n", nodeSafety(s))
+	}
 	if s.ReadOnly != "" {
 		fmt.Fprintf(w, "Read-only\t%s\n", cell(s.ReadOnly))
 	}
@@ -63,11 +72,26 @@ func describeStatus(w io.Writer, s adminapi.Status) {
 	}
 }
 
+// nodeSafety says whether a cluster's data would outlast one of its nodes.
+func nodeSafety(s adminapi.Status) string {
+	switch {
+	case !s.SpreadByNode:
+		return "each may be needed: to lose one takes three with drives, and parity"
+	case s.Unspread > 0:
+		return "each may be needed: " + count(s.Unspread, "segment") + " still to be spread"
+	case s.CanLose < s.Parity:
+		return "each that is up may be needed, until every shard is back"
+	}
+	return "any one can be lost"
+}
+
 func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
 
-func offlinePaths(drives []adminapi.Drive) (paths []string) {
-	for _, d := range drives {
-		if d.State == adminapi.Offline {
+// offlinePaths leaves out other nodes' drives, which only those nodes can replace.
+func offlinePaths(s adminapi.Status) (paths []string) {
+	self := selfID(s.Nodes)
+	for _, d := range s.Drives {
+		if d.State == adminapi.Offline && d.Node == self {
 			paths = append(paths, d.Path)
 		}
 	}
