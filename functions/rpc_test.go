@@ -8,9 +8,14 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/settings"
 )
 
-// newRPCFixture deploys testdata/rpc.js as "test" and as "peer", whose entrypoints both are bound to.
 func newRPCFixture(t *testing.T, peerCPUMillis int) *fixture {
 	f := newFixture(t)
+	f.deployRPC(peerCPUMillis)
+	return f
+}
+
+// deployRPC deploys testdata/rpc.js as "test" and as "peer", whose entrypoints both are bound to.
+func (f *fixture) deployRPC(peerCPUMillis int) {
 	code, err := functions.Build("testdata/rpc.js")
 	f.check(err)
 	bindings := []functions.Binding{
@@ -28,7 +33,6 @@ func newRPCFixture(t *testing.T, peerCPUMillis int) *fixture {
 		})
 		f.check(err)
 	}
-	return f
 }
 
 func (f *fixture) mentions(path, text string) bool {

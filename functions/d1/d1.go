@@ -69,6 +69,7 @@ type Config struct {
 type Store struct {
 	cfg       Config
 	records   *kvstore.Cache[Database]
+	objects   *kvstore.Cache[string] // the id for each namespace, which every call asks for
 	transfers *transfers
 	hangUp    func() // on other nodes' inquiries
 }
@@ -78,6 +79,7 @@ func New(cfg Config) *Store {
 	s := &Store{
 		cfg:       cfg,
 		records:   kvstore.NewCache(cfg.Meta, recordPrefix, cachedRecords, decode[Database]),
+		objects:   kvstore.NewCache(cfg.Meta, objectPrefix, cachedRecords, func(e kvstore.Entry) (string, error) { return string(e.Value), nil }),
 		transfers: newTransfers(cfg.Cluster.Self().ID, cfg.Now),
 	}
 	s.hangUp = cfg.Cluster.Answer(transferService, s.answerInquiry)
@@ -89,4 +91,5 @@ func (s *Store) Close() {
 	s.transfers.close()
 	s.hangUp()
 	s.records.Close()
+	s.objects.Close()
 }

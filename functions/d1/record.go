@@ -72,13 +72,13 @@ func (s *Store) find(ctx context.Context, name string) (Database, error) {
 
 // ByNamespace returns the database whose object has this namespace.
 func (s *Store) ByNamespace(ctx context.Context, namespace uint64) (Database, error) {
-	entry, err := s.cfg.Meta.Get(ctx, objectKey(namespace))
+	id, err := s.objects.Get(ctx, objectKey(namespace))
 	if errors.Is(err, kvstore.ErrNotFound) {
 		return Database{}, ErrNoDatabase
 	} else if err != nil {
 		return Database{}, err
 	}
-	return s.byID(ctx, string(entry.Value))
+	return s.byID(ctx, id)
 }
 
 func objectKey(namespace uint64) string { return fmt.Sprintf("%s%016x", objectPrefix, namespace) }

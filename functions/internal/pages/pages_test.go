@@ -40,7 +40,7 @@ func TestAFormerOwnerCanNeitherWriteNorRead(t *testing.T) {
 	wantFenced := func(d *Database) {
 		t.Helper()
 		_, err := d.Read(ctx, 0, 1)
-		for _, err := range []error{err, d.Commit(ctx, Change{Pages: noise(2, 0, 1), Size: 1})} {
+		for _, err := range []error{err, d.Confirm(ctx), d.Commit(ctx, Change{Pages: noise(2, 0, 1), Size: 1})} {
 			if !errors.Is(err, ErrFenced) {
 				t.Errorf("got %v", err)
 			}
@@ -48,7 +48,7 @@ func TestAFormerOwnerCanNeitherWriteNorRead(t *testing.T) {
 		f.must(d.Release(ctx))
 	}
 	old := f.claim(testID(1))
-	f.must(old.Commit(ctx, change))
+	f.must(errors.Join(old.Commit(ctx, change), old.Confirm(ctx)))
 	newer := f.claim(testID(1))
 	wantFenced(old)
 	f.must(newer.Commit(ctx, change))
@@ -65,7 +65,8 @@ func TestAFormerOwnerCanNeitherWriteNorRead(t *testing.T) {
 	wantFenced(newer)
 	<-newer.Lost()
 	f.want(moved, applied(nil, 2, change.Pages...))
-	f.must(moved.Release(ctx))
+	other.Resign(ctx)
+	<-moved.Lost()
 	f.must(f.claim(testID(1)).Commit(ctx, change))
 }
 
