@@ -153,15 +153,14 @@ func (s *Store) dissolve(ctx context.Context, txn *kvstore.Txn, b *Bucket, u *Up
 	txn.IfRevision(partsKey(u), set.revision)
 	txn.Delete(partsKey(u))
 	txn.Delete(uploadKey(b, u.Key, u.id))
+	var freed []blob.Part
 	for _, part := range set.parts {
 		txn.Delete(partKey(u, part.Number))
 		if !kept[part.Number] {
-			if err := s.blobs.Release(ctx, txn, part.blob); err != nil {
-				return err
-			}
+			freed = append(freed, blob.Part{Blob: part.blob, Size: part.Size})
 		}
 	}
-	return nil
+	return s.blobs.ReleaseParts(ctx, txn, freed)
 }
 
 func (p Part) encode() []byte {

@@ -76,7 +76,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 		log:     cfg.Log,
 		drives:  cfg.Drives,
 		meta:    cfg.Meta,
-		ids:     ids.NewSource(cfg.Meta),
+		ids:     ids.NewSource(cfg.Meta, cfg.Cluster != nil),
 		secrets: cfg.Secrets,
 		md5s:    lanes.NewEngine(),
 		clock:   cfg.Now,

@@ -93,6 +93,7 @@ func (r *Reader) include(id ID, offset, length int64) error {
 }
 
 func (r *Reader) includeParts(parts []Part, offset, length int64) error {
+	r.store.prefetch(r.ctx, parts, offset, length)
 	for _, part := range parts {
 		if offset >= part.Size {
 			offset -= part.Size

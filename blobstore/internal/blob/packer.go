@@ -121,10 +121,7 @@ func (p *packer) append(ctx context.Context, blobs [][]byte) (extents []segment.
 
 func (p *packer) usable(ctx context.Context) bool {
 	o := p.current
-	if p.store.cluster != nil && errors.Is(p.store.checkOpen(ctx, o.record), errSegmentClosed) {
-		return false
-	}
-	return o.changes == p.store.drives.Changes() && o.Rows()*int64(o.K)*segment.BlockBytes < p.limit()
+	return o.changes == p.store.drives.Changes() && o.Rows()*int64(o.K)*segment.BlockBytes < p.limit() && !p.store.givenUp(ctx, o)
 }
 
 // limit keeps segments small enough to be compacted within a drive's reserve.

@@ -3,6 +3,7 @@ package blob
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/ledgestore/ledge/internal/wire"
 	"github.com/ledgestore/ledge/kvstore"
@@ -60,7 +61,7 @@ func (s *Store) Release(ctx context.Context, txn *kvstore.Txn, id ID) error {
 	if id == 0 {
 		return nil
 	}
-	r, err := s.load(ctx, id)
+	r, err := s.load(s.asKnown(ctx), id)
 	if errors.Is(err, ErrGone) { // its owner has changed too, and will conflict
 		txn.IfRevision(blobKey(id), 0)
 		return nil
@@ -77,7 +78,13 @@ func (s *Store) Release(ctx context.Context, txn *kvstore.Txn, id ID) error {
 	if r.segment != 0 {
 		r.detach(txn, id)
 	}
-	for _, part := range r.parts {
+	return s.ReleaseParts(ctx, txn, r.parts)
+}
+
+// ReleaseParts drops a reference to each of parts.
+func (s *Store) ReleaseParts(ctx context.Context, txn *kvstore.Txn, parts []Part) error {
+	s.prefetch(ctx, parts, 0, math.MaxInt64)
+	for _, part := range parts {
 		if err := s.Release(ctx, txn, part.Blob); err != nil {
 			return err
 		}

@@ -64,7 +64,9 @@ func (s *Store) streamOnce(ctx context.Context, from source, need drive.Need) (p
 		})
 	}
 	p = placement{record: o.record, alone: true}
-	if err = s.relay(ctx, from, o.StripeBytes(), stages); err == nil {
+	if err = s.relay(ctx, from, o.StripeBytes(), stages); s.givenUp(ctx, o) {
+		err = errSegmentClosed
+	} else if err == nil {
 		p.extent, failed, err = o.Finish()
 	}
 	if err != nil {

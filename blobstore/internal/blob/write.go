@@ -7,6 +7,7 @@ import (
 	"hash"
 	"io"
 	"math"
+	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
 	"github.com/ledgestore/ledge/internal/drive"
@@ -117,11 +118,20 @@ func (p *Pending) Check(ctx context.Context) error {
 	return p.store.checkOpen(ctx, p.record)
 }
 
-// checkOpen fails if a segment is known to have changed since it was placed.
+// checkOpen fails if a segment has changed since it was placed.
 func (s *Store) checkOpen(ctx context.Context, placed *segmentRecord) error {
-	current, err := s.loadSegment(s.asKnown(ctx), placed.ID)
+	if s.cluster != nil { // only a node that has been out of touch need ask the database
+		ctx = kvstore.AsOf(ctx, time.Now().Add(-lapseGrace))
+	}
+	current, err := s.loadSegment(ctx, placed.ID)
 	if errors.Is(err, kvstore.ErrNotFound) || err == nil && current.revision != placed.revision {
 		return errSegmentClosed
 	}
 	return err
+}
+
+// givenUp reports whether the leader has closed a segment that this node is
+// writing. Its files may be gone, and a sync would then count against the drives.
+func (s *Store) givenUp(ctx context.Context, o *openSegment) bool {
+	return s.cluster != nil && errors.Is(s.checkOpen(ctx, o.record), errSegmentClosed)
 }

@@ -17,14 +17,15 @@ const blockSize = 1 << 16
 
 // Source gives out rising ids, none of them zero. Each node has a Source of its own.
 type Source struct {
-	meta *kvstore.Store
+	meta   *kvstore.Store
+	shared bool // other nodes draw from the same counter
 
 	mu        sync.Mutex
 	last, end uint64
 }
 
 // NewSource returns a Source that keeps its place in meta.
-func NewSource(meta *kvstore.Store) *Source { return &Source{meta: meta} }
+func NewSource(meta *kvstore.Store, shared bool) *Source { return &Source{meta: meta, shared: shared} }
 
 // Next returns a new id.
 func (s *Source) Next(ctx context.Context) (uint64, error) { return s.above(ctx, 0) }

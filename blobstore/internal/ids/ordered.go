@@ -21,7 +21,7 @@ const orderSlots = 4096
 // In one process all ids rise. In a cluster each node draws from a block of its
 // own, so the key's last id is kept in a slot, which outlives the key.
 func (s *Source) Ordered(ctx context.Context, txn *kvstore.Txn, bucket uint64, key string) (uint64, error) {
-	if !s.meta.Shared() {
+	if !s.shared {
 		return s.Next(ctx)
 	}
 	slot := Key(keyspace.IDs, xxh3.HashStringSeed(key, bucket)%orderSlots, "")
