@@ -42,23 +42,28 @@ func New(blobs *blobstore.Store, meta *kvstore.Store, log *slog.Logger) *Sweeper
 	}
 }
 
-// Start sweeps in the background. Call stop, which waits, before the store closes.
+// Start sweeps in the background, on one node of a cluster at a time. Call stop,
+// which waits, before the store closes.
 func (s *Sweeper) Start() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for failing := false; sleep(ctx, pollInterval) == nil; {
-			err := s.Sweep(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				s.log.Warn("lifecycle is held up", "cause", err)
-			}
-			failing = err != nil
-		}
+		s.meta.Lead(ctx, "lifecycle", s.run)
 	}()
 	return func() {
 		cancel()
 		<-done
+	}
+}
+
+func (s *Sweeper) run(ctx context.Context) {
+	for failing := false; sleep(ctx, pollInterval) == nil; {
+		err := s.Sweep(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.log.Warn("lifecycle is held up", "cause", err)
+		}
+		failing = err != nil
 	}
 }
 

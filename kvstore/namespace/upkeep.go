@@ -27,7 +27,10 @@ func (s *Store) Maintain(ctx context.Context) (err error) {
 	return err
 }
 
-func (s *Store) keepUp(ctx context.Context) {
+// keepUp sweeps until ctx ends, on one node of a cluster at a time.
+func (s *Store) keepUp(ctx context.Context) { s.meta.Lead(ctx, "kv", s.keepSweeping) }
+
+func (s *Store) keepSweeping(ctx context.Context) {
 	timer := time.NewTimer(restInterval)
 	defer timer.Stop()
 	sweeper, rewound := &sweeper{Store: s}, time.Now()

@@ -18,8 +18,10 @@ const (
 	trimBatch    = 1000 // deletes in one commit
 )
 
-// Run removes old entries until ctx ends. It is harmless to run it twice.
-func (l *Log) Run(ctx context.Context) {
+// Run removes old entries until ctx ends, on one node of a cluster at a time.
+func (l *Log) Run(ctx context.Context) { l.meta.Lead(ctx, "audit", l.keepTrimmed) }
+
+func (l *Log) keepTrimmed(ctx context.Context) {
 	tick := time.NewTicker(trimInterval)
 	defer tick.Stop()
 	for {

@@ -2,13 +2,12 @@
 //
 // Each queue of the outbox has a courier of its own, so a slow target holds up
 // only itself. A courier removes an event after its target has accepted it, by
-// a conditional commit: two servers could repeat a delivery, but not lose one.
+// a conditional commit. In a cluster one node at a time has the couriers; a
+// change of leader can repeat a delivery, but not lose one.
 package events
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -53,7 +52,7 @@ type Config struct {
 	Log     *slog.Logger
 }
 
-// Service vets targets, holds the webhooks' secrets and, once started, delivers.
+// Service vets targets, holds the webhooks' secrets and delivers.
 type Service struct {
 	Config
 	outbox    outbox.Outbox
@@ -63,7 +62,7 @@ type Service struct {
 	delivered, failed, discarded atomic.Int64
 }
 
-// New returns a Service that has not been started.
+// New returns a Service that delivers nothing until it is run.
 func New(c Config) *Service {
 	return &Service{Config: c, outbox: c.Blobs.Outbox(), transport: newTransport(c.Dialer), turns: turns{all: semaphore.NewWeighted(maxRounds)}}
 }
@@ -89,57 +88,10 @@ func (s *Service) Purge(ctx context.Context, bucket string, q outbox.Queue, reas
 	return purged, err
 }
 
-// Start delivers until stop is called. What is in flight then is sent again later.
+// Start is Run in the background.
 func (s *Service) Start(ctx context.Context) (stop func() error, err error) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	d := &depot{Service: s, couriers: map[outbox.Queue]*courier{}}
-	unwatch := s.outbox.Watch(func(q outbox.Queue) { d.wake(ctx, q) })
-	stop = func() error {
-		unwatch()
-		cancel()
-		d.running.Wait()
-		s.transport.CloseIdleConnections()
-		return nil
-	}
-	if err := s.outbox.Each(ctx, func(q outbox.Queue, _ int64) { d.wake(ctx, q) }); err != nil {
-		return nil, errors.Join(fmt.Errorf("read the queues of events: %w", err), stop())
-	}
-	return stop, nil
-}
-
-// depot keeps one courier for each queue that is in use.
-type depot struct {
-	*Service
-	running sync.WaitGroup
-
-	mu       sync.Mutex
-	couriers map[outbox.Queue]*courier
-}
-
-func (d *depot) wake(ctx context.Context, q outbox.Queue) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	c := d.couriers[q]
-	if c == nil {
-		c = &courier{Service: d.Service, queue: q, news: make(chan struct{}, 1)}
-		d.couriers[q] = c
-		d.running.Go(func() {
-			c.run(ctx)
-			d.dismiss(ctx, q)
-		})
-	}
-	select {
-	case c.news <- struct{}{}:
-	default:
-	}
-}
-
-// dismiss forgets a courier that has left, and replaces it if an event came just then.
-func (d *depot) dismiss(ctx context.Context, q outbox.Queue) {
-	d.mu.Lock()
-	delete(d.couriers, q)
-	d.mu.Unlock()
-	if waiting, err := d.outbox.Count(ctx, q); ctx.Err() == nil && (waiting > 0 || err != nil) {
-		d.wake(ctx, q)
-	}
+	var running sync.WaitGroup
+	running.Go(func() { s.Run(ctx) })
+	return func() error { cancel(); running.Wait(); return nil }, nil
 }

@@ -58,9 +58,9 @@ func (r *rig) must(err error) {
 }
 
 func (r *rig) start() {
-	stop, err := r.Start(r.t.Context())
-	r.must(err)
-	r.t.Cleanup(func() { r.must(stop()) })
+	var running sync.WaitGroup
+	running.Go(func() { r.Run(r.t.Context()) })
+	r.t.Cleanup(running.Wait)
 }
 
 func (r *rig) configure(edit func(*blobstore.BucketConfig)) {
