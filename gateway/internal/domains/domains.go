@@ -2,12 +2,12 @@
 package domains
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/keyspace"
@@ -38,23 +38,13 @@ type Table struct {
 	meta  *kvstore.Store
 	blobs *blobstore.Store
 	cache *kvstore.Cache[Domain]
-	stop  func()
-
-	// named holds every host that may have a record. Most requests are for one
-	// that has none, which no cache of records could tell them.
-	named sync.Map
+	named *names
 }
 
 // Open returns the domains that meta holds.
 func Open(ctx context.Context, meta *kvstore.Store, blobs *blobstore.Store) (*Table, error) {
-	t := &Table{meta: meta, blobs: blobs, cache: kvstore.NewCache(meta, keyspace.Domain, maxDomains, decode)}
-	note := func(key string) { t.named.Store(strings.TrimPrefix(key, keyspace.Domain), nil) }
-	t.stop = meta.Watch(keyspace.Domain, note)
-	err := meta.Each(ctx, keyspace.Domain, func(e kvstore.Entry) error {
-		note(e.Key)
-		return nil
-	})
-	if err != nil {
+	t := &Table{meta: meta, blobs: blobs, cache: kvstore.NewCache(meta, keyspace.Domain, maxDomains, decode), named: watchNames(meta)}
+	if err := t.named.catchUp(ctx); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
 	return t, nil
@@ -62,7 +52,7 @@ func Open(ctx context.Context, meta *kvstore.Store, blobs *blobstore.Store) (*Ta
 
 // Close stops following changes.
 func (t *Table) Close() error {
-	t.stop()
+	t.named.close()
 	t.cache.Close()
 	return nil
 }
@@ -82,8 +72,8 @@ func (t *Table) Resolve(ctx context.Context, host string) (Domain, error) {
 }
 
 func (t *Table) get(ctx context.Context, host string) (Domain, error) {
-	if _, ok := t.named.Load(host); !ok {
-		return Domain{}, ErrNoDomain
+	if named, err := t.named.has(ctx, host); !named {
+		return Domain{}, cmp.Or(err, ErrNoDomain)
 	}
 	d, err := t.cache.Get(ctx, keyspace.Domain+host)
 	if errors.Is(err, kvstore.ErrNotFound) {

@@ -59,6 +59,7 @@ func Open(meta *kvstore.Store, custom *domains.Table, public hosts.Address) *Tab
 	for _, prefix := range []string{keyspace.Route, keyspace.Domain} {
 		t.stops = append(t.stops, meta.Watch(prefix, func(string) { t.changes.Add(1) }))
 	}
+	t.stops = append(t.stops, meta.WatchGaps(func() { t.changes.Add(1) }))
 	return t
 }
 
@@ -72,6 +73,9 @@ func (t *Table) Close() error {
 
 // current returns an index that has every acknowledged change.
 func (t *Table) current(ctx context.Context) (*index, error) {
+	if err := t.meta.Sync(ctx); err != nil {
+		return nil, err
+	}
 	if x := t.loaded.Load(); x != nil && x.changes == t.changes.Load() {
 		return x, nil
 	}
