@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/account"
 	"github.com/ledgestore/ledge/kvstore/namespace"
@@ -21,6 +22,9 @@ const (
 	flushInterval = time.Second / 2 // with the commit's own time, a crash loses under a second
 	shardCount    = 32
 	rowsPerCommit = 1000 // far below the store's largest transaction
+
+	flushService = "usage"
+	flushWait    = 2 * time.Second // for other nodes, before a report
 )
 
 // Config is what a Meter needs.
@@ -28,6 +32,7 @@ type Config struct {
 	Meta       *kvstore.Store
 	Blobs      *blobstore.Store
 	Namespaces *namespace.Store // optional
+	Cluster    *cluster.Node    // nil on a single machine
 	Log        *slog.Logger
 	Now        func() time.Time // optional
 
@@ -48,6 +53,7 @@ type Meter struct {
 
 	stop    context.CancelFunc
 	stopped chan struct{}
+	hangUp  func() // on other nodes
 }
 
 type shard struct {
@@ -72,6 +78,7 @@ func New(config Config) *Meter {
 	for i := range m.shards {
 		m.shards[i].counts = sums[use]{}
 	}
+	m.hangUp = m.Cluster.Answer(flushService, func(context.Context, []byte) ([]byte, error) { return nil, m.flush() })
 	go m.run(ctx)
 	return m
 }
@@ -92,10 +99,11 @@ func (m *Meter) Record(of, by Account, c Counts) {
 // Close stops the meter and stores what it has counted. A store that takes no
 // writes can still be shut down cleanly, at the cost of those counts.
 func (m *Meter) Close() error {
+	m.hangUp()
 	m.stop()
 	<-m.stopped
 	err := m.flush()
-	if errors.Is(err, blobstore.ErrNoSpace) || errors.Is(err, blobstore.ErrReadOnly) {
+	if errors.Is(err, blobstore.ErrNoSpace) || errors.Is(err, blobstore.ErrReadOnly) || errors.Is(err, kvstore.ErrUnavailable) {
 		m.Log.Warn("the usage counted since the store last took writes is lost", "error", err)
 		return nil
 	}
@@ -117,6 +125,16 @@ func (m *Meter) run(ctx context.Context) {
 			}
 			failing = err != nil
 		}
+	}
+}
+
+// flushCluster has every node store what it has counted. The counts of one that
+// does not answer are still its to store, and show in a later report.
+func (m *Meter) flushCluster(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, flushWait)
+	defer cancel()
+	if _, err := m.Cluster.Ask(ctx, flushService, nil); err != nil {
+		m.Log.Warn("a usage report may lack a node's latest counts", "error", err)
 	}
 }
 

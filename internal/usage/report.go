@@ -88,8 +88,8 @@ type Report struct {
 // Prices returns the prices in force. The file is read each time, so a change needs no restart.
 func (m *Meter) Prices() (*price.Book, error) { return price.Load(m.PriceFile) }
 
-// Report returns a month's use up to this instant. It writes nothing. A bucket
-// that does not exist and had no use that month is blobstore.ErrNoBucket.
+// Report returns a month's use up to this instant, on every node. A bucket that
+// does not exist and had no use that month is blobstore.ErrNoBucket.
 func (m *Meter) Report(ctx context.Context, q Query) (*Report, error) {
 	now := m.Now()
 	if q.Month == "" {
@@ -103,6 +103,7 @@ func (m *Meter) Report(ctx context.Context, q Query) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.flushCluster(ctx)
 	t := &tally{Query: q, first: account.DayOf(start), end: account.DayOf(start.AddDate(0, 1, 0)), now: now, lines: map[Account]*line{}}
 	if err := m.addCounts(ctx, t); err != nil {
 		return nil, fmt.Errorf("read usage: %w", err)
