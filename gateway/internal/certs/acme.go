@@ -77,7 +77,7 @@ func NewACME(c ACMEConfig) *ACME {
 	}
 	var life context.Context
 	life, a.stop = context.WithCancel(context.Background())
-	a.issuer = newIssuer(life, certmagic.NewACMEIssuer(a.magic, template), c.Log)
+	a.issuer = &issuer{ACMEIssuer: certmagic.NewACMEIssuer(a.magic, template), life: life, meta: c.Meta, log: c.Log}
 	a.magic.Issuers = []certmagic.Issuer{a.issuer}
 	return a
 }

@@ -3,19 +3,23 @@ package certs
 import (
 	"context"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/caddyserver/certmagic"
+
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
 	orderTimeout = 90 * time.Second
 	retryAfter   = 15 * time.Minute // Let's Encrypt allows a name five failures an hour
+
+	// A name rests while a lease on it runs out, so it does on every node.
+	restPrefix = "acme/rest/"
 )
 
 // issuer makes an order one bounded attempt, and rests a name whose order
@@ -24,21 +28,15 @@ const (
 type issuer struct {
 	*certmagic.ACMEIssuer
 	life context.Context
+	meta *kvstore.Store
 	log  *slog.Logger
-
-	mu     sync.Mutex
-	failed map[string]time.Time // by name; only names that are served get here
-}
-
-func newIssuer(life context.Context, acme *certmagic.ACMEIssuer, log *slog.Logger) *issuer {
-	return &issuer{ACMEIssuer: acme, life: life, log: log, failed: map[string]time.Time{}}
 }
 
 // Issue orders a certificate.
 func (i *issuer) Issue(ctx context.Context, request *x509.CertificateRequest) (*certmagic.IssuedCertificate, error) {
 	name := strings.Join(request.DNSNames, ",")
-	if i.resting(name) {
-		return nil, certmagic.ErrNoRetry{Err: fmt.Errorf("an order for %s failed less than %s ago", name, retryAfter)}
+	if err := i.checkRested(ctx, name); err != nil {
+		return nil, certmagic.ErrNoRetry{Err: err}
 	}
 	order, cancel := i.bound(ctx)
 	defer cancel()
@@ -49,19 +47,20 @@ func (i *issuer) Issue(ctx context.Context, request *x509.CertificateRequest) (*
 	}
 	if i.life.Err() == nil {
 		i.log.Warn("cannot obtain a TLS certificate", "name", name, "retry_after", retryAfter, "error", err)
-		i.mu.Lock()
-		i.failed[name] = time.Now()
-		i.mu.Unlock()
+		_, restErr := i.meta.Acquire(i.life, restPrefix+name, retryAfter)
+		err = errors.Join(err, restErr)
 	}
 	return nil, certmagic.ErrNoRetry{Err: err}
 }
 
-func (i *issuer) resting(name string) bool {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	maps.DeleteFunc(i.failed, func(_ string, at time.Time) bool { return time.Since(at) >= retryAfter })
-	_, ok := i.failed[name]
-	return ok
+func (i *issuer) checkRested(ctx context.Context, name string) error {
+	probe, err := i.meta.Acquire(ctx, restPrefix+name, time.Second)
+	if errors.Is(err, kvstore.ErrLeaseHeld) {
+		return fmt.Errorf("an order for %s failed less than %s ago", name, retryAfter)
+	} else if err != nil {
+		return err
+	}
+	return i.meta.Release(ctx, probe)
 }
 
 // bound returns a context that ends with the server or after orderTimeout, and
