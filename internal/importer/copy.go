@@ -68,6 +68,7 @@ func (c copier) copy(ctx context.Context, key string) (result outcome, err error
 			return absent, nil
 		case errors.Is(err, blobstore.ErrLocalChange):
 			return c.settled(ctx, s3client.Entry{Key: key})
+		case errors.Is(err, blobstore.ErrNoUpload): // another node has finished the copy, or replaced it by its own
 		case !errors.Is(err, s3client.ErrChanged) && !errors.Is(err, errMismatch):
 			return result, err
 		}

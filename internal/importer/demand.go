@@ -12,6 +12,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/s3client"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // Limits on the misses of one bucket.
@@ -46,6 +47,8 @@ func (im *Importer) Fetch(ctx context.Context, b *blobstore.Bucket, key string) 
 	_, err = im.once(ctx, b, key, func() (outcome, error) { return im.fetch(d, b, key) })
 	switch {
 	case err == nil, ctx.Err() != nil, errors.Is(err, blobstore.ErrBusy), errors.Is(err, blobstore.ErrQuota), errors.Is(err, blobstore.ErrNoSpace):
+		return err
+	case errors.Is(err, kvstore.ErrUnavailable), errors.Is(err, kvstore.ErrUnknown):
 		return err
 	case errors.Is(err, blobstore.ErrImportEnded):
 		return nil
