@@ -2,9 +2,12 @@ package cron
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
@@ -15,6 +18,8 @@ const (
 
 	// maxLate is how far behind a stalled server, or a clock set forward, is made up for.
 	maxLate = 5 * time.Minute
+
+	handover = 30 * time.Second // well over what a change of leader takes
 )
 
 // Table is where the triggers are kept.
@@ -37,13 +42,19 @@ type Scheduler struct {
 	Fire  func(context.Context, Event) error
 	Log   *slog.Logger
 
-	last    time.Time // the latest minute dealt with
-	running sync.WaitGroup
+	// Shared means that other nodes could fire the same triggers. A minute then
+	// waits until it can be claimed.
+	Shared bool
+
+	last     time.Time // the latest minute dealt with
+	doubtful time.Time // a minute whose claim may have been committed
+	running  sync.WaitGroup
 }
 
 // Advance fires what has fallen due since it was last called. The first call
 // only sets the clock: minutes that pass while the server is down are skipped.
-func (s *Scheduler) Advance(ctx context.Context, now time.Time) {
+// It reports false if a minute is left for the next call.
+func (s *Scheduler) Advance(ctx context.Context, now time.Time) bool {
 	now = now.UTC().Truncate(time.Minute)
 	if s.last.IsZero() || now.Before(s.last) {
 		s.last = now
@@ -52,33 +63,46 @@ func (s *Scheduler) Advance(ctx context.Context, now time.Time) {
 		s.last = oldest
 	}
 	for s.last.Before(now) {
-		s.last = s.last.Add(time.Minute)
-		if due := s.claim(ctx, s.last); len(due) > 0 {
+		minute := s.last.Add(time.Minute)
+		due, err := s.claim(ctx, minute)
+		if err != nil && s.Shared {
+			return false
+		} else if err != nil && ctx.Err() == nil { // a store that takes no writes still runs its scripts
+			s.Log.Warn("cron triggers could not be read or recorded", "error", err)
+		}
+		if s.last = minute; len(due) > 0 {
 			s.running.Go(func() { s.start(ctx, due) })
 		}
 	}
+	return true
+}
+
+// TakeOver readies the scheduler to follow another node's, which may have
+// stopped just short of a minute.
+func (s *Scheduler) TakeOver(now time.Time) {
+	s.last, s.doubtful = now.Add(-handover).UTC().Truncate(time.Minute), time.Time{}
 }
 
 // Wait returns once every event that was fired has ended.
 func (s *Scheduler) Wait() { s.running.Wait() }
 
-func (s *Scheduler) claim(ctx context.Context, minute time.Time) (due []Event) {
-	err := s.Table.EachCron(ctx, func(script, cron string) {
+func (s *Scheduler) claim(ctx context.Context, minute time.Time) (due []Event, err error) {
+	err = s.Table.EachCron(ctx, func(script, cron string) {
 		if schedule, err := Parse(cron); err == nil && schedule.Includes(minute) {
 			due = append(due, Event{script, cron, minute})
 		}
 	})
-	if err != nil && ctx.Err() == nil {
-		s.Log.Error("cron triggers could not be read", "error", err)
+	if len(due) == 0 || err != nil && s.Shared {
+		return nil, err
 	}
-	if len(due) == 0 {
-		return nil
+	first, claimErr := s.Table.Claim(ctx, minute)
+	if errors.Is(claimErr, kvstore.ErrUnknown) {
+		s.doubtful = minute
 	}
-	// A store that takes no writes still runs its scripts.
-	if first, err := s.Table.Claim(ctx, minute); err == nil && !first {
-		return nil
+	if claimErr == nil && !first && !minute.Equal(s.doubtful) {
+		return nil, err
 	}
-	return due
+	return due, errors.Join(err, claimErr)
 }
 
 func (s *Scheduler) start(ctx context.Context, due []Event) {
