@@ -72,7 +72,7 @@ func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Durati
 // server seems to be gone. Then so are the idle ones, and they are ended too.
 func (db *DB) discard(conn *pgxpool.Conn, err error) (gone bool) {
 	if gone = conn.Conn().IsClosed() || codeOf(err) == readOnly; gone {
-		db.primary.forget()
+		db.primary.lost(conn.Conn().PgConn())
 		for _, pool := range db.pools() {
 			pool.Reset()
 		}

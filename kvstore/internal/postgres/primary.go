@@ -31,3 +31,10 @@ func (p *primary) remember(conn *pgconn.PgConn) {
 }
 
 func (p *primary) forget() { p.address.Store(nil) }
+
+// lost forgets conn's address, unless another has taken its place meanwhile.
+func (p *primary) lost(conn *pgconn.PgConn) {
+	if known := p.address.Load(); known != nil && *known == conn.Conn().RemoteAddr().String() {
+		p.address.CompareAndSwap(known, nil)
+	}
+}

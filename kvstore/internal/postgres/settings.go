@@ -51,6 +51,8 @@ func briefSession() settings {
 		"enable_bitmapscan": "off",
 		"plan_cache_mode":   "force_generic_plan",
 		"jit":               "off",
+
+		"yb_use_hash_splitting_by_default": "off", // or YugabyteDB would not keep keys in order
 	}
 }
 
