@@ -51,7 +51,7 @@ func parseFlags(args []string, stderr io.Writer) (config, error) {
 	flags.StringVar(&c.Region, "region", cmp.Or(os.Getenv("AWS_REGION"), "us-east-1"), "the region to sign for")
 	names := flags.String("workloads", "", "the workloads to run, of "+workload.Names()+" (default: all that apply)")
 	alone := flags.Bool("alone", false, "do not start the peers that are on PATH")
-	scenarioName := flags.String("scenario", "", "run the scenario `NAME` (edge, degraded, growth, space, scale, listing, kv, scripts, metering, counter, wake, sockets, sleepers or flood) on a new ledge")
+	scenarioName := flags.String("scenario", "", "run the scenario `NAME` ("+scenario.Names+") on a new ledge")
 	objects := flags.Int("objects", 0, "how many objects the scenario stores (default: its own number)")
 	flags.IntVar(&c.Rounds, "rounds", 3, "timed rounds of each workload on each endpoint")
 	flags.DurationVar(&c.Duration, "duration", 3*time.Second, "the length of a round")
@@ -105,6 +105,8 @@ func (c *config) choose(name string, objects int) (workloads string, err error) 
 		c.against = (*contest.Contest).Edge
 	case "degraded":
 		c.against, workloads = (*contest.Contest).Degraded, "get-4k,range-64k,get-1m,get-64m,"+workload.Cold
+	case "cluster":
+		c.against, workloads = (*contest.Contest).Cluster, strings.ReplaceAll(workloads, ","+workload.Cold, "")
 	case "growth":
 		c.against, workloads = (*contest.Contest).Growth, "put-4k,get-4k,list,delete"
 	default:

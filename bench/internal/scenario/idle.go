@@ -38,7 +38,7 @@ func (r *run) sockets(ctx context.Context) error {
 		return group.Wait()
 	}
 	dialed := each(func(n int) (err error) {
-		address := r.scriptURL("objects").JoinPath("socket", strconv.Itoa(n/socketsPerObject))
+		address := scriptURL(r.server, "objects").JoinPath("socket", strconv.Itoa(n/socketsPerObject))
 		sockets[n], err = wire.DialSocket(ctx, r.server.URL, address, time.Now().Add(objectsTimeout))
 		return err
 	})

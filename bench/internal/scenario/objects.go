@@ -34,7 +34,7 @@ func (r *run) deployObjects(ctx context.Context) error {
 
 // call returns a request for a method of an object, which must answer want unless that is empty.
 func (r *run) call(want, method, object string, argument int) *wire.Request {
-	request := wire.Plain(http.MethodGet, r.scriptURL("objects").JoinPath(method, object, strconv.Itoa(argument)), "", nil)
+	request := wire.Plain(http.MethodGet, scriptURL(r.server, "objects").JoinPath(method, object, strconv.Itoa(argument)), "", nil)
 	if want != "" {
 		request = request.Wanting(wire.DigestOf([]byte(want)))
 	}

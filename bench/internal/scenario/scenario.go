@@ -17,6 +17,9 @@ import (
 
 const mib = 1 << 20
 
+// Names lists what -scenario takes. The first four are contests.
+const Names = "edge, degraded, growth, cluster, space, scale, listing, kv, far, scripts, metering, counter, wake, sockets, sleepers or flood"
+
 // Scenario is a story that one store goes through, from empty.
 type Scenario struct {
 	objects     int
@@ -40,6 +43,8 @@ func Select(name string, objects int) (*Scenario, error) {
 		return &Scenario{objects: cmp.Or(objects, 2_000_000), connections: 256, folders: 100, play: (*run).listing}, nil
 	case "kv":
 		return &Scenario{objects: cmp.Or(objects, 1000), objectBytes: 1 << 10, connections: 1, play: (*run).kv}, nil
+	case "far":
+		return &Scenario{objects: cmp.Or(objects, 20), objectBytes: 1 << 10, connections: 1, play: (*run).far}, nil
 	case "scripts":
 		return &Scenario{objects: cmp.Or(objects, 1024), connections: 1, play: (*run).scripts}, nil
 	case "metering":
@@ -55,7 +60,7 @@ func Select(name string, objects int) (*Scenario, error) {
 	case "flood":
 		return &Scenario{objects: cmp.Or(objects, 20_000), objectBytes: 4 << 10, connections: 32, play: (*run).flood}, nil
 	}
-	return nil, fmt.Errorf("no scenario is named %q: choose edge, degraded, growth, space, scale, listing, kv, scripts, metering, counter, wake, sockets, sleepers or flood", name)
+	return nil, fmt.Errorf("no scenario is named %q: choose %s", name, Names)
 }
 
 // Figure is one measurement.

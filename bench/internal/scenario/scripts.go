@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/wire"
 )
 
@@ -61,7 +62,7 @@ func (r *run) startCold(ctx context.Context) error {
 	var times []time.Duration
 	for _, n := range r.numbers[:min(coldStarts, r.objects)] {
 		time.Sleep(startGap)
-		get := wire.Plain(http.MethodGet, r.scriptURL(scriptName(n)), "", nil)
+		get := wire.Plain(http.MethodGet, scriptURL(r.server, scriptName(n)), "", nil)
 		took, err := timeEach(ctx, r.server.URL, []wire.Request{get.Wanting(wire.DigestOf([]byte(scriptName(n))))}, 1)
 		if err != nil {
 			return fmt.Errorf("cold start: %w", err)
@@ -88,6 +89,6 @@ func (r *run) startCold(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) scriptURL(name string) *url.URL {
-	return &url.URL{Scheme: "http", Host: name + ".fn.localhost:" + r.server.URL.Port(), Path: "/"}
+func scriptURL(server *target.Local, name string) *url.URL {
+	return &url.URL{Scheme: "http", Host: name + ".fn.localhost:" + server.URL.Port(), Path: "/"}
 }

@@ -58,7 +58,7 @@ func (r *run) echo(ctx context.Context, size int64) error {
 	if err != nil {
 		return err
 	}
-	request.Host, request.ContentLength = r.scriptURL("echo").Host, size
+	request.Host, request.ContentLength = scriptURL(r.server, "echo").Host, size
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err

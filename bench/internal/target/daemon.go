@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -23,6 +24,7 @@ type Daemon struct {
 	Ready time.Duration // from the last launch until it served
 
 	dir      string
+	user     *syscall.Credential // nil for our own
 	cmd      *exec.Cmd
 	launched time.Time
 	stop     context.CancelFunc
@@ -61,7 +63,7 @@ func (d *Daemon) Start(env []string, name string, args ...string) error {
 	cmd := exec.CommandContext(running, name, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = d.dir, env, log, log
 	// Its own group keeps Ctrl-C from stopping it before the buckets are removed.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: d.user}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = stopTimeout
 	d.launched = time.Now()
@@ -115,6 +117,13 @@ func (d *Daemon) Close() error {
 func (d *Daemon) log() string {
 	text, _ := os.ReadFile(d.Path("log")) // made before the server started
 	return string(text)
+}
+
+func (d *Daemon) said(words string) error {
+	if !strings.Contains(d.log(), words) {
+		return errors.New("it has not said so")
+	}
+	return nil
 }
 
 // FreePorts returns loopback ports that nothing listened on a moment ago.

@@ -25,7 +25,9 @@ type Local struct {
 	Target
 	Exports map[string]string // what "ledge env" tells clients
 
-	env []string
+	binary string
+	env    []string
+	flags  []string // of serve
 }
 
 // StartLocal builds ledge from the module in the working directory, and
@@ -38,7 +40,7 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 	key := randomKey()
 	// The user's own LEDGE_ settings could name real drives.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LEDGE_") })
-	l := &Local{Target: Target{Name: LocalName, Region: region, Credentials: key, Daemon: server}}
+	l := &Local{Target: Target{Name: LocalName, Region: region, Credentials: key, Daemon: server}, binary: server.Path("ledge")}
 	l.env = slices.Concat(env, []string{
 		"LEDGE_DATA=" + l.Data(), "LEDGE_ACCESS_KEY=" + key.AccessKeyID, "LEDGE_SECRET_KEY=" + key.SecretAccessKey,
 	})
@@ -55,10 +57,8 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 	return l, nil
 }
 
-func (l *Local) binary() string { return l.Path("ledge") }
-
 func (l *Local) build(ctx context.Context) error {
-	build := exec.CommandContext(ctx, "go", "build", "-o", l.binary(), "github.com/ledgestore/ledge/cmd/ledge")
+	build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, "github.com/ledgestore/ledge/cmd/ledge")
 	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}
@@ -73,18 +73,13 @@ func (l *Local) Launch() error {
 	if l.URL != nil {
 		listen = l.URL.Host
 	}
-	return l.Start(l.env, l.binary(), "serve", "--listen", listen, "--admin-listen", anyPort, "--debug-listen", anyPort)
+	serve := []string{"serve", "--listen", listen, "--admin-listen", anyPort, "--debug-listen", anyPort}
+	return l.Start(l.env, l.binary, append(serve, l.flags...)...)
 }
 
 // Await returns once the server is ready.
 func (l *Local) Await(ctx context.Context) error {
-	err := l.Until(ctx, func() error {
-		if !strings.Contains(l.log(), "ledge is ready") {
-			return errors.New("it has not said so")
-		}
-		return nil
-	})
-	if err != nil {
+	if err := l.Until(ctx, func() error { return l.said("ledge is ready") }); err != nil {
 		return err
 	}
 	output, err := l.Run(ctx, "env", "--json")
@@ -127,7 +122,7 @@ func (l *Local) Close() error { return errors.Join(l.Stop(), l.Daemon.Close()) }
 
 // Run runs a command of the server's binary against it, and returns its output.
 func (l *Local) Run(ctx context.Context, args ...string) ([]byte, error) {
-	return output(ctx, l.env, l.binary(), args...)
+	return output(ctx, l.env, l.binary, args...)
 }
 
 // Deploy writes files to a new folder, and deploys the path entry within it.
