@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -26,6 +27,13 @@ func TestClusterServesAnythingThroughAnyNode(t *testing.T) {
 	chatAcrossNodes(t, nodes)
 	addUpUsage(t, nodes)
 	deliverEventsOnce(t, nodes)
+
+	for _, s := range nodes { // together, since each waits a while for the probes' sockets
+		s.Signal(syscall.SIGTERM)
+	}
+	for _, s := range nodes {
+		s.AwaitCleanExit()
+	}
 }
 
 // Every node has the key cached, and must refuse the very next request.

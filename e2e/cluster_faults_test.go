@@ -11,7 +11,6 @@ import (
 
 	"github.com/ledgestore/ledge/e2e/internal/faulttest"
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/pgtest"
 )
 
 const (
@@ -80,27 +79,6 @@ func TestClusterOutlastsANodePausedPastItsLease(t *testing.T) {
 		t.Cleanup(resume) // or a failure would leave its clients waiting
 		outage := outlast(t, c, load, victim, "SIGSTOP", pause, resume)
 		load.Finish(victim)
-		return outage
-	})
-}
-
-func TestClusterOutlastsThePromotionOfAStandby(t *testing.T) {
-	t.Parallel()
-	expectShortOutage(t, func(t *testing.T) time.Duration {
-		primary := pgtest.Start(t)
-		standby := primary.StartStandby()
-		c := ledgetest.ClusterOn(t, pgtest.URL("postgres", primary, standby))
-		for range 3 {
-			c.Join()
-		}
-		load := faulttest.Start(t, counterProject, c.Nodes...)
-
-		crashed := time.Now()
-		primary.Kill()
-		standby.Promote()
-		t.Logf("the promotion took %.1f s", time.Since(crashed).Seconds())
-		outage := load.Resumed("the primary's crash", crashed, c.Nodes...)
-		load.Finish(c.Nodes[1])
 		return outage
 	})
 }

@@ -23,6 +23,7 @@ const (
 type Network struct {
 	t     *testing.T
 	hosts map[*Server]int
+	last  int // the highest host so far
 }
 
 // WithOwnNetwork runs a top-level test in a network namespace of its own. It needs ip and nsenter.
@@ -35,7 +36,7 @@ func WithOwnNetwork(t *testing.T, test func(*testing.T, *Network)) {
 				t.Fatalf("%s is up, so this namespace is not a new one", link.Name)
 			}
 		}
-		n := &Network{t: t, hosts: map[*Server]int{}}
+		n := &Network{t: t, hosts: map[*Server]int{}, last: 1}
 		n.ip(nil, "link set dev lo up")
 		for _, side := range []int{backSwitch, frontSwitch} {
 			// Without an address of its own, a bridge changes it as ports come and go.
@@ -53,6 +54,15 @@ func port(side, host int) string { return fmt.Sprintf("port%d-%d", side, host) }
 // DatabaseHost is where the nodes reach a server that the test starts.
 func (n *Network) DatabaseHost() string { return address(backSwitch, 1) }
 
+// SpareHost is DatabaseHost for a server that is to vanish. After unplug, no
+// packet reaches that address or leaves it.
+func (n *Network) SpareHost() (host string, unplug func()) {
+	n.last++
+	host = address(backSwitch, n.last)
+	n.ip(nil, "address add %s/24 dev switch%d", host, backSwitch)
+	return host, func() { n.ip(nil, "address delete %s/24 dev switch%d", host, backSwitch) }
+}
+
 // OwnMachine is a step for Join that gives the node a namespace to itself.
 func (n *Network) OwnMachine(s *Server) {
 	holder := exec.Command("sleep", "infinity") // keeps the namespace between the node's starts
@@ -63,7 +73,8 @@ func (n *Network) OwnMachine(s *Server) {
 		_ = holder.Wait() // reports the kill
 	})
 
-	host := len(n.hosts) + 2
+	n.last++
+	host := n.last
 	n.hosts[s] = host
 	s.host = address(frontSwitch, host)
 	s.under = []string{"nsenter", "--net=/proc/" + strconv.Itoa(holder.Process.Pid) + "/ns/net"}
