@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"context"
 	"net"
 
 	"github.com/ledgestore/ledge/functions"
@@ -9,14 +8,11 @@ import (
 )
 
 // startEvents starts to deliver notifications. It needs the scripts to be open.
-func (s *stack) startEvents(ctx context.Context, c Config) (*events.Service, error) {
+func (s *stack) startEvents(c Config) *events.Service {
 	service := events.New(events.Config{
 		Blobs: s.blobs, Meta: s.meta, Secrets: s.secrets, Scripts: s.scripts, Log: c.Log,
 		Dialer: functions.NewDialer(s.allowNet, net.DefaultResolver, new(net.Dialer)),
 	})
-	stop, err := service.Start(ctx)
-	if err == nil {
-		s.closers = append(s.closers, stop)
-	}
-	return service, err
+	s.background(service.Run)
+	return service
 }

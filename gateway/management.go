@@ -7,6 +7,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/signin"
+	"github.com/ledgestore/ledge/gateway/internal/tail"
 	"github.com/ledgestore/ledge/internal/backup/feed"
 )
 
@@ -23,6 +24,6 @@ func newManagement(public hosts.Address, s *stack, c Config) (*admin.API, edge.H
 	})
 	return own, console.New(cloudflare.New(cloudflare.Config{
 		SignIn: signIn, KV: s.kv, Pipeline: s.pipeline, Scripts: s.scripts, Deployer: own, Routes: s.routes,
-		Secrets: s.secrets, Public: public, Log: c.Log,
+		Tails: tail.NewSessions(s.node), Secrets: s.secrets, Public: public, Log: c.Log,
 	}, own))
 }

@@ -82,7 +82,7 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 		return err
 	}
 
-	s.meter = usage.New(usage.Config{Meta: s.meta, Blobs: s.blobs, Namespaces: s.namespaces, PriceFile: filepath.Join(c.DataDir, "prices.json"), Log: c.Log})
+	s.meter = usage.New(usage.Config{Meta: s.meta, Cluster: s.node, Blobs: s.blobs, Namespaces: s.namespaces, PriceFile: filepath.Join(c.DataDir, "prices.json"), Log: c.Log})
 	s.closers = append(s.closers, s.meter.Close)
 
 	s.kv = kvgate.New(s.namespaces, s.meter)
@@ -101,9 +101,7 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	s.closers = append(s.closers, s.scripts.Close)
 	s.visited = s.visitors.Before(s.scripts)
 
-	if s.events, err = s.startEvents(ctx, c); err != nil {
-		return err
-	}
+	s.events = s.startEvents(c)
 	if err := s.openObservers(c); err != nil {
 		return err
 	}

@@ -69,10 +69,6 @@ type API struct {
 	routes    []route
 	described func() (any, error) // in OpenAPI, made once
 
-	// attaching keeps a script from being deleted while it is being attached.
-	// Were that to happen, the bucket would fail closed until it was detached.
-	attaching sync.Mutex
-
 	streams    context.Context // ends when the server starts to stop
 	endStreams context.CancelFunc
 }

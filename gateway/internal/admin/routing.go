@@ -32,8 +32,11 @@ func (a *API) addRoute(ctx context.Context, c call) (any, error) {
 	if err := c.decode(&want, maxBodyBytes); err != nil {
 		return nil, err
 	}
-	a.attaching.Lock()
-	defer a.attaching.Unlock()
+	release, err := a.lockAttachments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if want.Script != "" {
 		if _, err := a.script(ctx, want.Script); err != nil {
 			return nil, err

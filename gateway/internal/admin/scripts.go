@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/cluster/lock"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
 
@@ -41,9 +42,18 @@ func (a *API) attach(ctx context.Context, c call) (any, error) {
 	return a.attachTo(ctx, c.names[0], attachment)
 }
 
+// lockAttachments keeps a script from being deleted while it is being attached.
+// Were that to happen, the bucket would fail closed until it was detached.
+func (a *API) lockAttachments(ctx context.Context) (release func(), err error) {
+	return lock.Take(ctx, a.Meta, "attachments")
+}
+
 func (a *API) attachTo(ctx context.Context, bucket string, attachment adminapi.Attachment) (adminapi.Bucket, error) {
-	a.attaching.Lock()
-	defer a.attaching.Unlock()
+	release, err := a.lockAttachments(ctx)
+	if err != nil {
+		return adminapi.Bucket{}, err
+	}
+	defer release()
 	if _, err := a.script(ctx, attachment.Script); err != nil {
 		return adminapi.Bucket{}, err
 	}
@@ -65,8 +75,11 @@ func (a *API) detach(ctx context.Context, c call) (any, error) {
 }
 
 func (a *API) deleteScript(ctx context.Context, c call) (any, error) {
-	a.attaching.Lock()
-	defer a.attaching.Unlock()
+	release, err := a.lockAttachments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	script, err := a.script(ctx, c.names[0])
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -61,6 +62,7 @@ func describeDrives(h blobstore.Health) []adminapi.Drive {
 			ShardBytes: d.ShardBytes, FreeBytes: d.Free, TotalBytes: d.Total,
 		}
 	}
+	slices.SortStableFunc(drives, func(a, b adminapi.Drive) int { return cmp.Compare(a.Node, b.Node) })
 	return drives
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/gateway/internal/routes"
 	"github.com/ledgestore/ledge/gateway/internal/signin"
+	"github.com/ledgestore/ledge/gateway/internal/tail"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/kvgate"
@@ -33,6 +34,7 @@ type Config struct {
 	Scripts  *functions.Service
 	Deployer Deployer
 	Routes   *routes.Table
+	Tails    *tail.Sessions
 	Secrets  *secret.Box   // signs the tokens of asset uploads
 	Public   hosts.Address // of the port that has objects, sites and scripts
 	Log      *slog.Logger
@@ -45,7 +47,6 @@ type API struct {
 	routes       []route // for any key, with that key's rights
 	rootRoutes   []route
 	tokenRoutes  []route // which carry a token of their own in place of a key
-	tails        tailSessions
 }
 
 // New returns the API, in front of the handler of the rest of its port.

@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/routes"
+	"github.com/ledgestore/ledge/gateway/internal/tail"
 	"github.com/ledgestore/ledge/gateway/internal/websocket"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
@@ -95,6 +96,8 @@ func meanings() []meaning {
 		{functions.ErrNoSecret, 10056, http.StatusNotFound},
 		{functions.ErrNoVersion, 100146, http.StatusNotFound},
 		{functions.ErrTooManyTails, codeParameter, http.StatusTooManyRequests},
+		{tail.ErrTooManySessions, codeParameter, http.StatusTooManyRequests},
+		{tail.ErrNoSession, codeParameter, http.StatusNotFound},
 		{functions.ErrNoHyperdrive, 2006, http.StatusNotFound},
 		{functions.ErrInvalidHyperdrive, 2008, http.StatusBadRequest},
 		{routes.ErrInvalid, 10022, http.StatusBadRequest},

@@ -10,7 +10,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -86,12 +85,4 @@ func (s *Service) Purge(ctx context.Context, bucket string, q outbox.Queue, reas
 		s.Log.Warn("events were discarded", "bucket", bucket, "rule", q.Rule, "events", purged, "reason", reason)
 	}
 	return purged, err
-}
-
-// Start is Run in the background.
-func (s *Service) Start(ctx context.Context) (stop func() error, err error) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var running sync.WaitGroup
-	running.Go(func() { s.Run(ctx) })
-	return func() error { cancel(); running.Wait(); return nil }, nil
 }
