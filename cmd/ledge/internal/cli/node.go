@@ -65,20 +65,6 @@ func describeNodes(w io.Writer, nodes []adminapi.Node) {
 	}
 }
 
-// adviseOnNodes names the next step for nodes that are down.
-func (a *app) adviseOnNodes(w io.Writer, nodes []adminapi.Node) {
-	for _, n := range nodes {
-		switch {
-		case n.State != adminapi.Down:
-		case n.Drives == 0:
-			fmt.Fprintf(w, "\nNode %s is down, and holds no data. If it is gone for good, run:\n  %s\n", cell(n.ID), a.commandLine("node forget "+quote(n.ID)))
-		case !n.Draining:
-			fmt.Fprintf(w, "\nNode %s is down, and rejoins when it is started. If it is gone for good,\n"+
-				"rebuild its data on the others with:\n  %s\n", cell(n.ID), a.commandLine("node drain "+quote(n.ID)))
-		}
-	}
-}
-
 func (a *app) forgetNode(ctx context.Context, client *adminapi.Client, args []string) error {
 	node, err := client.ForgetNode(ctx, args[0])
 	if err != nil {

@@ -48,8 +48,7 @@ func TestAdviceFitsTheNodeThatIsAsked(t *testing.T) {
 	}
 	var text strings.Builder
 	a := &app{Process: newShell(t).process(nil, nil, nil)}
-	a.advise(&text, offlinePaths(status))
-	a.adviseOnNodes(&text, status.Nodes)
+	a.adviseOn(&text, status)
 	if got := text.String(); !strings.Contains(got, "--replace /mnt/ours\n") || !strings.Contains(got, "node drain b") || strings.Contains(got, "theirs") {
 		t.Error(got)
 	}

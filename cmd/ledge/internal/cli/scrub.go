@@ -90,8 +90,12 @@ func (a *app) follow(ctx context.Context, client *adminapi.Client, job adminapi.
 		return fmt.Errorf("lost sight of the %s: %w\nNo repair is lost. Once the server is up, resume with: %s", kind, err, a.commandLine(kind))
 	}
 	err = a.report(job, func(w io.Writer) {
-		if job.Result != nil {
-			a.describeResult(w, job.Result)
+		if job.Result == nil {
+			return
+		}
+		if a.describeResult(w, job.Result); len(job.Result.Offline) > 0 {
+			status, _ := client.Status(ctx) // the result stands without advice
+			a.adviseOn(w, status)
 		}
 	})
 	switch {
@@ -115,7 +119,6 @@ func (a *app) describeResult(w io.Writer, r *adminapi.JobResult) {
 		}
 	}
 	describeLost(w, r)
-	a.advise(w, r.Offline)
 }
 
 func describeLost(w io.Writer, r *adminapi.JobResult) {

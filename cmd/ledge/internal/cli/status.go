@@ -34,8 +34,7 @@ The exit status is 0 whatever the store's state.`,
 					fmt.Fprintln(w)
 				}
 				describeDrives(w, status.Drives)
-				a.advise(w, offlinePaths(status))
-				a.adviseOnNodes(w, status.Nodes)
+				a.adviseOn(w, status)
 			})
 		}),
 	}
@@ -86,29 +85,3 @@ func nodeSafety(s adminapi.Status) string {
 }
 
 func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
-
-// offlinePaths leaves out other nodes' drives, which only those nodes can replace.
-func offlinePaths(s adminapi.Status) (paths []string) {
-	self := selfID(s.Nodes)
-	for _, d := range s.Drives {
-		if d.State == adminapi.Offline && d.Node == self {
-			paths = append(paths, d.Path)
-		}
-	}
-	return paths
-}
-
-// advise names the next step for drives that are offline.
-func (a *app) advise(w io.Writer, offline []string) {
-	if len(offline) == 0 {
-		return
-	}
-	command := "heal"
-	fmt.Fprintf(w, "\n%s offline:\n", count(len(offline), "drive"))
-	for _, path := range offline {
-		fmt.Fprintf(w, "  %s\n", cell(path))
-		command += " --replace " + quote(path)
-	}
-	fmt.Fprintf(w, "A drive that is mounted again rejoins by itself. For one that is gone for good,\n"+
-		"mount an empty disk in its place and run:\n  %s\n", a.commandLine(command))
-}
