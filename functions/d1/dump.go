@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
@@ -62,6 +63,8 @@ func (s *Session) Import(ctx context.Context, name string) (id string, _ error) 
 		if err != nil {
 			return Progress{}, err
 		}
+		body = host.Guard(body)
+		defer body.Close() // as the object does, unless the call never reaches it
 		summary, err := readAnswer(s.store.call(ctx, s.Database, limits.DumpCPU, request(wire.D1Import, body, f.Size)))
 		if err := s.store.free(ctx, f); err != nil {
 			s.store.cfg.Log.Warn("an imported file will be freed only when it expires", "database", s.Name, "error", err)

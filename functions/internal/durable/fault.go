@@ -26,7 +26,7 @@ func (d *Directory) fault(at host.Address, err error) error {
 	if failure, ok := errors.AsType[*host.ScriptError](err); ok {
 		return &wire.Fault{Message: "the Durable Object's script does not start: " + failure.Reason}
 	}
-	switch {
+	switch _, elsewhere := d.misplaced(err); {
 	case errors.Is(err, ErrNoClass), errors.Is(err, pages.ErrDropped):
 		return &wire.Fault{Message: ErrNoClass.Error()}
 	case errors.Is(err, invoke.ErrBusy):
@@ -37,6 +37,8 @@ func (d *Directory) fault(at host.Address, err error) error {
 		return errReset("another instance has taken its place")
 	case errors.Is(err, kvstore.ErrUnavailable):
 		return errReset("its node cannot reach the cluster's database")
+	case elsewhere && !errors.Is(err, kvstore.ErrUnknown):
+		return errReset("it has moved to another node")
 	case errors.Is(err, catalog.ErrNoCode):
 		return errUpdated()
 	case errors.Is(err, host.ErrGone):
