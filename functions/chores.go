@@ -9,10 +9,12 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/cron"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
 	collectEvery = 10 * time.Minute
+	claimPause   = time.Second // before a minute that could not be claimed is tried again
 
 	// A trigger that finds every runner in use has not run, so it may try again.
 	busyAttempts = 10
@@ -40,29 +42,43 @@ func (s *Service) Maintain(ctx context.Context) error {
 	return errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.databases.Collect(ctx), s.pages.Maintain(ctx))
 }
 
-// startChores starts the timers of cron triggers and assets, which all scripts share.
-func (s *Service) startChores(ctx context.Context, manual bool) {
+// startChores starts the timers of cron triggers and assets, which all scripts
+// share. In a cluster they run on one node at a time.
+func (s *Service) startChores(ctx context.Context, meta *kvstore.Store, manual bool) {
 	ctx, s.stopChores = context.WithCancel(context.WithoutCancel(ctx))
-	s.scheduler = &cron.Scheduler{Table: s.catalog, Fire: s.fire, Log: s.log}
+	s.scheduler = &cron.Scheduler{Table: s.catalog, Fire: s.fire, Log: s.log, Shared: meta.Shared()}
 	s.scheduler.Advance(ctx, s.now())
 	if manual {
 		return
 	}
-	s.every(ctx, time.Minute, func() { s.scheduler.Advance(ctx, s.now()) })
-	s.every(ctx, collectEvery, func() {
+	s.chores.Go(func() { meta.Lead(ctx, "cron", func(leading context.Context) { s.keepTime(ctx, leading) }) })
+	s.chores.Go(func() { meta.Lead(ctx, "assets", s.keepCollecting) })
+}
+
+// keepTime fires triggers under ctx, so that those which have been claimed
+// outlast the lead, and their scripts' writes are not bound by its fence.
+func (s *Service) keepTime(ctx, leading context.Context) {
+	if s.scheduler.Shared {
+		s.scheduler.TakeOver(s.now())
+	}
+	for pause := time.Duration(0); sleep(leading, pause); {
+		now := s.now()
+		if pause = claimPause; s.scheduler.Advance(ctx, now) {
+			pause = nextPeriod(now, time.Minute).Sub(s.now())
+		}
+	}
+}
+
+func (s *Service) keepCollecting(ctx context.Context) {
+	for now := s.now(); sleep(ctx, nextPeriod(now, collectEvery).Sub(now)); now = s.now() {
 		if err := errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.databases.Collect(ctx)); err != nil && ctx.Err() == nil {
 			s.log.Warn("unused assets or files of D1 could not be freed", "error", err)
 		}
-	})
+	}
 }
 
-// every calls chore as each period of the clock begins.
-func (s *Service) every(ctx context.Context, period time.Duration, chore func()) {
-	s.chores.Go(func() {
-		for now := s.now(); sleep(ctx, now.Truncate(period).Add(period).Sub(now)); now = s.now() {
-			chore()
-		}
-	})
+func nextPeriod(now time.Time, period time.Duration) time.Time {
+	return now.Truncate(period).Add(period)
 }
 
 func (s *Service) fire(ctx context.Context, e cron.Event) error {

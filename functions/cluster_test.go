@@ -53,3 +53,18 @@ func (c *trio) awake(onA, onB int64) {
 		return c.a.Stats().LiveObjects == onA && c.b.Stats().LiveObjects == onB && c.edge.Stats().LiveObjects == 0
 	})
 }
+
+func TestADeletedScriptLeavesNothingOnOtherNodes(t *testing.T) {
+	c := newTrio(t)
+	deploy := func() {
+		c.a.serve(`if (await caches.default.match(request)) return new Response("hit")
+			await caches.default.put(request, new Response("kept", {headers: {"cache-control": "max-age=600"}}))
+			return new Response("miss")`)
+	}
+	deploy()
+	c.b.eventually("caching", func() bool { return c.b.mentions("/", "hit") })
+	c.a.check(c.a.Delete(t.Context(), "test"))
+	c.b.eventually("the runner going", func() bool { return c.b.Stats().Runners == 0 })
+	deploy()
+	c.b.answers(get("test", "/"), "miss")
+}

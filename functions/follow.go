@@ -11,23 +11,33 @@ import (
 	"github.com/ledgestore/ledge/kvstore"
 )
 
-// followDeploys retires the runners of versions that other nodes replace. Requests
-// need not wait for it, since each finds the live version for itself, and a runner
-// that it misses goes when it is idle.
+// followDeploys drops what this node holds for scripts that other nodes change.
+// Requests need not wait for it, since each finds the live version for itself.
 func (s *Service) followDeploys(ctx context.Context, meta *kvstore.Store) (stop func()) {
 	if s.cluster == nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var retiring sync.WaitGroup
-	unwatch := meta.Watch(keyspace.Script, func(key string) {
-		retiring.Go(func() { s.retire(ctx, strings.TrimPrefix(key, keyspace.Script)) })
+	var tidying sync.WaitGroup
+	stopKeys := meta.Watch(keyspace.Script, func(key string) {
+		tidying.Go(func() { s.tidyAfter(ctx, strings.TrimPrefix(key, keyspace.Script)) })
 	})
+	stopGaps := meta.WatchGaps(s.reach.cache.Clear) // and an old version's runners go once they are idle
 	return func() {
-		unwatch()
+		stopKeys()
+		stopGaps()
 		cancel()
-		retiring.Wait()
+		tidying.Wait()
 	}
+}
+
+// tidyAfter keeps a new script from inheriting the cache of a deleted one. The feed
+// may bring both changes at once, and then only the first version is left to see.
+func (s *Service) tidyAfter(ctx context.Context, name string) {
+	if live, err := s.catalog.Live(ctx, name); err != nil || live.Number == 1 {
+		s.reach.cache.Forget(name)
+	}
+	s.retire(ctx, name)
 }
 
 // strict returns the context for a script's own calls. Unlike the search for the

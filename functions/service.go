@@ -137,7 +137,8 @@ func Open(ctx context.Context, cfg Config) (*Service, error) {
 		Cluster: cfg.Cluster, Now: s.now,
 	})
 	s.unfollow = s.followDeploys(ctx, cfg.Meta)
-	s.startChores(ctx, cfg.Manual)
+	s.tails.Join(cfg.Cluster)
+	s.startChores(ctx, cfg.Meta, cfg.Manual)
 	return s, nil
 }
 

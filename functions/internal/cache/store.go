@@ -44,6 +44,15 @@ func New(size int64, now func() time.Time) *Store {
 	return &Store{now: now, free: size, entries: map[key]*entry{}}
 }
 
+// Clear drops every entry.
+func (s *Store) Clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, e := range s.entries {
+		s.evict(e)
+	}
+}
+
 // Forget drops all of a script's entries.
 func (s *Store) Forget(script string) {
 	s.mu.Lock()
