@@ -107,7 +107,7 @@ func (s *Set) follow(r Register, own []*Drive) {
 	for _, d := range own {
 		switch e := r.entry(d.ID); {
 		case slices.Contains(drives, d):
-		case e != nil && e.Stage == removed:
+		case e != nil && e.Stage == removed && d.verified.Load(): // a replaced one has no folder
 			s.letGo(d)
 		default:
 			d.hold(nil)

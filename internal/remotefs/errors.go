@@ -2,7 +2,6 @@ package remotefs
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -20,7 +19,7 @@ func kinds() []error {
 	return []error{io.EOF, fs.ErrNotExist, fs.ErrExist, syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, vfs.ErrUnreachable}
 }
 
-// farError is what a call failed with on the server.
+// farError is what a call failed with on the server, or on the way.
 type farError struct {
 	text string
 	kind error // or nil
@@ -50,5 +49,5 @@ func decodeError(in *wire.Reader) error {
 
 // unreachable keeps the cause as text: a stream's io.EOF is not a file's.
 func unreachable(cause error) error {
-	return fmt.Errorf("%w: %s", vfs.ErrUnreachable, cause.Error())
+	return farError{"no answer: " + cause.Error(), vfs.ErrUnreachable}
 }
