@@ -31,8 +31,8 @@ soak:
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e: e2e/wrangler/node_modules/.package-lock.json
-	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|FullDisk|OpenFiles|Packages|Postgres)' \
-		./e2e ./functions/internal/hyperdrive ./internal/dist
+	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|Cluster|FullDisk|OpenFiles|Packages|Postgres)' \
+		./e2e ./functions/internal/hyperdrive ./gateway ./internal/dist ./kvstore
 
 lint: node_modules/.package-lock.json
 	go vet -tags e2e ./...

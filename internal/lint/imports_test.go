@@ -33,7 +33,7 @@ func rows() [][]string {
 			"internal/storetest",
 		},
 		{"blobstore"},
-		{"internal/cluster"},
+		{"internal/cluster", "internal/clusterdrives", "internal/nearcache"},
 		{"kvstore"},
 		{"internal"},
 	}
@@ -53,6 +53,8 @@ func homes() map[string][]string {
 		"github.com/ncruces":               {"functions/internal/sqlite"},
 		"github.com/oschwald":              {"gateway/internal/visitor"},
 		"github.com/caddyserver":           {"gateway/internal/certs"},
+		"github.com/jackc":                 {"kvstore/internal/postgres", "functions/internal/hyperdrive", "internal/pgtest"},
+		"github.com/maypok86":              {"internal/nearcache"},
 		"github.com/spf13/cobra":           {"cmd"},
 		"github.com/spf13/pflag":           {"cmd"},
 	}
@@ -81,7 +83,7 @@ func importFault(file, imported string) string {
 	case imported == "C":
 		return "the binary is built without cgo"
 	case within(pkg, "bench", "e2e"):
-		if ours && !within(target, "bench", "e2e", "internal/pgtest") {
+		if ours && !within(target, "bench", "e2e", "internal/pgtest", "internal/slowlink") {
 			return "bench and e2e see the server only as a client does"
 		}
 	case rowOf(pkg) < 0:
