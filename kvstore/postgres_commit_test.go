@@ -160,3 +160,13 @@ func aDeadHostIsWaitedForOnce(t *testing.T, d database) {
 		t.Errorf("the dead host was called %d times", calls.Load())
 	}
 }
+
+func aSilentHostIsLeft(t *testing.T, d database) {
+	f, link := d.openOverLink(d.server)
+	want := f.fill(2)
+	f.want(want)
+	link.silent.Store(true)
+	want["after"] = ""
+	f.must(f.put("after", ""))
+	f.want(want)
+}

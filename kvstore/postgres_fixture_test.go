@@ -63,10 +63,12 @@ func (d database) openWith(cfg PostgresConfig) *fixture {
 // link carries a store's connections to its server, and fails them on request.
 type link struct {
 	down      atomic.Bool
+	silent    atomic.Bool
 	loseReply atomic.Bool // to the next flight that writes the word fateful
 }
 
-func (d database) openOverLink() (*fixture, *link) {
+// openOverLink opens a store that knows of spare hosts after the link.
+func (d database) openOverLink(spares ...*pgtest.Server) (*fixture, *link) {
 	listener, err := new(net.ListenConfig).Listen(d.t.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		d.t.Fatal(err)
@@ -82,7 +84,7 @@ func (d database) openOverLink() (*fixture, *link) {
 			go l.carry(client, net.JoinHostPort(d.server.Host, strconv.Itoa(d.server.Port)))
 		}
 	}()
-	return d.openWith(PostgresConfig{URL: d.url(at(listener))}), l
+	return d.openWith(PostgresConfig{URL: d.url(append([]*pgtest.Server{at(listener)}, spares...)...)}), l
 }
 
 // at stands for whatever is behind listener, in a URL.
@@ -104,7 +106,9 @@ func (l *link) carry(client net.Conn, address string) {
 			if err != nil || l.down.Load() || !passes(buffer[:n]) {
 				return
 			}
-			_, _ = to.Write(buffer[:n])
+			if !l.silent.Load() {
+				_, _ = to.Write(buffer[:n])
+			}
 		}
 	}
 	var doomed atomic.Bool

@@ -27,6 +27,7 @@ func TestPostgres(t *testing.T) {
 		"a leader that loses its lease is replaced":       aLeaderIsReplaced,
 		"a far process relays and reads its own writes":   aFarProcessRelays,
 		"a dead host is waited for once":                  aDeadHostIsWaitedForOnce,
+		"a silent host is left for one that takes writes": aSilentHostIsLeft,
 		"a damaged row is an error":                       aDamagedRowIsAnError,
 		"a copy is all or nothing":                        aCopyIsAllOrNothing,
 		"a refusal names its cause and no password":       aRefusalNamesItsCause,

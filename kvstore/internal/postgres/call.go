@@ -43,6 +43,7 @@ func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Durati
 	timed, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for first := true; ; first = false {
+		tried := db.primary.last.Load()
 		conn, err := pool.Acquire(timed)
 		if err == nil {
 			if err = fn(timed, conn.Conn()); err == nil {
@@ -57,7 +58,9 @@ func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Durati
 			}
 			return nil, ctx.Err()
 		case conn == nil:
-			db.primary.forget()
+			if tried != nil {
+				db.primary.doubt(tried.address)
+			}
 			gone = errors.Is(err, errNotPrimary)
 		default:
 			gone = db.discard(conn, err)
@@ -72,7 +75,7 @@ func (db *DB) start(ctx context.Context, pool *pgxpool.Pool, timeout time.Durati
 // server seems to be gone. Then so are the idle ones, and they are ended too.
 func (db *DB) discard(conn *pgxpool.Conn, err error) (gone bool) {
 	if gone = conn.Conn().IsClosed() || codeOf(err) == readOnly; gone {
-		db.primary.lost(conn.Conn().PgConn())
+		db.primary.doubt(addressOf(conn.Conn().PgConn()))
 		for _, pool := range db.pools() {
 			pool.Reset()
 		}

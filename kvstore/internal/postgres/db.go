@@ -16,6 +16,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -36,7 +37,10 @@ const (
 // DB is safe for concurrent use.
 type DB struct {
 	reads, writes, snapshots *pgxpool.Pool
-	primary                  primary
+
+	hosts     []*pgconn.Config
+	primary   primary
+	searching sync.Mutex
 }
 
 // Open connects to whichever of url's hosts takes writes, and makes the tables if there are none.
@@ -45,13 +49,13 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := new(DB)
+	db := &DB{hosts: eachHost(&config.ConnConfig.Config)}
 	config.ConnConfig.DialFunc = db.primary.only(config.ConnConfig.DialFunc)
 	newPool := func(size int32, session settings) *pgxpool.Pool {
 		own := config.Copy()
 		own.MaxConns = size
 		own.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-			db.primary.remember(conn.PgConn())
+			db.primary.remember(addressOf(conn.PgConn()))
 			ctx, cancel := context.WithTimeout(ctx, callTimeout)
 			defer cancel()
 			_, err := conn.Exec(ctx, applySettings, session.arguments(false)...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"sync"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -13,28 +14,59 @@ var errNotPrimary = errors.New("passed over for the host that last took writes")
 
 // primary remembers which address takes writes. The driver tries hosts in
 // order, so after a failover every new connection would wait for the dead one.
-type primary struct{ address atomic.Pointer[string] }
+type primary struct {
+	last    atomic.Pointer[sighting]
+	sockets sync.Map // of every open *socket
+}
 
-// only makes dial refuse all other addresses while one is remembered.
+type sighting struct {
+	address string
+	doubted atomic.Bool // it has failed since
+}
+
+// only makes dial refuse all other addresses until the primary's is doubted.
 func (p *primary) only(dial pgconn.DialFunc) pgconn.DialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		if known := p.address.Load(); known != nil && *known != address {
+		if last := p.last.Load(); last != nil && !last.doubted.Load() && last.address != address {
 			return nil, errNotPrimary
 		}
-		return dial(ctx, network, address)
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		s := &socket{conn, p}
+		p.sockets.Store(s, nil)
+		return s, nil
 	}
 }
 
-func (p *primary) remember(conn *pgconn.PgConn) {
-	address := conn.Conn().RemoteAddr().String()
-	p.address.Store(&address)
+func addressOf(conn *pgconn.PgConn) string { return conn.Conn().RemoteAddr().String() }
+
+func (p *primary) remember(address string) { p.last.Store(&sighting{address: address}) }
+
+// doubt opens the search to every host, unless it is a former primary that has failed.
+func (p *primary) doubt(failed string) {
+	if last := p.last.Load(); last != nil && last.address == failed {
+		last.doubted.Store(true)
+	}
 }
 
-func (p *primary) forget() { p.address.Store(nil) }
-
-// lost forgets conn's address, unless another has taken its place meanwhile.
-func (p *primary) lost(conn *pgconn.PgConn) {
-	if known := p.address.Load(); known != nil && *known == conn.Conn().RemoteAddr().String() {
-		p.address.CompareAndSwap(known, nil)
+// replace remembers another address, and breaks the connections to the old one.
+func (p *primary) replace(old, address string) {
+	p.remember(address)
+	for key := range p.sockets.Range {
+		if s := key.(*socket); s.RemoteAddr().String() == old {
+			_ = s.Close()
+		}
 	}
+}
+
+type socket struct {
+	net.Conn
+	owner *primary
+}
+
+func (s *socket) Close() error {
+	s.owner.sockets.Delete(s)
+	return s.Conn.Close()
 }

@@ -32,6 +32,7 @@ func (r row) verify() error {
 
 // Read returns the pairs under keys and the news since from, by one statement and so of one moment.
 func (db *DB) Read(ctx context.Context, from Position, keys [][]byte) (*Reading, error) {
+	defer db.searchIfSlow(ctx)()
 	r := &Reading{rows: make(map[string]row, len(keys))}
 	return r, db.call(ctx, db.reads, func(ctx context.Context, conn *pgx.Conn) error {
 		if len(keys) == 0 {
