@@ -9,7 +9,6 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/web"
-	"github.com/ledgestore/ledge/kvstore"
 )
 
 // signedMaxAge is how stale an edge node's answer may be if a key vouches for
@@ -38,28 +37,30 @@ func (rt *router) nearby(ctx context.Context) context.Context {
 	return rt.near.Allow(ctx, nearcache.MaxAge)
 }
 
-// nearKV makes the REST API's reads of KV values local on an edge node. On any
-// other node of a cluster, each consults the feed once and not for every record.
+// nearKV makes the REST API's reads of KV values local on an edge node. Any other
+// request about a namespace consults the feed once, and not for every record.
 func (s *stack) nearKV(management edge.Handler) edge.Handler {
 	if !s.meta.Shared() {
 		return management
 	}
-	return kvReader{Handler: management, near: s.near}
+	return kvFront{Handler: management, near: s.near}
 }
 
-type kvReader struct {
+type kvFront struct {
 	edge.Handler
 	near *nearcache.Cache
 }
 
-func (k kvReader) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
-	if !readsKV(r) {
+func (k kvFront) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
+	route, ok := kvRoute(r.Path)
+	if !ok {
 		return k.Handler.Begin(ctx, r)
 	}
-	arrived := time.Now()
-	recent := func(ctx context.Context) context.Context {
-		return k.near.Allow(kvstore.AsOf(ctx, arrived), signedMaxAge)
+	ofOneKey := strings.HasPrefix(route, "values/") || strings.HasPrefix(route, "metadata/")
+	if local := ofOneKey && isRead(r) || route == "bulk/get"; k.near == nil || !local {
+		return asOfArrival{k.Handler}.Begin(ctx, r)
 	}
+	recent := func(ctx context.Context) context.Context { return k.near.Allow(ctx, signedMaxAge) }
 	exchange, response := k.Handler.Begin(recent(ctx), r)
 	if exchange != nil {
 		exchange = serveUnder(recent, exchange)
@@ -67,12 +68,13 @@ func (k kvReader) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *we
 	return exchange, response
 }
 
-func readsKV(r *web.Request) bool {
-	rest, ok := strings.CutPrefix(r.Path, "/client/v4/accounts/")
+// kvRoute returns what follows the namespace in a path of the REST API.
+func kvRoute(path string) (route string, ok bool) {
+	rest, inAccount := strings.CutPrefix(path, "/client/v4/accounts/")
 	_, rest, _ = strings.Cut(rest, "/")
 	rest, inKV := strings.CutPrefix(rest, "storage/kv/namespaces/")
-	_, route, _ := strings.Cut(rest, "/")
-	return ok && inKV && (isRead(r) && (strings.HasPrefix(route, "values/") || strings.HasPrefix(route, "metadata/")) || route == "bulk/get")
+	_, route, _ = strings.Cut(rest, "/")
+	return route, inAccount && inKV
 }
 
 func isRead(r *web.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
