@@ -2,10 +2,17 @@ package blobstore
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"testing"
+	"time"
+
+	"github.com/ledgestore/ledge/internal/vfs"
+	"github.com/ledgestore/ledge/internal/vfs/simfs"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 // wantSpread waits until no node has more than two files of any segment.
@@ -113,4 +120,28 @@ func TestAHealKeepsToEachNodesShare(t *testing.T) {
 	}
 	n.stop(1)
 	n.leader.want(objects)
+}
+
+func TestALeaderThatIsDeposedInARepairPublishesNothing(t *testing.T) {
+	t.Parallel()
+	n := newNodes(t, 6)
+	n.leader.must(n.leader.put("key", noise(1, mib+1)))
+	second := n.join(2)
+	n.join(2)
+	lease, err := n.Meta.Acquire(t.Context(), "term", time.Hour)
+	second.must(err)
+	second.sim.SetHook(func(op simfs.Op, path string) error {
+		if op == simfs.Sync && strings.Contains(path, "/segments/") {
+			return n.Meta.Release(t.Context(), lease)
+		}
+		return nil
+	})
+	if err := n.leader.Maintain(kvstore.Fenced(n.term, lease)); !errors.Is(err, kvstore.ErrLeaseLost) {
+		t.Errorf("the round ended with %v", err)
+	}
+	if files := second.shards(); len(files) != 2 || !strings.HasSuffix(files[0], vfs.TempSuffix) || !strings.HasSuffix(files[1], vfs.TempSuffix) {
+		t.Errorf("the new node has %q", files)
+	}
+	n.appoint(1)
+	n.wantSpread()
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/vfs/simfs"
@@ -49,6 +51,33 @@ func TestAReadGoesRoundASlowNode(t *testing.T) {
 			t.Errorf("the read waited until the node was given up: %+v", h)
 		}
 		close(release)
+	}
+}
+
+func TestAFarNodeReadsManyShardsAtOnce(t *testing.T) {
+	t.Parallel()
+	n := newNodes(t, 2, 2, 2)
+	objects := map[string][]byte{"key": noise(1, 5*mib+7)}
+	n.leader.must(n.leader.put("key", objects["key"]))
+	far := n.join(1)
+	var reading atomic.Int32
+	var overlapped atomic.Bool
+	for _, f := range n.at[:3] {
+		f.sim.SetHook(func(op simfs.Op, path string) error {
+			if op == simfs.Read && strings.Contains(path, "/segments/") {
+				if reading.Add(1) > 12 { // more than hedging could account for
+					overlapped.Store(true)
+				}
+				for i := 0; i < 20 && !overlapped.Load(); i++ {
+					time.Sleep(5 * time.Millisecond)
+				}
+				reading.Add(-1)
+			}
+			return nil
+		})
+	}
+	if far.want(objects); !overlapped.Load() {
+		t.Error("the shards were read one by one")
 	}
 }
 

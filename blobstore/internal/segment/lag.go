@@ -2,6 +2,7 @@ package segment
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,12 +12,16 @@ const (
 	lateFactor = 4
 	minLateAge = 20 * time.Millisecond // above a seek, and the jitter of a busy machine
 
+	minFarAge = 10 * time.Millisecond // of the usual read, for the drives to count as far away
+
 	smoothing = 8 // reads that it takes for what is usual to follow a change
 )
 
 // lag knows which nodes are slow: those that owe an answer which is late. So a
 // node costs one wait however many reads need it, and is forgiven when it answers.
 type lag struct {
+	far atomic.Bool
+
 	mu    sync.Mutex
 	usual time.Duration
 	late  map[string]int // reads, by node
@@ -29,6 +34,7 @@ func (l *lag) observe(took time.Duration) {
 		l.usual = took
 	}
 	l.usual += (took - l.usual) / smoothing
+	l.far.Store(l.usual >= minFarAge)
 }
 
 func (l *lag) behind(node string) bool {

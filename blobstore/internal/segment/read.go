@@ -3,6 +3,8 @@ package segment
 import (
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/drive"
 )
@@ -15,11 +17,15 @@ const maxChunkBytes = 64 * PayloadBytes
 type Chunk struct {
 	Data   []byte
 	buffer *buffer.Buffer
+	budget *semaphore.Weighted // that it has a place in, if any
 }
 
 // Release gives the buffer back, and empties the chunk.
 func (c *Chunk) Release() {
 	c.buffer.Release()
+	if c.budget != nil {
+		c.budget.Release(1)
+	}
 	*c = Chunk{}
 }
 
@@ -27,6 +33,13 @@ func (c *Chunk) Release() {
 // It rebuilds any that are missing or damaged from the other shards.
 func (s *Store) Read(l Layout, e Extent, offset, limit int64) (Chunk, error) {
 	span := e.locate(l.K, offset, min(limit, maxChunkBytes))
+	if int64(span.length) < limit && s.lag.far.Load() && s.farChunks.TryAcquire(1) {
+		return s.readFar(l, e, offset, limit)
+	}
+	return s.readSpan(l, span)
+}
+
+func (s *Store) readSpan(l Layout, span span) (Chunk, error) {
 	blocks := s.buffers.Get(span.rows() * BlockBytes)
 	var err error
 	switch {

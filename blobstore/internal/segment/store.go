@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/reedsolomon"
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/drive"
@@ -21,6 +22,7 @@ type Store struct {
 	buffers   *buffer.Pool
 	files     fileCache
 	lag       lag
+	farChunks *semaphore.Weighted
 	damaged   func(segment uint64)
 
 	mu     sync.Mutex
@@ -36,6 +38,7 @@ func NewStore(drives *drive.Set, buffers *buffer.Pool, damaged func(segment uint
 		buffers:   buffers,
 		files:     newFileCache(),
 		lag:       lag{late: map[string]int{}},
+		farChunks: semaphore.NewWeighted(maxFarChunks),
 		damaged:   damaged,
 		codecs:    map[[2]int]reedsolomon.Encoder{},
 	}
