@@ -44,7 +44,7 @@ type shared struct {
 // are none. It logs a warning if the database has no synchronous standby. No
 // error quotes the password.
 func OpenPostgres(ctx context.Context, cfg PostgresConfig) (*Store, error) {
-	db, err := postgres.Open(ctx, cfg.URL, cfg.Log)
+	db, err := postgres.Open(ctx, cfg.URL, cfg.Relay != nil, cfg.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -44,28 +45,34 @@ type DB struct {
 }
 
 // Open connects to whichever of url's hosts takes writes, and makes the tables if there are none.
-func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
+// A process that is far from it allows longer for a connection, and keeps some ready.
+func Open(ctx context.Context, url string, far bool, log *slog.Logger) (*DB, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
+	timeout, ready := connectTimeout, int32(0)
+	if far {
+		timeout, ready = 2*connectTimeout, 1
+	}
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, timeout)
 	db := &DB{hosts: eachHost(&config.ConnConfig.Config)}
 	config.ConnConfig.DialFunc = db.primary.only(config.ConnConfig.DialFunc)
-	newPool := func(size int32, session settings) *pgxpool.Pool {
+	newPool := func(size, warm int32, session settings) *pgxpool.Pool {
 		own := config.Copy()
-		own.MaxConns = size
+		own.MaxConns, own.MinConns = size, warm
 		own.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 			db.primary.remember(addressOf(conn.PgConn()))
 			ctx, cancel := context.WithTimeout(ctx, callTimeout)
 			defer cancel()
-			_, err := conn.Exec(ctx, applySettings, session.arguments(false)...)
+			_, err := conn.Exec(ctx, applySettings, append([]any{unprepared}, session.arguments(false)...)...)
 			return err
 		}
 		pool, _ := pgxpool.NewWithConfig(context.WithoutCancel(ctx), own) // fails only for a size of zero
 		return pool
 	}
-	db.reads, db.writes = newPool(MaxReads, briefSession()), newPool(maxWrites, briefSession())
-	db.snapshots = newPool(maxSnapshots, openEndedSession())
+	db.reads, db.writes = newPool(MaxReads, 3*ready, briefSession()), newPool(maxWrites, ready, briefSession())
+	db.snapshots = newPool(maxSnapshots, ready, openEndedSession())
 	if err = db.prepare(ctx); err == nil {
 		err = db.warn(ctx, log)
 	}
@@ -83,14 +90,11 @@ func parse(url string) (*pgxpool.Config, error) {
 		return nil, errors.New("the database's URL is not valid: it should be like postgres://USER:PASSWORD@HOST:PORT,HOST:PORT/DATABASE?sslmode=verify-full, " +
 			"with punctuation in the password percent-encoded, and any file that it names readable")
 	}
-	config.MinConns, config.MinIdleConns, config.MaxConnIdleTime = 0, 0, idleLifetime
+	config.MinIdleConns, config.MaxConnIdleTime = 0, idleLifetime
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // a call that meets a dead connection tries another
 	conn := config.ConnConfig
 	conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite // a standby's answers may be stale
 	conn.OnNotice = noteWarning
-	if conn.ConnectTimeout == 0 {
-		conn.ConnectTimeout = connectTimeout
-	}
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "ledge"
 	}

@@ -41,11 +41,12 @@ const createTables = `
 
 const takeLock = `SELECT format FROM ledge_store FOR UPDATE`
 
-// prepare makes the tables or checks their format.
+// prepare makes the tables or checks their format. As the first call, it may
+// have to wait for several dead hosts.
 func (db *DB) prepare(ctx context.Context) error {
 	var found int64
-	err := db.call(ctx, db.writes, func(ctx context.Context, conn *pgx.Conn) error {
-		readFormat := func() error { return conn.QueryRow(ctx, `SELECT format FROM ledge_store`).Scan(&found) }
+	conn, err := db.start(ctx, db.writes, longTimeout, func(ctx context.Context, conn *pgx.Conn) error {
+		readFormat := func() error { return conn.QueryRow(ctx, `SELECT format FROM ledge_store`, unprepared).Scan(&found) }
 		if err := readFormat(); codeOf(err) != undefinedTable {
 			return err
 		}
@@ -56,8 +57,12 @@ func (db *DB) prepare(ctx context.Context) error {
 		}
 		return failure
 	})
-	if err == nil && found != format {
-		err = fmt.Errorf("the database holds a store of format %d, and this version of ledge reads format %d", found, format)
+	if err != nil {
+		return err
 	}
-	return err
+	conn.Release()
+	if found != format {
+		return fmt.Errorf("the database holds a store of format %d, and this version of ledge reads format %d", found, format)
+	}
+	return nil
 }

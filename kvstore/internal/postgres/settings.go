@@ -21,6 +21,9 @@ const applySettings = `
 	FROM unnest($1::text[], $2::text[]) AS wanted (name, value)
 	WHERE wanted.name IN (SELECT name FROM pg_settings)`
 
+// unprepared saves a round trip on a statement that is sent once.
+const unprepared = pgx.QueryExecModeExec
+
 type settings map[string]string
 
 func (s settings) arguments(forTransaction bool) []any {
@@ -74,7 +77,7 @@ func (db *DB) warn(ctx context.Context, log *slog.Logger) error {
 	err := db.call(ctx, db.reads, func(ctx context.Context, conn *pgx.Conn) error {
 		return conn.QueryRow(ctx, `SELECT
 			NOT EXISTS (SELECT 1 FROM pg_settings WHERE name = 'synchronous_standby_names' AND setting <> ''),
-			EXISTS (SELECT 1 FROM pg_settings WHERE name = 'fsync' AND setting = 'off')`).Scan(&alone, &unsynced)
+			EXISTS (SELECT 1 FROM pg_settings WHERE name = 'fsync' AND setting = 'off')`, unprepared).Scan(&alone, &unsynced)
 	})
 	if alone {
 		log.Warn("the metadata database has no synchronous standby: losing its machine loses acknowledged writes", "setting", "synchronous_standby_names")
