@@ -76,7 +76,8 @@ func (s *Store) send(ctx context.Context, o order) (r report, err error) {
 	if err != nil {
 		return r, fmt.Errorf("%w: %w", errNoLeader, err)
 	}
-	return r, json.Unmarshal(message, &r)
+	err = json.Unmarshal(message, &r)
+	return r, err
 }
 
 // takeOrders serves orders under the leader's lease, until stop has returned.
@@ -92,7 +93,8 @@ func (s *Store) takeOrders(term context.Context) (stop func()) {
 		r, err := s.obey(ctx, o)
 		if err != nil && (ctx.Err() != nil || passing(err)) {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			r.Failure = err.Error()
 		}
 		return json.Marshal(r)
@@ -104,7 +106,7 @@ func (s *Store) obey(ctx context.Context, o order) (r report, err error) {
 	case o.Sweep:
 		r.Unknown, err = s.Sweep(ctx)
 	case o.Segment != 0:
-		r.Outcome, err = s.treat(ctx, o.Segment, treatment{verify: o.Verify, relocate: o.Relocate, pace: count(&r.Rows)})
+		r.Outcome, err = s.treat(ctx, o.Segment, treatment{verify: o.Verify, relocate: o.Relocate, pace: countRows(&r.Rows)})
 	default:
 		if cause := s.HeldUp(ctx); cause != nil {
 			r.HeldUp = cause.Error()
@@ -113,7 +115,7 @@ func (s *Store) obey(ctx context.Context, o order) (r report, err error) {
 	return r, err
 }
 
-func count(total *int) segment.Pace {
+func countRows(total *int) segment.Pace {
 	return func(ctx context.Context, rows int) error {
 		*total += rows
 		return ctx.Err()

@@ -21,7 +21,8 @@ type spreader struct {
 // misplaced reports whether r was placed when the cluster had fewer nodes, or
 // by a node that had not heard of a drive's leaving.
 func (s *Store) misplaced(r *segmentRecord) bool {
-	return s.cluster != nil && (s.crowded(r) || slices.ContainsFunc(r.Drives, func(id drive.ID) bool { return s.drives.Drive(id) == nil }))
+	gone := func(id drive.ID) bool { return s.drives.Drive(id) == nil }
+	return s.cluster != nil && (s.crowded(r) || slices.ContainsFunc(r.Drives, gone))
 }
 
 func (s *Store) crowded(r *segmentRecord) bool {

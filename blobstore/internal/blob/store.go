@@ -11,6 +11,8 @@
 // A crash between the steps leaves an open segment with no writer, exactly as
 // finishing with one does. The janitor seals it, and condemns it once its count
 // of live bytes is zero. Files go only on the word of a condemned record.
+//
+// The comment on team says how the nodes of a cluster share this work.
 package blob
 
 import (
