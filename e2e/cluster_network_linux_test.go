@@ -71,9 +71,8 @@ func TestClusterOutlastsTheLossOfItsDatabase(t *testing.T) {
 
 			standby.Kill()
 			time.Sleep(pastEveryLease)
-			restarted := time.Now()
 			standby.Restart()
-			outage = max(outage, load.Resumed("the restart of the database", restarted, c.Nodes...))
+			outage = max(outage, load.Resumed("the database's return", time.Now(), c.Nodes...))
 			load.Finish(c.Nodes[1])
 			return outage
 		})
