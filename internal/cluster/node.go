@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/ledgestore/ledge/internal/peer"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -44,13 +46,13 @@ type Node struct {
 
 	lease   kvstore.Lease // Join, attend and Close have it in turn
 	members atomic.Pointer[roll]
-	loading sync.Mutex // so that an older roll never replaces a newer
+	loading *semaphore.Weighted // so that an older roll never replaces a newer
 }
 
 // Join makes the cluster if the metadata has none, and becomes a live member of
 // it. A node that does not belong is refused before anything is recorded.
 func Join(ctx context.Context, cfg Config) (*Node, error) {
-	n := &Node{cfg: cfg}
+	n := &Node{cfg: cfg, loading: semaphore.NewWeighted(1)}
 	n.members.Store(&roll{replaced: make(chan struct{})})
 	key, err := n.admit(ctx)
 	if err == nil {

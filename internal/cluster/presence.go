@@ -21,40 +21,43 @@ func (n *Node) arrive(ctx context.Context) error {
 	if err := n.Refresh(ctx); err != nil {
 		return err
 	}
-	for _, e := range n.members.Load().entries {
-		if e.id != n.id {
-			continue
-		}
-		if e.Edge != n.cfg.Edge {
-			return fmt.Errorf("node %s joined with --edge=%t, which cannot change: give this one an empty --data", n.id, e.Edge)
-		}
-		// This process has the address now, so the one that had it is gone.
-		if e.Address == n.cfg.Address {
-			if err := n.cfg.Meta.Release(ctx, e.lease(n.id)); err != nil {
-				return err
-			}
+	last := n.own()
+	if last.id != "" && last.Edge != n.cfg.Edge {
+		return fmt.Errorf("node %s joined with --edge=%t, which cannot change: give this one an empty --data", n.id, last.Edge)
+	}
+	// This process has the address now, so the one that had it is gone.
+	if last.Address == n.cfg.Address {
+		if err := n.cfg.Meta.Release(ctx, last.lease(n.id)); err != nil {
+			return err
 		}
 	}
 	for deadline := time.Now().Add(leaseTerm + renewInterval); ; {
-		err := n.enlist(ctx)
-		if !errors.Is(err, kvstore.ErrLeaseHeld) {
+		late := time.Now().After(deadline)
+		err := n.renew(ctx)
+		held := errors.Is(err, kvstore.ErrLeaseHeld)
+		switch {
+		case held && late:
+			return fmt.Errorf("node %s is running at %s: %s must not be a copy of its data folder", n.id, last.Address, n.cfg.DataDir)
+		case late || !held && !errors.Is(err, kvstore.ErrLeaseLost):
 			return err
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("node %s is running at %s: %s must not be a copy of its data folder", n.id, n.Self().Address, n.cfg.DataDir)
-		}
-		if !sleep(ctx, patrolInterval) {
+		case !sleep(ctx, patrolInterval):
 			return ctx.Err()
 		}
 	}
 }
 
-// enlist takes a lease unless the node has one, and records it.
-func (n *Node) enlist(ctx context.Context) (err error) {
-	if n.lease.Token == "" {
-		if n.lease, err = n.cfg.Meta.Acquire(ctx, leaseName(n.id), leaseTerm); err != nil {
-			return err
-		}
+// renew extends the node's lease or takes a new one, and sees that its record names it.
+func (n *Node) renew(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, leaseTerm)
+	defer cancel()
+	if err = kvstore.ErrLeaseLost; n.lease.Token != "" {
+		err = n.cfg.Meta.Renew(ctx, n.lease, leaseTerm)
+	}
+	if errors.Is(err, kvstore.ErrLeaseLost) {
+		n.lease, err = n.cfg.Meta.Acquire(ctx, leaseName(n.id), leaseTerm)
+	}
+	if err != nil || n.own().Token == n.lease.Token {
+		return err
 	}
 	return n.amend(ctx, n.id, func(r *record, txn *kvstore.Txn) error {
 		if _, err := n.cfg.Meta.Get(ctx, forgottenPrefix+n.id); err == nil {
@@ -70,9 +73,9 @@ func (n *Node) enlist(ctx context.Context) (err error) {
 
 // attend keeps the node alive, and brings it back after its lease has lapsed.
 func (n *Node) attend(ctx context.Context) {
-	enlisted, troubled := true, false
+	troubled := false
 	for pause := renewInterval; sleep(ctx, pause); {
-		err := n.renew(ctx, &enlisted)
+		err := n.renew(ctx)
 		switch {
 		case errors.Is(err, errForgotten):
 			n.cfg.Log.Error(err.Error())
@@ -86,22 +89,6 @@ func (n *Node) attend(ctx context.Context) {
 			pause = patrolInterval
 		}
 	}
-}
-
-func (n *Node) renew(ctx context.Context, enlisted *bool) error {
-	ctx, cancel := context.WithTimeout(ctx, leaseTerm)
-	defer cancel()
-	if n.lease.Token != "" {
-		err := n.cfg.Meta.Renew(ctx, n.lease, leaseTerm)
-		if errors.Is(err, kvstore.ErrLeaseLost) {
-			n.lease, *enlisted = kvstore.Lease{}, false
-		} else if err != nil || *enlisted {
-			return err
-		}
-	}
-	err := n.enlist(ctx)
-	*enlisted = err == nil
-	return err
 }
 
 func (n *Node) depart(ctx context.Context) error {

@@ -22,6 +22,16 @@ type entry struct {
 	revision kvstore.Revision
 }
 
+// own returns this node's entry, which is zero if it has none.
+func (n *Node) own() entry {
+	for _, e := range n.members.Load().entries {
+		if e.id == n.id {
+			return e
+		}
+	}
+	return entry{}
+}
+
 // Self returns this node, or the zero Member on a single machine.
 func (n *Node) Self() Member {
 	if n == nil {
@@ -66,8 +76,10 @@ func (n *Node) Refresh(ctx context.Context) error {
 	if n == nil {
 		return nil
 	}
-	n.loading.Lock()
-	defer n.loading.Unlock()
+	if err := n.loading.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer n.loading.Release(1)
 	entries, err := n.readRoll(ctx)
 	old := n.members.Load()
 	if err != nil || slices.Equal(entries, old.entries) {
@@ -93,12 +105,14 @@ func (n *Node) readRoll(ctx context.Context) (entries []entry, err error) {
 // follow keeps Members up to date.
 func (n *Node) follow(ctx context.Context) {
 	changed := make(chan struct{}, 1)
-	defer n.cfg.Meta.Watch(memberPrefix, func(string) {
+	nudge := func() {
 		select {
 		case changed <- struct{}{}:
 		default:
 		}
-	})()
+	}
+	defer n.cfg.Meta.Watch(memberPrefix, func(string) { nudge() })()
+	defer n.cfg.Meta.WatchGaps(nudge)()
 	for {
 		var retry <-chan time.Time
 		if n.Refresh(ctx) != nil {

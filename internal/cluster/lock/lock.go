@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -28,10 +29,8 @@ func Take(ctx context.Context, meta *kvstore.Store, name string) (release func()
 		} else if !errors.Is(err, kvstore.ErrLeaseHeld) {
 			return nil, err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, pollInterval) {
 			return nil, ctx.Err()
-		case <-time.After(pollInterval):
 		}
 	}
 }
@@ -40,11 +39,9 @@ func hold(meta *kvstore.Store, lease kvstore.Lease) (release func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for err := error(nil); !errors.Is(err, kvstore.ErrLeaseLost); err = meta.Renew(ctx, lease, term) {
-			select {
-			case <-ctx.Done():
+		for pause.For(ctx, renewInterval) {
+			if errors.Is(meta.Renew(ctx, lease, term), kvstore.ErrLeaseLost) {
 				return
-			case <-time.After(renewInterval):
 			}
 		}
 	})
