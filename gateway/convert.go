@@ -55,11 +55,11 @@ func (s *stack) handOver(ctx context.Context, shared *kvstore.Store) error {
 		return err
 	}
 	err = shared.CopyFrom(ctx, s.meta)
-	if err == nil || triedBefore || errors.Is(err, kvstore.ErrUnknown) {
-		return err
-	}
 	if errors.Is(err, kvstore.ErrConflict) {
 		err = errors.New("the database is in use, and a store can move only into an empty one")
+	}
+	if err == nil || triedBefore || errors.Is(err, kvstore.ErrUnknown) {
+		return err
 	}
 	// No database has a copy, so the store may go on alone.
 	var unmark kvstore.Txn

@@ -50,11 +50,12 @@ func start(t *testing.T, config Config) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Server: server, t: t}
+	return adopt(t, server, config)
+}
+
+func adopt(t *testing.T, server *Server, config Config) *rig {
+	r := &rig{Server: server, t: t, target: must(adminapi.Find(config.DataDir))}
 	t.Cleanup(r.stop)
-	if r.target, err = adminapi.Find(config.DataDir); err != nil {
-		t.Fatal(err)
-	}
 	r.admin = adminapi.NewClient(r.target)
 	return r
 }

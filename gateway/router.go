@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 
 	"github.com/ledgestore/ledge/gateway/internal/domains"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
@@ -14,8 +15,11 @@ import (
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/s3api"
 )
+
+const noMetadata = "This node cannot reach the cluster's metadata."
 
 // router is the public port's edge.Handler.
 type router struct {
@@ -68,6 +72,8 @@ func (rt *router) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *we
 // for a request that root has assigned to neither.
 func (rt *router) beginAssigned(ctx context.Context, r *web.Request, host string) (edge.Exchange, *web.Response) {
 	switch script, err := rt.routes.Match(ctx, r); {
+	case errors.Is(err, kvstore.ErrUnavailable):
+		return nil, rt.cannotRoute()
 	case err != nil:
 		return nil, rt.fail("", r, err)
 	case script != "":
@@ -76,6 +82,8 @@ func (rt *router) beginAssigned(ctx context.Context, r *web.Request, host string
 	switch d, err := rt.custom.Resolve(ctx, host); {
 	case errors.Is(err, domains.ErrNoDomain):
 		return nil, nil
+	case errors.Is(err, kvstore.ErrUnavailable):
+		return nil, rt.cannotRoute()
 	case err != nil:
 		r.Trace.API = web.SiteAPI
 		return nil, rt.sites.Fail(d.Bucket, err)
@@ -85,6 +93,11 @@ func (rt *router) beginAssigned(ctx context.Context, r *web.Request, host string
 		r.Trace.API = web.SiteAPI
 		return nil, rt.sites.Serve(ctx, r, d.Bucket)
 	}
+}
+
+// cannotRoute answers in S3's form, since the host may be S3's and its clients read the code.
+func (rt *router) cannotRoute() *web.Response {
+	return rt.Refuse(http.StatusServiceUnavailable, "ServiceUnavailable", noMetadata)
 }
 
 func (*router) Refuse(status int, code, message string) *web.Response {

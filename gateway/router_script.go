@@ -75,7 +75,7 @@ func (rt *router) fail(script string, r *web.Request, err error) *web.Response {
 	case errors.Is(err, invoke.ErrBusy):
 		return retryShortly("Too many script requests are in flight.")
 	case errors.Is(err, kvstore.ErrUnavailable):
-		return retryShortly("This node cannot reach the cluster's metadata.")
+		return retryShortly(noMetadata)
 	}
 	rt.log.Warn("script request failed", "request_id", r.ID, "script", script, "method", r.Method, "path", r.Path, "error", err)
 	return plainText(http.StatusInternalServerError, "The script failed. The server's log has the cause.\n")

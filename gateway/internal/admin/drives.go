@@ -49,7 +49,7 @@ func (a *API) heal(ctx context.Context, c call) (any, error) {
 		}
 	}
 	if len(h.Replace) > drive.MaxDrives {
-		return nil, refuse(http.StatusBadRequest, "%d drives are to be replaced, and a store has at most %d", len(h.Replace), drive.MaxDrives)
+		return nil, refuse(http.StatusBadRequest, "%d drives are to be replaced, and a machine has at most %d", len(h.Replace), drive.MaxDrives)
 	}
 	if err := requireAbsolute(h.Replace...); err != nil {
 		return nil, err

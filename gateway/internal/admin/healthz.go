@@ -3,17 +3,10 @@ package admin
 import (
 	"context"
 	"net/http"
-	"time"
+	"slices"
 
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/web"
-	"github.com/ledgestore/ledge/kvstore"
-)
-
-// The feed is polled many times in feedMaxAge, so a healthy node answers from
-// memory however far away it is, and a stranger's probes cost the database nothing.
-const (
-	feedMaxAge   = 2 * time.Second
-	feedPatience = 500 * time.Millisecond // within any prober's timeout
 )
 
 // healthz tells whatever sends traffic to this server whether to go on.
@@ -35,15 +28,15 @@ func (a *API) unfit(ctx context.Context) string {
 	if a.Cluster == nil {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(kvstore.AsOf(ctx, time.Now().Add(-feedMaxAge)), feedPatience)
-	defer cancel()
-	switch err, self := a.Meta.Sync(ctx), a.Cluster.Self(); {
+	switch err, self := a.Monitor.CheckFeed(ctx), a.Cluster.Self(); {
 	case err != nil:
 		return "cut off from the metadata database"
 	case self.Draining:
 		return "draining"
 	case !self.Alive:
 		return "this node's lease has lapsed"
+	case self.Edge && !slices.ContainsFunc(a.Drives.Drives(), (*drive.Drive).Online):
+		return "cut off from the core nodes"
 	}
 	return ""
 }

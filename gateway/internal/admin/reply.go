@@ -16,6 +16,7 @@ import (
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
@@ -81,7 +82,8 @@ func statusOf(err error) int {
 }
 
 // failure answers with an error in full, but for a script's exception, which
-// may quote what the script keeps secret.
+// may quote what the script keeps secret, and the database's whereabouts, which
+// a caller would get whose key could not be checked.
 func (a *API) failure(r *web.Request, err error) *web.Response {
 	if limit, ok := errors.AsType[*signin.LimitError](err); ok {
 		response := errorResponse(refuse(http.StatusTooManyRequests, "%v", limit))
@@ -94,6 +96,9 @@ func (a *API) failure(r *web.Request, err error) *web.Response {
 	}
 	if errors.Is(err, invoke.ErrFailed) {
 		refusal.Message = "the bucket's script failed; the server's log has the cause"
+	}
+	if errors.Is(err, kvstore.ErrUnavailable) && refusal.Status == http.StatusServiceUnavailable {
+		refusal.Message = kvstore.ErrUnavailable.Error() + "; the server's log has the cause"
 	}
 	return errorResponse(refusal)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/ledgestore/ledge/internal/kvjson"
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/kvstore"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
@@ -125,6 +126,9 @@ func failureOf(err error) *failure {
 	if errors.Is(err, blobstore.ErrUnknown) || errors.Is(err, blobstore.ErrCorrupt) { // whatever else they wrap
 		f.Code = codeInternal
 		return f
+	}
+	if errors.Is(err, kvstore.ErrUnavailable) { // its cause names the database, and the caller may be anyone
+		return refuse(http.StatusServiceUnavailable, codeInternal, "%v; the server's log has the cause", kvstore.ErrUnavailable)
 	}
 	if f.status == http.StatusInternalServerError {
 		f.status = pipeline.Status(err)

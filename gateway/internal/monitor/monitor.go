@@ -120,9 +120,10 @@ func (m *Monitor) Traffic() adminapi.Traffic {
 // be read is left out and marked, since the rest matters most just then.
 func (m *Monitor) Metrics(ctx context.Context) *web.Response {
 	var p page
+	cutOff := m.CheckFeed(ctx)
 	m.requests.write(&p)
 	m.writePorts(&p)
-	m.writeNodes(&p)
+	m.writeNodes(&p, cutOff == nil)
 	m.writeJob(&p)
 	m.writeMetadata(&p)
 	m.writeScripts(&p)
@@ -140,7 +141,9 @@ func (m *Monitor) Metrics(ctx context.Context) *web.Response {
 		{name: "kv", write: m.writeKV}, {name: "events", write: m.writeEvents},
 	}
 	for i := range parts {
-		parts[i].err = parts[i].write(ctx, &p)
+		if parts[i].err = cutOff; cutOff == nil { // or each would wait for the database in turn
+			parts[i].err = parts[i].write(ctx, &p)
+		}
 	}
 	failed := p.gauge("ledge_scrape_failed", "1 if a part of these metrics could not be read.")
 	for _, part := range parts {

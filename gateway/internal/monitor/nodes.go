@@ -1,12 +1,33 @@
 package monitor
 
-import "github.com/ledgestore/ledge/internal/cluster"
+import (
+	"context"
+	"time"
+
+	"github.com/ledgestore/ledge/internal/cluster"
+	"github.com/ledgestore/ledge/kvstore"
+)
+
+// The feed is polled many times in feedMaxAge, so a healthy node knows from
+// memory however far away it is, and a stranger's probes cost the database nothing.
+const (
+	feedMaxAge   = 2 * time.Second
+	feedPatience = 500 * time.Millisecond // within any prober's timeout
+)
+
+// CheckFeed fails, and soon, if this node has lost touch with a cluster's metadata.
+func (m *Monitor) CheckFeed(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(kvstore.AsOf(ctx, time.Now().Add(-feedMaxAge)), feedPatience)
+	defer cancel()
+	return m.Meta.Sync(ctx)
+}
 
 // writeNodes needs no database, so a node that is cut off still says what it last knew.
-func (m *Monitor) writeNodes(p *page) {
+func (m *Monitor) writeNodes(p *page, following bool) {
 	if m.Cluster == nil {
 		return
 	}
+	p.gauge("ledge_metadata_reachable", "1 if this node follows the database's change feed.").add(flag(following))
 	members, self := m.Cluster.Members(), m.Cluster.Self().ID
 	each := func(name, help string, holds func(cluster.Member) bool) {
 		f := p.gauge(name, help)
