@@ -34,7 +34,7 @@ func Value(r *js.Realm, platform Platform, value, transfer goja.Value) goja.Valu
 	if transfer != nil {
 		r.ForOf(transfer, func(item goja.Value) bool {
 			buffer, ok := item.(*goja.Object)
-			if !ok || !isBuffer(buffer) || moved[buffer] || bufferOf(buffer).Detached() {
+			if !ok || !js.IsBuffer(buffer) || moved[buffer] || bufferOf(buffer).Detached() {
 				panic(platform.Refusal("only an ArrayBuffer that is not detached can be transferred, and only once"))
 			}
 			moved[buffer] = true
@@ -47,10 +47,6 @@ func Value(r *js.Realm, platform Platform, value, transfer goja.Value) goja.Valu
 	}
 	return copied
 }
-
-func isBuffer(o *goja.Object) bool { return o.ExportType() == reflect.TypeFor[goja.ArrayBuffer]() }
-
-func bufferOf(o *goja.Object) goja.ArrayBuffer { return o.Export().(goja.ArrayBuffer) }
 
 func (c *copier) refuse(what string) *goja.Object {
 	return c.platform.Refusal(what + " could not be cloned.")
@@ -67,7 +63,7 @@ func (c *copier) value(value goja.Value) goja.Value {
 		return copied
 	}
 	if c.depth++; c.depth > limits.CloneDepth {
-		panic(c.NewError("RangeError", "objects nested more than %d deep cannot be cloned", limits.CloneDepth))
+		panic(c.tooDeep())
 	}
 	copied, fill := c.shell(original)
 	if c.copies[original] = copied; fill != nil {

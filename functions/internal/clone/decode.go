@@ -95,11 +95,7 @@ func (d *decoder) value() goja.Value {
 func (d *decoder) utf16() goja.Value {
 	data := d.bytes()
 	d.require(len(data)%2 == 0)
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = binary.LittleEndian.Uint16(data[2*i:])
-	}
-	return goja.StringFromUTF16(units)
+	return js.FromUTF16(data)
 }
 
 func (d *decoder) primitive() goja.Value {

@@ -92,6 +92,6 @@ func (d *decoder) view() *goja.Object {
 		"Uint32Array", "Float32Array", "Float64Array", "BigInt64Array", "BigUint64Array",
 	}, class))
 	buffer, ok := d.value().(*goja.Object)
-	d.require(ok && isBuffer(buffer))
+	d.require(ok && js.IsBuffer(buffer))
 	return d.make(class, buffer, d.primitive(), d.primitive())
 }

@@ -111,9 +111,7 @@ func (e *encoder) string(s goja.String) {
 	}
 	e.tag(tagUTF16)
 	e.count(2 * s.Length())
-	for i := range s.Length() {
-		e.out = binary.LittleEndian.AppendUint16(e.out, s.CharAt(i))
-	}
+	e.out = js.AppendUTF16(e.out, s)
 }
 
 // reference encodes an object once, so that cycles and sharing survive.
@@ -128,7 +126,7 @@ func (e *encoder) reference(o *goja.Object) {
 	}
 	e.seen[o] = len(e.seen)
 	if e.depth++; e.depth > limits.CloneDepth {
-		panic(e.NewError("RangeError", "objects nested more than %d deep cannot be cloned", limits.CloneDepth))
+		panic(e.tooDeep())
 	}
 	e.object(o)
 	e.depth--

@@ -52,13 +52,9 @@ func Install(realm *js.Realm, l *loop.Loop) *API {
 	return a
 }
 
-func (a *API) prototype(constructor *goja.Object) *goja.Object {
-	return constructor.Get("prototype").ToObject(a.realm.Runtime)
-}
-
 // constant defines a number on a class and on its instances.
 func (a *API) constant(constructor *goja.Object, name string, value int) {
-	for _, object := range []*goja.Object{constructor, a.prototype(constructor)} {
+	for _, object := range []*goja.Object{constructor, a.realm.Prototype(constructor)} {
 		js.Check(object.DefineDataProperty(name, a.realm.ToValue(value), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_TRUE))
 	}
 }

@@ -50,7 +50,7 @@ func legacyCode(name string) int {
 
 // Exception makes a DOMException with a name such as "AbortError".
 func (a *API) Exception(name, format string, args ...any) *goja.Object {
-	return a.newException(a.prototype(a.exceptions()), name, fmt.Sprintf(format, args...))
+	return a.newException(a.realm.Prototype(a.exceptions()), name, fmt.Sprintf(format, args...))
 }
 
 // newException starts from a real Error, which has a stack and prints as one.
@@ -81,15 +81,15 @@ func (a *API) exceptionClass() *goja.Object {
 		}
 		thrown := a.newException(call.This.Prototype(), name, message)
 		if cause != nil {
-			a.realm.Hide(thrown, "cause", cause)
+			r.Hide(thrown, "cause", cause)
 		}
 		return thrown
 	}).ToObject(r.Runtime)
-	a.realm.Hide(class, "name", "DOMException")
+	r.Hide(class, "name", "DOMException")
 
-	proto := a.prototype(class)
+	proto := r.Prototype(class)
 	js.Check(proto.SetPrototype(r.NewError("Error", "").Prototype()))
-	js.Check(proto.DefineDataPropertySymbol(goja.SymToStringTag, r.ToValue("DOMException"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	r.Tag(proto, "DOMException")
 	for i, row := range legacyCodes() {
 		a.constant(class, row.constant, i+1)
 	}

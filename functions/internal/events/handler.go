@@ -23,7 +23,7 @@ func (a *API) defineHandler(c *js.Class[target], kind string) {
 }
 
 func (a *API) setHandler(t *target, kind string, callback goja.Value) {
-	_, callable := goja.AssertFunction(callback)
+	callable := js.IsFunction(callback)
 	switch h := t.handlers[kind]; {
 	case h != nil && callable:
 		h.callback = callback

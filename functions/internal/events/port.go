@@ -92,7 +92,7 @@ func (a *API) deliver(p *port, data goja.Value) {
 		p.backlog = append(p.backlog, data)
 		return
 	}
-	a.realm.Await(goja.Undefined(), func(bool, goja.Value) {
+	a.realm.Later(func() {
 		details := map[string]goja.Value{"data": data, "source": p.object, "ports": a.realm.NewArray()}
 		a.fire(&p.target, p.object, a.messageEvents, &event{kind: "message", details: details})
 	})

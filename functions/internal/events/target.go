@@ -153,7 +153,7 @@ func (a *API) dispatch(t *target, this goja.Value, e *event, object goja.Value) 
 func (a *API) notify(callback *goja.Object, this, object goja.Value) {
 	r := a.realm
 	thrown := r.Try(func() {
-		if _, ok := goja.AssertFunction(callback); ok {
+		if js.IsFunction(callback) {
 			r.Invoke(callback, this, object)
 		} else {
 			r.Invoke(callback.Get("handleEvent"), callback, object)

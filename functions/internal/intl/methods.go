@@ -16,9 +16,7 @@ import (
 
 // defineMethods replaces the engine's locale methods, which ignore their arguments.
 func (a *api) defineMethods() {
-	prototype := func(class string) *goja.Object {
-		return a.Get(class).ToObject(a.Runtime).Get("prototype").ToObject(a.Runtime)
-	}
+	prototype := func(class string) *goja.Object { return a.Prototype(a.Builtin(class)) }
 	a.defineNumberMethod(prototype("Number"))
 	a.defineNumberMethod(prototype("BigInt"))
 	a.defineDateMethod(prototype("Date"), "toLocaleString", halves{true, true})

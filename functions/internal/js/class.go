@@ -21,7 +21,7 @@ func NewClass[T any](r *Realm, name string, construct func(Call) *T) *Class[T] {
 		r.NeedNew(call, name)
 		c.attach(call.This, construct(Call{This: call.This, Arguments: call.Arguments}))
 	})
-	Check(c.proto.DefineDataPropertySymbol(goja.SymToStringTag, r.ToValue(name), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	r.Tag(c.proto, name)
 	return c
 }
 

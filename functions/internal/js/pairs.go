@@ -71,14 +71,10 @@ func (c *Class[T]) Pairs(iteratorName string, begin func(this *T) PairAt) {
 }
 
 func newIteratorClass(r *Realm, name string) *Class[iterator] {
-	c := NewClass[iterator](r, name, nil)
-	Check(c.proto.SetPrototype(r.iterator))
+	c := NewClass[iterator](r, name, nil).Iterable()
 	c.Method("next", func(it *iterator, _ Call) goja.Value {
 		value, more := it.next()
-		result := r.NewObject()
-		Check(result.Set("value", value))
-		Check(result.Set("done", !more))
-		return result
+		return r.IteratorResult(value, !more)
 	})
 	return c
 }

@@ -5,8 +5,6 @@
 package js
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/dop251/goja"
@@ -115,38 +113,6 @@ func (r *Realm) drain(fn func()) error {
 // Cloudflare, so that code cannot time itself or the machine that it shares.
 func (r *Realm) Now() time.Time { return r.now }
 
-// IsFatal reports whether err stopped JavaScript short, without running its
-// finally blocks or its microtasks.
-func IsFatal(err error) bool {
-	_, interrupted := errors.AsType[*goja.InterruptedError](err)
-	_, overflowed := errors.AsType[*goja.StackOverflowError](err)
-	return interrupted || overflowed
-}
-
-// Await calls then in a microtask once value, which need not be a promise, settles.
-func (r *Realm) Await(value goja.Value, then func(ok bool, result goja.Value)) {
-	_, err := r.watch(nil, r.callback, r.box(then), value)
-	Check(err)
-}
-
-// Settle finishes a promise with what result returns, or with what it throws.
-type Settle func(result func() goja.Value)
-
-// Promise returns a promise that begin arranges to settle. If begin throws,
-// the promise is rejected.
-func (r *Realm) Promise(begin func(Settle)) goja.Value {
-	promise, resolve, reject := r.NewPromise()
-	try := func(fn func()) {
-		if thrown := r.Try(fn); thrown != nil {
-			Check(reject(thrown.Value()))
-		}
-	}
-	try(func() {
-		begin(func(result func() goja.Value) { try(func() { Check(resolve(result())) }) })
-	})
-	return r.ToValue(promise)
-}
-
 // Invoke calls a script's function, passing on whatever it throws.
 func (r *Realm) Invoke(fn, this goja.Value, args ...goja.Value) goja.Value {
 	call, ok := goja.AssertFunction(fn)
@@ -163,24 +129,4 @@ func (r *Realm) Construct(class goja.Value, args ...goja.Value) *goja.Object {
 	object, err := r.New(class, args...)
 	Check(err)
 	return object
-}
-
-// NewError makes an error of a built-in class, such as "RangeError".
-func (r *Realm) NewError(class, format string, args ...any) *goja.Object {
-	return r.Construct(r.Get(class), r.ToValue(fmt.Sprintf(format, args...)))
-}
-
-// Must throws err, if there is one, as a TypeError.
-func (r *Realm) Must(err error) {
-	if err != nil {
-		panic(r.NewTypeError("%s", err))
-	}
-}
-
-// Check passes on an error that goja returned, so that a script sees the same
-// exception, and an interrupt stays uncatchable.
-func Check(err error) {
-	if err != nil {
-		panic(err)
-	}
 }

@@ -132,18 +132,14 @@ func (r *resources) outcome() goja.Value {
 }
 
 func (a *api) suppressedErrorClass() *goja.Object {
-	errors := a.builtin("Error")
-	class := a.ToValue(func(call goja.ConstructorCall) *goja.Object {
+	errors := a.Builtin("Error")
+	class := a.Subclass("SuppressedError", errors, func(call goja.ConstructorCall) *goja.Object {
 		thrown := a.Construct(errors, call.Argument(2))
 		js.Check(thrown.SetPrototype(call.This.Prototype()))
 		a.Hide(thrown, "error", call.Argument(0))
 		a.Hide(thrown, "suppressed", call.Argument(1))
 		return thrown
-	}).ToObject(a.Runtime)
-	proto := class.Get("prototype").ToObject(a.Runtime)
-	js.Check(class.SetPrototype(errors))
-	js.Check(proto.SetPrototype(errors.Get("prototype").ToObject(a.Runtime)))
-	a.Hide(class, "name", "SuppressedError")
-	a.Hide(proto, "name", "SuppressedError")
+	})
+	a.Hide(a.Prototype(class), "name", "SuppressedError")
 	return class
 }

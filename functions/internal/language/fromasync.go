@@ -89,7 +89,7 @@ func (g *gathering) take(item goja.Value) {
 }
 
 func (g *gathering) add(item goja.Value) {
-	js.Check(g.array.DefineDataProperty(g.index(), item, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+	g.Put(g.array, g.index(), item)
 	g.count++
 	g.advance()
 }

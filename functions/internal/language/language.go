@@ -30,22 +30,20 @@ func Install(r *js.Realm, report func(where string, thrown goja.Value)) {
 	js.Global(r, "FinalizationRegistry", a.registryClass)
 
 	a.mendCopyWithin()
-	r.Hide(a.builtin("Array"), "fromAsync", r.Function("fromAsync", a.fromAsync))
-	errors := a.builtin("Error")
+	r.Hide(a.Builtin("Array"), "fromAsync", r.Function("fromAsync", a.fromAsync))
+	errors := a.Builtin("Error")
 	r.Hide(errors, "captureStackTrace", r.Function("captureStackTrace", a.captureStackTrace))
 	js.Check(errors.Set("stackTraceLimit", defaultFrames))
 }
 
-func (a *api) builtin(name string) *goja.Object { return a.Get(name).ToObject(a.Runtime) }
-
 func (a *api) wellKnown(name string) *goja.Symbol {
 	symbol := goja.NewSymbol("Symbol." + name)
-	js.Check(a.builtin("Symbol").DefineDataProperty(name, symbol, goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
+	js.Check(a.Builtin("Symbol").DefineDataProperty(name, symbol, goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
 	return symbol
 }
 
 func (a *api) function(value goja.Value, what string) goja.Value {
-	if _, ok := goja.AssertFunction(value); !ok {
+	if !js.IsFunction(value) {
 		panic(a.NewTypeError("%s must be a function", what))
 	}
 	return value

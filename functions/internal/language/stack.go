@@ -28,7 +28,7 @@ func (a *api) captureStackTrace(call js.Call) goja.Value {
 			skip = i + 1
 		}
 	}
-	errors := a.builtin("Error")
+	errors := a.Builtin("Error")
 	frames = frames[min(skip, len(frames)):]
 	frames = frames[:min(max(a.Member(errors, "stackTraceLimit").ToInteger(), 0), int64(len(frames)))]
 

@@ -9,7 +9,7 @@ import (
 // mendCopyWithin stops goja's copyWithin at the end of a view. Left alone, it
 // writes on to the end of the view's buffer.
 func (a *api) mendCopyWithin() {
-	proto := a.builtin("Uint8Array").Get("prototype").ToObject(a.Runtime).Prototype()
+	proto := a.Prototype(a.Builtin("Uint8Array")).Prototype()
 	unmended := proto.Get("copyWithin")
 	a.Hide(proto, "copyWithin", a.Function("copyWithin", func(call js.Call) goja.Value {
 		length := a.Member(call.This.ToObject(a.Runtime), "length").ToInteger()

@@ -22,7 +22,7 @@ func (a *api) weaken(value goja.Value) weakRef {
 	case *goja.Object:
 		return weakRef{object: weak.Make(target)}
 	case *goja.Symbol:
-		if goja.IsUndefined(a.Invoke(a.builtin("Symbol").Get("keyFor"), nil, target)) {
+		if goja.IsUndefined(a.Invoke(a.Builtin("Symbol").Get("keyFor"), nil, target)) {
 			return weakRef{symbol: weak.Make(target)}
 		}
 	}

@@ -20,7 +20,7 @@ func (n *loader) encoded(call js.Call) []byte {
 }
 
 func (n *loader) encode(call js.Call) goja.Value {
-	return n.ToValue(n.NewArrayBuffer(n.encoded(call)))
+	return n.NewBuffer(n.encoded(call))
 }
 
 func (n *loader) byteLength(call js.Call) goja.Value { return n.ToValue(len(n.encoded(call))) }

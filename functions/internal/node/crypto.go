@@ -87,7 +87,7 @@ func (n *loader) hasherClass(name string) *js.Class[hasher] {
 		if encoding := call.Argument(0); goja.IsString(encoding) {
 			return n.toText(h.Sum(nil), encoding.String())
 		}
-		return n.ToValue(n.NewArrayBuffer(h.Sum(nil)))
+		return n.NewBuffer(h.Sum(nil))
 	})
 	c.Method("copy", func(h *hasher, _ js.Call) goja.Value {
 		clone, err := h.Hash.(hash.Cloner).Clone() // as all of the standard library's are
@@ -104,13 +104,13 @@ func (n *loader) derive(call js.Call, kdf func(func() hash.Hash, int) ([]byte, e
 		panic(n.NewError("RangeError", "a derived key may have at most %d bytes, not %d", limits.DerivedKeyBytes, length))
 	}
 	if length == 0 {
-		return n.ToValue(n.NewArrayBuffer([]byte{}))
+		return n.NewBuffer([]byte{})
 	}
 	key, err := kdf(algorithm, int(length))
 	if err != nil {
 		panic(n.NewError("RangeError", "%s", err))
 	}
-	return n.ToValue(n.NewArrayBuffer(key))
+	return n.NewBuffer(key)
 }
 
 func (n *loader) pbkdf2(call js.Call) goja.Value {

@@ -2,13 +2,14 @@ package node
 
 import (
 	"encoding/base64"
-	"encoding/binary"
 	"encoding/hex"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
-	"golang.org/x/text/encoding/unicode"
+
+	"github.com/ledgestore/ledge/functions/internal/charset"
+	"github.com/ledgestore/ledge/functions/internal/js"
 )
 
 // toBytes encodes text as Buffer.from does, which refuses nothing: hex ends at
@@ -24,11 +25,7 @@ func toBytes(text goja.String, encoding string) []byte {
 	case "latin1", "ascii":
 		return lowBytes(text)
 	case "utf16le":
-		data := make([]byte, 2*text.Length())
-		for i := range text.Length() {
-			binary.LittleEndian.PutUint16(data[2*i:], text.CharAt(i))
-		}
-		return data
+		return js.AppendUTF16(make([]byte, 0, 2*text.Length()), text)
 	default:
 		return []byte(text.String())
 	}
@@ -78,16 +75,9 @@ func (n *loader) toText(data []byte, encoding string) goja.Value {
 	case "ascii":
 		return n.ToValue(widen(data, 0x7f))
 	case "utf16le":
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = binary.LittleEndian.Uint16(data[2*i:])
-		}
-		return goja.StringFromUTF16(units)
+		return js.FromUTF16(data)
 	default:
-		if !utf8.Valid(data) {
-			data, _ = unicode.UTF8.NewDecoder().Bytes(data) // it replaces what is bad, as the Web does
-		}
-		return n.ToValue(string(data))
+		return n.ToValue(string(charset.RepairUTF8(data)))
 	}
 }
 

@@ -79,8 +79,7 @@ func (a *api) transform(r *rewriter, response goja.Value) goja.Value {
 		s.start()
 		body = a.NewStream(s)
 	}
-	rewritten, err := a.New(a.Get("Response"), body, response)
-	js.Check(err)
+	rewritten := a.Construct(a.Get("Response"), body, response)
 	if !goja.IsNull(body) {
 		headers := rewritten.Get("headers")
 		a.Invoke(a.Option(headers, "delete"), headers, a.ToValue("content-length"))
@@ -99,7 +98,7 @@ func (a *api) member(handlers goja.Value, name string, class *tokenClass) handle
 
 // handler lends a script's function each unit, until its promise settles.
 func (a *api) handler(name string, fn, this goja.Value, class *tokenClass) handler {
-	if _, ok := goja.AssertFunction(fn); !ok {
+	if !js.IsFunction(fn) {
 		panic(a.NewTypeError("the %s handler must be a function", name))
 	}
 	return func(u *unit) wait {

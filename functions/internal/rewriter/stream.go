@@ -63,7 +63,7 @@ func (s *stream) start() {
 // resume goes on in a microtask, which keeps the stack flat and means that no
 // handler runs inside another's call.
 func (s *stream) resume() {
-	s.realm.Await(goja.Undefined(), func(bool, goja.Value) {
+	s.realm.Later(func() {
 		s.busy = false
 		s.try(s.work)
 		s.deliver()

@@ -75,18 +75,10 @@ func (a *API) callback(owner goja.Value, name string) (call func(...goja.Value) 
 	if method == nil {
 		return func(...goja.Value) goja.Value { return goja.Undefined() }, false
 	}
-	if _, ok := goja.AssertFunction(method); !ok {
+	if !js.IsFunction(method) {
 		panic(a.NewTypeError("%s must be a function", name))
 	}
 	return func(args ...goja.Value) goja.Value { return a.Invoke(method, owner, args...) }, true
-}
-
-// result makes what a read or an iterator gives.
-func (a *API) result(value goja.Value, done bool) goja.Value {
-	result := a.NewObject()
-	js.Check(result.DefineDataProperty("value", value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
-	js.Check(result.DefineDataProperty("done", a.ToValue(done), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
-	return result
 }
 
 // instance returns the state of an argument that must be of the named class.

@@ -54,7 +54,7 @@ func (a *API) iterateReturn(it *iterator, value goja.Value, p *promise) {
 	it.reader.release()
 	a.Await(cancelled, func(ok bool, reason goja.Value) {
 		if ok {
-			p.settle(true, a.result(value, true))
+			p.settle(true, a.IteratorResult(value, true))
 		} else {
 			p.reject(reason)
 		}

@@ -104,7 +104,7 @@ func (p *pipe) receive(outcome state, chunk goja.Value) {
 		return // check hears of it
 	}
 	p.writing++
-	p.api.later(func() {
+	p.api.Later(func() {
 		p.api.Await(p.to.requestWrite(chunk).Value, func(bool, goja.Value) {
 			if p.writing--; p.writing == 0 && p.drained != nil {
 				drained := p.drained

@@ -76,9 +76,6 @@ func (a *API) run(step algorithm, argument goja.Value, then func(ok bool, result
 	a.Await(outcome, then)
 }
 
-// later calls fn in a microtask.
-func (a *API) later(fn func()) { a.Await(goja.Undefined(), func(bool, goja.Value) { fn() }) }
-
 // outcome returns a promise of a stream's end, which is pending if it has not come.
 func (a *API) outcome(s state, failure goja.Value) *promise {
 	p := a.pending()

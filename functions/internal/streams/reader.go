@@ -53,7 +53,7 @@ func (a *API) answering(p *promise) receiver {
 		if outcome == errored {
 			p.reject(value)
 		} else {
-			p.settle(true, a.result(value, outcome == closed))
+			p.settle(true, a.IteratorResult(value, outcome == closed))
 		}
 	}
 }

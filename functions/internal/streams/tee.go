@@ -1,8 +1,6 @@
 package streams
 
-import (
-	"github.com/dop251/goja"
-)
+import "github.com/dop251/goja"
 
 // tee reads as fast as its faster branch. The slower one's chunks wait in memory.
 type tee struct {
@@ -19,7 +17,7 @@ func (r *Readable) Tee() (*Readable, *Readable) {
 	t := &tee{source: r, cancelled: a.pending()}
 	a.Await(r.lock().closed.Value, func(ok bool, reason goja.Value) {
 		if !ok {
-			a.later(func() { t.finish(func(b *Readable) { b.fail(reason) }) }) // after a chunk on its way
+			a.Later(func() { t.finish(func(b *Readable) { b.fail(reason) }) }) // after a chunk on its way
 		}
 	})
 	for i := range t.branches {
@@ -46,7 +44,7 @@ func (t *tee) pull(goja.Value) goja.Value {
 		t.source.read(func(outcome state, chunk goja.Value) {
 			switch outcome {
 			case open:
-				t.source.api.later(func() { t.share(chunk) })
+				t.source.api.Later(func() { t.share(chunk) })
 			case closed:
 				t.finish((*Readable).end)
 			}

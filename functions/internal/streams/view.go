@@ -5,7 +5,6 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 )
 
@@ -55,9 +54,7 @@ func (a *API) inspect(value goja.Value) (view, goja.ArrayBuffer) {
 func (a *API) expose(v view) goja.Value { return a.exposeIn(a.NewArrayBuffer(v.buffer), v) }
 
 func (a *API) exposeIn(buffer goja.ArrayBuffer, v view) goja.Value {
-	array, err := a.New(a.Member(a.GlobalObject(), v.class), a.ToValue(buffer), a.ToValue(v.offset), a.ToValue(v.length/v.elementSize()))
-	js.Check(err)
-	return array
+	return a.Construct(a.Member(a.GlobalObject(), v.class), a.ToValue(buffer), a.ToValue(v.offset), a.ToValue(v.length/v.elementSize()))
 }
 
 // byteCount converts a length that a script gave.
@@ -83,4 +80,16 @@ func (a *API) allocationSize(value goja.Value) int {
 		panic(a.NewTypeError("autoAllocateChunkSize must be from 1 to %d", limits.MemoryBytes))
 	}
 	return int(size)
+}
+
+// chunkBytes reads a chunk of a native byte stream. Like Cloudflare's, it takes text too.
+func (a *API) chunkBytes(chunk goja.Value) []byte {
+	if goja.IsString(chunk) {
+		return []byte(chunk.String())
+	}
+	data, ok := a.Bytes(chunk)
+	if !ok {
+		panic(a.NewTypeError("this stream takes only bytes: write an ArrayBuffer, a view of one or a string"))
+	}
+	return data
 }

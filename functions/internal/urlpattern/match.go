@@ -31,11 +31,11 @@ func (a api) subject(input goja.Value, base *string) (m *match, valid bool) {
 		f, given := a.fields(input), a.NewObject()
 		for c, text := range f.of {
 			if text != nil {
-				a.put(given, componentName(c), *text)
+				a.Put(given, componentName(c), *text)
 			}
 		}
 		if f.baseURL != nil {
-			a.put(given, "baseURL", *f.baseURL)
+			a.Put(given, "baseURL", *f.baseURL)
 		}
 		values, err := f.asURL()
 		return &match{inputs: []any{given}, values: values}, err == nil
@@ -59,20 +59,15 @@ func (a api) subject(input goja.Value, base *string) (m *match, valid bool) {
 
 func (a api) result(p *pattern, m *match) goja.Value {
 	result := a.NewObject()
-	a.put(result, "inputs", a.NewArray(m.inputs...))
+	a.Put(result, "inputs", a.NewArray(m.inputs...))
 	for c := range p {
 		groups, entry := a.NewObject(), a.NewObject()
 		for i, name := range p[c].names {
-			a.put(groups, name, m.groups[c][i])
+			a.Put(groups, name, m.groups[c][i])
 		}
-		a.put(entry, "input", m.values[c])
-		a.put(entry, "groups", groups)
-		a.put(result, componentName(c), entry)
+		a.Put(entry, "input", m.values[c])
+		a.Put(entry, "groups", groups)
+		a.Put(result, componentName(c), entry)
 	}
 	return result
-}
-
-// put defines a property, even one named __proto__.
-func (a api) put(object *goja.Object, name string, value any) {
-	js.Check(object.DefineDataProperty(name, a.ToValue(value), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
 }

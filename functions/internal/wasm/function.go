@@ -2,8 +2,6 @@ package wasm
 
 import (
 	"context"
-	"errors"
-	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/tetratelabs/wazero/api"
@@ -101,20 +99,4 @@ func (a *API) leave() {
 	if a.depth--; a.depth == 0 {
 		a.externs.sweep()
 	}
-}
-
-func (a *API) tooDeep() *goja.Object {
-	return a.NewError("RangeError", "Maximum call stack size exceeded")
-}
-
-// trap returns what to throw for a call that failed.
-func (a *API) trap(err error) any {
-	if passing, ok := errors.AsType[passingError](err); ok {
-		return passing.value
-	}
-	reason, _, _ := strings.Cut(err.Error(), "\n")
-	if strings.HasSuffix(reason, "stack overflow") {
-		return a.tooDeep()
-	}
-	return a.failure(runtimeError, "%s", strings.Replace(reason, "wasm error: ", "", 1))
 }

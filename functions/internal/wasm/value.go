@@ -101,3 +101,30 @@ func (a *API) orDefault(valueType byte, value goja.Value) uint64 {
 func isReference(valueType byte) bool {
 	return valueType == binary.FuncRef || valueType == binary.ExternRef
 }
+
+// size converts an argument that counts pages or entries.
+func (a *API) size(value goja.Value, what string) uint32 {
+	if value != nil {
+		if n := math.Trunc(value.ToFloat()); n >= 0 && n <= math.MaxUint32 {
+			return uint32(n)
+		}
+	}
+	panic(a.NewTypeError("%s must be a number from 0 to %d", what, uint32(math.MaxUint32)))
+}
+
+// sizes reads the descriptor of a memory or a table, of which most is our limit.
+func (a *API) sizes(descriptor goja.Value, most uint32) binary.Limits {
+	initial := a.size(a.Option(descriptor, "initial"), "initial")
+	if initial > most {
+		panic(a.NewError("RangeError", "initial is %d; the limit is %d", initial, most))
+	}
+	l := binary.Limits{Min: int(initial)}
+	if value := a.Option(descriptor, "maximum"); value != nil {
+		maximum := a.size(value, "maximum")
+		if maximum < initial {
+			panic(a.NewError("RangeError", "maximum is less than initial"))
+		}
+		l.Max, l.Bounded = int(min(maximum, most)), true
+	}
+	return l
+}

@@ -4,8 +4,6 @@ package wasm
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"sync"
 
 	"github.com/dop251/goja"
@@ -13,13 +11,6 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/wasm/internal/binary"
-)
-
-// The classes of error.
-const (
-	compileError = "CompileError"
-	linkError    = "LinkError"
-	runtimeError = "RuntimeError"
 )
 
 // API is WebAssembly for one isolate.
@@ -61,24 +52,20 @@ func (a *API) build() *goja.Object {
 	a.asInt64 = func(v goja.Value) goja.Value { return a.Invoke(asIntN, nil, a.ToValue(64), v) }
 
 	namespace := a.NewObject()
-	js.Check(namespace.DefineDataPropertySymbol(goja.SymToStringTag, a.ToValue("WebAssembly"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
-	hide(namespace, "Module", a.modules.Constructor)
-	hide(namespace, "Instance", a.instances.Constructor)
-	hide(namespace, "Memory", a.memories.Constructor)
-	hide(namespace, "Table", a.tables.Constructor)
-	hide(namespace, "Global", a.globals.Constructor)
+	a.Tag(namespace, "WebAssembly")
+	a.Hide(namespace, "Module", a.modules.Constructor)
+	a.Hide(namespace, "Instance", a.instances.Constructor)
+	a.Hide(namespace, "Memory", a.memories.Constructor)
+	a.Hide(namespace, "Table", a.tables.Constructor)
+	a.Hide(namespace, "Global", a.globals.Constructor)
 	a.errors = map[string]*goja.Object{}
 	for _, name := range []string{compileError, linkError, runtimeError} {
-		hide(namespace, name, a.errorClass(name))
+		a.Hide(namespace, name, a.errorClass(name))
 	}
 	js.Check(namespace.Set("compile", a.Function("compile", a.promised(func(js.Call) goja.Value { panic(a.fromBytes()) }))))
 	js.Check(namespace.Set("instantiate", a.Function("instantiate", a.promised(a.instantiate))))
 	js.Check(namespace.Set("validate", a.Function("validate", a.validate)))
 	return namespace
-}
-
-func hide(object *goja.Object, name string, value goja.Value) {
-	js.Check(object.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 }
 
 func (a *API) promised(fn func(js.Call) goja.Value) func(js.Call) goja.Value {
@@ -98,61 +85,4 @@ func (a *API) validate(call js.Call) goja.Value {
 		_, err = wazero.NewRuntimeWithConfig(ctx, configure(wazero.NewRuntimeConfigInterpreter())).CompileModule(ctx, code)
 	}
 	return a.ToValue(err == nil)
-}
-
-func (a *API) errorClass(name string) *goja.Object {
-	parent := a.Get("Error").ToObject(a.Runtime)
-	class := a.ToValue(func(call goja.ConstructorCall) *goja.Object {
-		thrown := must(a.New(parent, call.Arguments...))
-		proto := a.errors[name]
-		if call.NewTarget != nil {
-			proto = call.This.Prototype()
-		}
-		js.Check(thrown.SetPrototype(proto))
-		return thrown
-	}).ToObject(a.Runtime)
-	proto := class.Get("prototype").ToObject(a.Runtime)
-	js.Check(class.SetPrototype(parent))
-	js.Check(proto.SetPrototype(parent.Get("prototype").ToObject(a.Runtime)))
-	hide(class, "name", a.ToValue(name))
-	hide(proto, "name", a.ToValue(name))
-	a.errors[name] = proto
-	return class
-}
-
-func (a *API) failure(class, format string, args ...any) *goja.Object {
-	thrown := a.NewError("Error", "%s", fmt.Sprintf(format, args...))
-	js.Check(thrown.SetPrototype(a.errors[class]))
-	return thrown
-}
-
-func (a *API) fromBytes() *goja.Object {
-	return a.failure(compileError, "Wasm code generation disallowed by embedder: import the .wasm file as a module")
-}
-
-// size converts an argument that counts pages or entries.
-func (a *API) size(value goja.Value, what string) uint32 {
-	if value != nil {
-		if n := math.Trunc(value.ToFloat()); n >= 0 && n <= math.MaxUint32 {
-			return uint32(n)
-		}
-	}
-	panic(a.NewTypeError("%s must be a number from 0 to %d", what, uint32(math.MaxUint32)))
-}
-
-// sizes reads the descriptor of a memory or a table, of which most is our limit.
-func (a *API) sizes(descriptor goja.Value, most uint32) binary.Limits {
-	initial := a.size(a.Option(descriptor, "initial"), "initial")
-	if initial > most {
-		panic(a.NewError("RangeError", "initial is %d; the limit is %d", initial, most))
-	}
-	l := binary.Limits{Min: int(initial)}
-	if value := a.Option(descriptor, "maximum"); value != nil {
-		maximum := a.size(value, "maximum")
-		if maximum < initial {
-			panic(a.NewError("RangeError", "maximum is less than initial"))
-		}
-		l.Max, l.Bounded = int(min(maximum, most)), true
-	}
-	return l
 }

@@ -1,7 +1,7 @@
 package webapi
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/dop251/goja"
 
@@ -24,14 +24,7 @@ func (s *Scope) Fault(thrown goja.Value) *wire.Fault {
 
 // Raise makes the error that a caller sees for a fault.
 func (s *Scope) Raise(fault *wire.Fault) *goja.Object {
-	class := "Error"
-	if slices.Contains([]string{"EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"}, fault.Name) {
-		class = fault.Name
-	}
-	thrown := s.NewError(class, "%s", fault.Message)
-	if fault.Name != "" && fault.Name != class {
-		s.Hide(thrown, "name", fault.Name)
-	}
+	thrown := s.NamedError(cmp.Or(fault.Name, "Error"), s.ToValue(fault.Message))
 	flag := func(name string, set bool) {
 		if set {
 			js.Check(thrown.Set(name, true))

@@ -35,7 +35,7 @@ func (s *Scope) Answer(t *loop.Task, answer goja.Value) *wire.Response {
 	if r == nil {
 		panic(s.NewTypeError("the fetch handler did not return a Response"))
 	}
-	m := &wire.Response{Status: r.status, StatusText: r.statusText, Header: r.headers.snapshot(), Encoded: r.manual}
+	m := r.head()
 	s.Must(m.Check())
 	if r.socket != nil {
 		m.Body = r.socket.Export()

@@ -51,9 +51,8 @@ func (p *printer) value(value goja.Value, depth int) {
 }
 
 func (p *printer) object(o *goja.Object, depth int) {
-	_, callable := goja.AssertFunction(o)
 	switch class := o.ClassName(); {
-	case callable:
+	case js.IsFunction(o):
 		p.write("[Function]")
 	case class == "Error":
 		p.write(p.Describe(o))

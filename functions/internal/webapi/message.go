@@ -110,3 +110,12 @@ func defineMessage[T any](s *Scope, c *js.Class[T], of func(*T) *message) {
 		return s.consume(of(this).body, func(data []byte) goja.Value { return s.parseFormData(data, contentType(this)) })
 	})
 }
+
+// TakeBody spends the body of a Request or a Response, which is nil if it has none.
+func (s *Scope) TakeBody(value goja.Value) loop.Source {
+	m := s.messageOf(value)
+	if m == nil {
+		panic(s.NewTypeError("a Request or a Response was expected"))
+	}
+	return s.take(m.body)
+}

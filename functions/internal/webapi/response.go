@@ -2,12 +2,10 @@ package webapi
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
-	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/websocket"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/web"
@@ -122,31 +120,10 @@ func (s *Scope) redirectResponse(call js.Call) *response {
 	if value := call.Argument(1); !goja.IsUndefined(value) {
 		status = value.ToInteger()
 	}
-	switch status {
-	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
-	default:
+	if !isRedirect(int(status)) {
 		panic(s.NewError("RangeError", "%d is not a redirect status: use 301, 302, 303, 307 or 308", status))
 	}
 	r := &response{status: int(status)}
 	r.headers = &headers{fields: web.Header{{Name: "location", Value: target.Href(false)}}, immutable: true}
 	return r
-}
-
-// ResponseHeader returns a header of a Response, which is empty if it is
-// missing. ok is false if value is not a Response.
-func (s *Scope) ResponseHeader(value goja.Value, name string) (text string, ok bool) {
-	r := js.As[response](s.Realm, value)
-	if r == nil {
-		return "", false
-	}
-	return strings.Join(r.headers.values(strings.ToLower(name)), ", "), true
-}
-
-// TakeBody spends the body of a Request or a Response, which is nil if it has none.
-func (s *Scope) TakeBody(value goja.Value) loop.Source {
-	m := s.messageOf(value)
-	if m == nil {
-		panic(s.NewTypeError("a Request or a Response was expected"))
-	}
-	return s.take(m.body)
 }

@@ -63,7 +63,7 @@ func (s *Scope) clearTimer(call js.Call) goja.Value {
 
 func (s *Scope) queueMicrotask(call js.Call) goja.Value {
 	callback := s.callback(call)
-	s.Await(goja.Undefined(), func(bool, goja.Value) {
+	s.Later(func() {
 		if thrown := s.Try(func() { s.Invoke(callback, nil) }); thrown != nil {
 			s.Events.Report("queueMicrotask", thrown.Value())
 		}
@@ -72,7 +72,7 @@ func (s *Scope) queueMicrotask(call js.Call) goja.Value {
 }
 
 func (s *Scope) callback(call js.Call) goja.Value {
-	if _, ok := goja.AssertFunction(call.Argument(0)); !ok {
+	if !js.IsFunction(call.Argument(0)) {
 		panic(s.NewTypeError("the callback must be a function"))
 	}
 	return call.Argument(0)

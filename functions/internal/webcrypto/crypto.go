@@ -128,5 +128,3 @@ func (a *api) bytes(value goja.Value, what string) []byte {
 	}
 	return data
 }
-
-func (a *api) buffer(data []byte) goja.Value { return a.ToValue(a.NewArrayBuffer(data)) }

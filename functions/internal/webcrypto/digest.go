@@ -56,17 +56,13 @@ func (a *api) streamHash(identifier goja.Value) hash.Hash {
 
 // digestStreamClass is a WritableStream that keeps only the hash of its input.
 func (a *api) digestStreamClass() *goja.Object {
-	writable := a.Get("WritableStream").ToObject(a.Runtime)
-	class := a.ToValue(func(call goja.ConstructorCall) *goja.Object {
+	writable := a.Builtin("WritableStream")
+	return a.Subclass("DigestStream", writable, func(call goja.ConstructorCall) *goja.Object {
 		a.NeedNew(call, "DigestStream")
 		stream := a.newDigestStream(writable, a.streamHash(call.Argument(0)))
 		js.Check(stream.SetPrototype(call.This.Prototype()))
 		return stream
-	}).ToObject(a.Runtime)
-	js.Check(class.DefineDataProperty("name", a.ToValue("DigestStream"), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE))
-	js.Check(class.SetPrototype(writable))
-	js.Check(class.Get("prototype").ToObject(a.Runtime).SetPrototype(writable.Get("prototype").ToObject(a.Runtime)))
-	return class
+	})
 }
 
 func (a *api) newDigestStream(writable *goja.Object, h hash.Hash) *goja.Object {
@@ -91,11 +87,10 @@ func (a *api) newDigestStream(writable *goja.Object, h hash.Hash) *goja.Object {
 		a.feed(h, data)
 		written += int64(len(data))
 	})
-	on("close", func(goja.Value) { js.Check(resolve(a.buffer(h.Sum(nil)))) })
+	on("close", func(goja.Value) { js.Check(resolve(a.NewBuffer(h.Sum(nil)))) })
 	on("abort", func(reason goja.Value) { js.Check(reject(reason)) })
 
-	stream, err := a.New(writable, sink)
-	js.Check(err)
+	stream := a.Construct(writable, sink)
 	count := a.Function("bytesWritten", func(js.Call) goja.Value { return a.ToValue(big.NewInt(written)) })
 	js.Check(stream.DefineAccessorProperty("bytesWritten", count, nil, goja.FLAG_TRUE, goja.FLAG_TRUE))
 	js.Check(stream.DefineDataProperty("digest", a.ToValue(digest), goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_TRUE))

@@ -39,7 +39,7 @@ func (s *subtle) wrapKey(args []goja.Value) goja.Value {
 			data = append(data, bytes.Repeat([]byte(" "), -len(data)&(halfBlock-1))...)
 		}
 	}
-	return s.buffer(apply(alg, p, "wrapKey", wrap, args[2], data))
+	return s.NewBuffer(apply(alg, p, "wrapKey", wrap, args[2], data))
 }
 
 func (s *subtle) unwrapKey(args []goja.Value) goja.Value {
@@ -51,7 +51,7 @@ func (s *subtle) unwrapKey(args []goja.Value) goja.Value {
 		unwrap = alg.unwrap
 	}
 	data := apply(alg, p, "unwrapKey", unwrap, args[2], wrapped)
-	exported := s.buffer(data)
+	exported := s.NewBuffer(data)
 	if format == "jwk" {
 		// The parser's own error could quote the secret.
 		if s.Try(func() { exported = s.JSON("parse", s.ToValue(string(data))) }) != nil {
@@ -126,7 +126,7 @@ func (a *api) write(format string, k *key) goja.Value {
 		panic(a.fail(invalidAccess, "a %s key cannot be exported as %s", kind, format))
 	}
 	a.check(operationError, err)
-	return a.buffer(data)
+	return a.NewBuffer(data)
 }
 
 // rawBytes returns a copy of a secret, or of a curve's point or scalar.

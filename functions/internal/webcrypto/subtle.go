@@ -48,22 +48,22 @@ func (s *subtle) timingSafeEqual(call js.Call) goja.Value {
 }
 
 func (s *subtle) digest(args []goja.Value) goja.Value {
-	return s.buffer(s.sum(s.hashOf(args[0]).New(), s.bytes(args[1], "the data")))
+	return s.NewBuffer(s.sum(s.hashOf(args[0]).New(), s.bytes(args[1], "the data")))
 }
 
 func (s *subtle) encrypt(args []goja.Value) goja.Value {
 	alg, p := s.normalize(args[0])
-	return s.buffer(apply(alg, p, "encrypt", alg.encrypt, args[1], s.bytes(args[2], "the data")))
+	return s.NewBuffer(apply(alg, p, "encrypt", alg.encrypt, args[1], s.bytes(args[2], "the data")))
 }
 
 func (s *subtle) decrypt(args []goja.Value) goja.Value {
 	alg, p := s.normalize(args[0])
-	return s.buffer(apply(alg, p, "decrypt", alg.decrypt, args[1], s.bytes(args[2], "the data")))
+	return s.NewBuffer(apply(alg, p, "decrypt", alg.decrypt, args[1], s.bytes(args[2], "the data")))
 }
 
 func (s *subtle) sign(args []goja.Value) goja.Value {
 	alg, p := s.normalize(args[0])
-	return s.buffer(apply(alg, p, "sign", alg.sign, args[1], s.bytes(args[2], "the data")))
+	return s.NewBuffer(apply(alg, p, "sign", alg.sign, args[1], s.bytes(args[2], "the data")))
 }
 
 func apply(alg *algorithm, p dictionary, usage string, fn transform, keyValue goja.Value, data []byte) []byte {
@@ -100,7 +100,7 @@ func (s *subtle) deriveBits(args []goja.Value) goja.Value {
 	if len(args) > 2 && !js.IsNullish(args[2]) {
 		bits = s.unsigned(args[2], "the length")
 	}
-	return s.buffer(s.derive(args[0], args[1], "deriveBits", bits))
+	return s.NewBuffer(s.derive(args[0], args[1], "deriveBits", bits))
 }
 
 func (s *subtle) deriveKey(args []goja.Value) goja.Value {

@@ -1,11 +1,12 @@
 import { AssertionError, type Message, raise, spell } from "./internal/assertion";
+import type { Mode } from "./internal/equal";
 import { coded, needType, show, unsupported, wrongType } from "./internal/errors";
 import { load } from "./internal/native";
 
 /** What a function threw, if it did. It may have thrown undefined. */
 type Thrown = [unknown] | undefined;
 
-const deepEqual = (a: unknown, b: unknown, mode: "strict" | "loose" | "partial") => load("internal/equal").deepEqual(a, b, mode);
+const deepEqual = (a: unknown, b: unknown, mode: Mode) => load("internal/equal").deepEqual(a, b, mode);
 const looselyEqual = (a: unknown, b: unknown) => a == b || Object.is(a, b);
 
 function comparison(operator: string, holds: (actual: unknown, expected: unknown) => boolean) {

@@ -1,4 +1,4 @@
-import { needType, unsupported, wrongType } from "./internal/errors";
+import { needType, unsupported } from "./internal/errors";
 import { type Context, getContext, setContext } from "./internal/native";
 
 type Callback = (...args: any[]) => unknown;
@@ -64,7 +64,7 @@ class AsyncResource {
   readonly #context = getContext();
 
   constructor(type: string) {
-    if (type !== undefined && typeof type !== "string") throw wrongType("type", "of type string", type);
+    if (type !== undefined) needType("type", type, "string");
   }
 
   static bind(fn: Callback, _type?: string, self?: unknown): Callback {

@@ -120,9 +120,7 @@ export const methods = {
     if (pattern.length === 0 && target.length > 0) throw wrongValue("value", value);
 
     target.set(part(pattern, 0, target.length));
-    for (let filled = pattern.length; filled < target.length; filled *= 2) {
-      target.copyWithin(filled, 0, Math.min(filled, target.length - filled)); // goja would copy past the end of a view
-    }
+    for (let filled = pattern.length; filled < target.length; filled *= 2) target.copyWithin(filled, 0, filled);
     return this;
   },
 };

@@ -5,7 +5,7 @@ import { coded } from "./errors";
 const reads = "access lstat opendir readdir readFile readlink realpath stat open";
 const writes = "appendFile chmod chown copyFile cp link mkdir mkdtemp rename rm rmdir symlink truncate unlink utimes writeFile";
 
-export function refusal(syscall: string, path: unknown): Error {
+function refusal(syscall: string, path: unknown): Error {
   const [code, why] = writes.split(" ").includes(syscall) ? ["EROFS", "read-only file system"] : ["ENOENT", "no such file or directory"];
   return Object.assign(coded(Error, code, `${code}: ${why} (a script has no files), ${syscall} '${path}'`), { syscall, path });
 }

@@ -89,9 +89,3 @@ func (s sections) function(field string, sig Signature, code ...byte) {
 	}
 	s.add(codeSection, sized(slices.Concat(body, code, []byte{opEnd})))
 }
-
-func (s sections) export(field string, kind Kind, index int) {
-	s.add(exportSection, name(field), []byte{byte(kind)}, number(index))
-}
-
-func name(text string) []byte { return sized([]byte(text)) }

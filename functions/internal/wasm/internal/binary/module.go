@@ -158,20 +158,3 @@ func (m *Module) define(r *reader, kind Kind) {
 		done = op == opEnd
 	}
 }
-
-func (r *reader) kind() Kind {
-	kind := Kind(r.byte())
-	if kind > Global {
-		r.unsupported("import or export kind", uint32(kind))
-		return Function
-	}
-	return kind
-}
-
-func (r *reader) index(of string, count int) uint32 {
-	index := r.number()
-	if uint64(index) >= uint64(count) {
-		r.fail(fmt.Errorf("%s %d is out of range", of, index))
-	}
-	return index
-}

@@ -77,41 +77,19 @@ func (r *reader) each(item func()) {
 // since returns what has been consumed since rest was start.
 func (r *reader) since(start []byte) []byte { return start[:len(start)-len(r.rest)] }
 
-func number(n int) []byte { return binary.AppendUvarint(nil, uint64(n)) }
-
-func sized(content []byte) []byte { return append(number(len(content)), content...) }
-
-// vector is a list being encoded.
-type vector struct {
-	count int
-	items []byte
+func (r *reader) kind() Kind {
+	kind := Kind(r.byte())
+	if kind > Global {
+		r.unsupported("import or export kind", uint32(kind))
+		return Function
+	}
+	return kind
 }
 
-func (v *vector) add(parts ...[]byte) {
-	v.count++
-	for _, part := range parts {
-		v.items = append(v.items, part...)
+func (r *reader) index(of string, count int) uint32 {
+	index := r.number()
+	if uint64(index) >= uint64(count) {
+		r.fail(fmt.Errorf("%s %d is out of range", of, index))
 	}
-}
-
-// sections are the vectors of a module being encoded, by section.
-type sections map[byte]*vector
-
-func (s sections) add(id byte, parts ...[]byte) {
-	if s[id] == nil {
-		s[id] = new(vector)
-	}
-	s[id].add(parts...)
-}
-
-func (s sections) encode() []byte {
-	out := []byte(preamble)
-	for _, id := range []byte(sectionOrder) {
-		if v := s[id]; v != nil {
-			count := number(v.count)
-			out = append(append(out, id), number(len(count)+len(v.items))...)
-			out = append(append(out, count...), v.items...)
-		}
-	}
-	return out
+	return index
 }

@@ -1,5 +1,5 @@
 // The methods that a Readable shares with arrays. Each takes one chunk at a time.
-import { aborted, needType } from "../errors";
+import { aborted, coded, needType } from "../errors";
 import { from } from "./iterate";
 import type { Readable } from "./readable";
 
@@ -71,6 +71,6 @@ export async function reduce(stream: Readable, fn: (sum: any, chunk: any) => any
     started = true;
   };
   await forEach(stream, add, options);
-  if (!started) throw Object.assign(new TypeError("Reduce of an empty stream requires an initial value"), { code: "ERR_MISSING_ARGS" });
+  if (!started) throw coded(TypeError, "ERR_MISSING_ARGS", "Reduce of an empty stream requires an initial value");
   return sum;
 }

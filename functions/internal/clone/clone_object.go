@@ -4,8 +4,6 @@ import (
 	"bytes"
 
 	"github.com/dop251/goja"
-
-	"github.com/ledgestore/ledge/functions/internal/js"
 )
 
 func (c *copier) properties(from, to *goja.Object) {
@@ -28,17 +26,6 @@ func (c *copier) members(from, to *goja.Object) {
 	}
 }
 
-type entry struct{ key, value goja.Value }
-
-// contents lists a collection before any getter can add to it.
-func (l language) contents(class string, collection *goja.Object) (all []entry) {
-	l.call(class, "forEach", collection, l.ToValue(func(call js.Call) goja.Value {
-		all = append(all, entry{key: call.Argument(1), value: call.Argument(0)})
-		return goja.Undefined()
-	}))
-	return all
-}
-
 func (c *copier) copyBuffer(o *goja.Object) *goja.Object {
 	buffer := bufferOf(o)
 	if buffer.Detached() {
@@ -48,7 +35,7 @@ func (c *copier) copyBuffer(o *goja.Object) *goja.Object {
 	if data == nil {
 		data = []byte{}
 	}
-	return c.ToValue(c.NewArrayBuffer(data)).ToObject(c.Runtime)
+	return c.NewBuffer(data).ToObject(c.Runtime)
 }
 
 func (c *copier) copyView(o *goja.Object) *goja.Object {
