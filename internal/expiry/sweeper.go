@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -38,7 +39,10 @@ type Sweeper struct {
 func New(blobs *blobstore.Store, meta *kvstore.Store, log *slog.Logger) *Sweeper {
 	return &Sweeper{
 		blobs: blobs, meta: meta, log: log, pageSize: blobstore.MaxPageSize,
-		rest: func(ctx context.Context, entries int) error { return sleep(ctx, time.Duration(entries)*entryRest) },
+		rest: func(ctx context.Context, entries int) error {
+			pause.For(ctx, time.Duration(entries)*entryRest)
+			return ctx.Err()
+		},
 	}
 }
 
@@ -58,7 +62,7 @@ func (s *Sweeper) Start() (stop func()) {
 }
 
 func (s *Sweeper) run(ctx context.Context) {
-	for failing := false; sleep(ctx, pollInterval) == nil; {
+	for failing := false; pause.For(ctx, pollInterval); {
 		err := s.Sweep(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.log.Warn("lifecycle is held up", "cause", err)
@@ -131,13 +135,4 @@ func (s *Sweeper) unlessLocal(b *blobstore.Bucket, key string, err error) error 
 		return nil
 	}
 	return err
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
