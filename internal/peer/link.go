@@ -6,20 +6,31 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
+
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 // shortWait is how long a caller waits for a node that timed out last time, so
 // that a silent node does not cost every caller the whole of patience.
 const shortWait = 50 * time.Millisecond
 
+// linkUses is how many calls and streams a connection is given. HTTP/2 has ids
+// for twice as many, and then refuses every one though the connection stays up.
+const linkUses = 1 << 29
+
 // link is one attempt to connect to an address, and then its connection.
 type link struct {
+	left     atomic.Int64  // of its uses
 	doubtful bool          // the attempt before it timed out
 	settled  chan struct{} // closed once the rest is set
 	conn     *http.ClientConn
 	err      error
 }
+
+// take reports whether l can be used once more.
+func (l *link) take() bool { return l != nil && !l.broken() && l.left.Add(-1) >= 0 }
 
 func (l *link) broken() bool {
 	select {
@@ -34,6 +45,15 @@ func (l *link) close() {
 	if l.conn != nil {
 		_ = l.conn.Close() // its streams report the loss
 	}
+}
+
+// retire closes a link that has been used up, once its last stream has ended.
+func (l *link) retire(ctx context.Context) {
+	<-l.settled
+	for busy := l.conn != nil; busy; { // the first pause is for callers who have yet to send
+		busy = pause.For(ctx, patience) && l.conn.InFlight() > 0
+	}
+	l.close()
 }
 
 // connect returns the connection to a node, which all callers share.
@@ -74,7 +94,7 @@ func (e *Endpoint) link(address string) (*link, error) {
 	e.mu.RLock()
 	l := e.links[address]
 	e.mu.RUnlock()
-	if l != nil && !l.broken() {
+	if l.take() {
 		return l, nil
 	}
 	e.mu.Lock()
@@ -82,10 +102,16 @@ func (e *Endpoint) link(address string) (*link, error) {
 	if e.life.Err() != nil {
 		return nil, net.ErrClosed
 	}
-	if l = e.links[address]; l != nil && !l.broken() {
+	if l = e.links[address]; l.take() {
 		return l, nil
 	}
-	next := &link{doubtful: l != nil && errors.Is(l.err, errSilent), settled: make(chan struct{})}
+	next := &link{settled: make(chan struct{})}
+	next.left.Store(linkUses)
+	if l != nil && l.broken() {
+		next.doubtful = errors.Is(l.err, errSilent)
+	} else if l != nil {
+		e.tasks.Go(func() { l.retire(e.life) })
+	}
 	e.links[address] = next
 	e.tasks.Go(func() {
 		defer close(next.settled)

@@ -220,3 +220,22 @@ func TestASilentNodeIsGivenUpAndTriedAgain(t *testing.T) {
 	b.frozen.Store(false)
 	ok(a.Call(t.Context(), b.Target, "echo", nil))
 }
+
+func TestAUsedUpConnectionIsReplacedAndKeepsItsStreams(t *testing.T) {
+	t.Parallel()
+	a, b := start(t, "a", 1), start(t, "b", 1)
+	b.Handle("echo", func(_ context.Context, conn net.Conn) { io.Copy(conn, conn) })
+	stream := ok(a.Dial(t.Context(), b.Target, "echo"))
+	old := a.links[b.Address]
+	old.left.Store(0)
+	ok(a.Call(t.Context(), b.Target, "echo", nil))
+	if a.links[b.Address] == old {
+		t.Fatal("the connection was used again")
+	}
+	ok(stream.Write([]byte("x")))
+	ok(io.ReadFull(stream, make([]byte, 1)))
+	stream.Close()
+	for old.conn.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
