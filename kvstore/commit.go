@@ -3,17 +3,26 @@ package kvstore
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 )
 
 const (
 	maxWaitingCommits = 4096    // beyond this, callers are told to slow down
 	maxBatchBytes     = 1 << 20 // a batch takes no further transaction once this full
+
+	// maxQueueTime is for a shared store, each of whose batches may wait out a
+	// timeout. A commit must not land long after its client has given up.
+	maxQueueTime = 10 * time.Second
 )
 
+var errOverdue = fmt.Errorf("%w: the commit waited %v for its turn", ErrUnavailable, maxQueueTime)
+
 type request struct {
-	txn  *Txn
-	err  error
-	done chan struct{}
+	txn      *Txn
+	deadline time.Time // for joining a batch; zero for none
+	err      error
+	done     chan struct{}
 }
 
 // Commit applies txn if all its conditions hold, and returns once that is
@@ -33,6 +42,9 @@ func (s *Store) Commit(ctx context.Context, txn *Txn) error {
 		}
 	}
 	r := &request{txn: txn, done: make(chan struct{})}
+	if s.shared != nil {
+		r.deadline = time.Now().Add(maxQueueTime)
+	}
 	if err := s.enqueue(r); err != nil {
 		return err
 	}
@@ -57,6 +69,11 @@ func (s *Store) enqueue(r *request) error {
 func (s *Store) commitLoop() {
 	var requests []*request
 	for first := range s.queue {
+		if !first.deadline.IsZero() && time.Now().After(first.deadline) { // those behind it are younger
+			first.err = errOverdue
+			close(first.done)
+			continue
+		}
 		requests = append(requests[:0], first)
 		for size := first.txn.size; size < maxBatchBytes && len(s.queue) > 0; {
 			r := <-s.queue

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 const (
@@ -29,7 +31,7 @@ func (s *Store) Lead(ctx context.Context, name string, fn func(context.Context))
 		if lease, err := s.Acquire(ctx, name, leadTerm); err == nil && s.leadUnder(ctx, lease, asked, fn) {
 			return
 		}
-		pause(ctx, leadRetry)
+		pause.For(ctx, leadRetry)
 	}
 	<-ctx.Done()
 }
@@ -42,7 +44,7 @@ func (s *Store) leadUnder(ctx context.Context, lease Lease, asked time.Time, fn 
 	defer lapse.Stop()
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
-		for pause(leading, leadRenewal) {
+		for pause.For(leading, leadRenewal) {
 			asked := time.Now()
 			if err := s.Renew(leading, lease, leadTerm); err == nil {
 				lapse.Reset(leadTerm - time.Since(asked))
@@ -60,14 +62,4 @@ func (s *Store) leadUnder(ctx context.Context, lease Lease, asked time.Time, fn 
 	defer cancel()
 	_ = s.Release(parting, lease) // or else it runs out
 	return finished
-}
-
-// pause reports whether ctx outlasted d.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

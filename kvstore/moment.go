@@ -10,7 +10,8 @@ import (
 // writer, but the store's Close waits for it. It is for one goroutine.
 type Moment struct{ view *view }
 
-// Moment returns the store as it is now. The caller must close it.
+// Moment returns the store as it is now. The caller must close it. A shared
+// store allows four at once, and refuses more with ErrUnavailable.
 func (s *Store) Moment(ctx context.Context) (*Moment, error) {
 	v, err := s.engine.moment(ctx)
 	if err != nil {
@@ -39,6 +40,7 @@ type view struct {
 	walker   walker
 	revision uint64
 	digest   index.Digest
+	ended    func() // may be nil
 }
 
 // each visits every pair. An index that turns out not to have the digest is no longer believed.
@@ -54,4 +56,9 @@ func (v *view) each(ctx context.Context, visit func(index.Pair) error) error {
 	return v.walker.vet(err)
 }
 
-func (v *view) close() { v.walker.Close() }
+func (v *view) close() {
+	v.walker.Close()
+	if v.ended != nil {
+		v.ended()
+	}
+}

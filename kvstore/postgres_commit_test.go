@@ -5,7 +5,9 @@ package kvstore
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"math"
 	"net"
 	"strings"
 	"sync"
@@ -77,6 +79,35 @@ func aPausedWriterLosesTheLock(t *testing.T, d database) {
 	}
 	paused.must(paused.put("after", ""))
 	other.want(map[string]string{"k": "new", "after": ""})
+}
+
+func anOverdueCommitIsRefused(t *testing.T, d database) {
+	f, r := d.open(), &request{txn: new(Txn), deadline: time.Now().Add(-time.Second), done: make(chan struct{})}
+	r.txn.Put("late", nil)
+	f.must(f.enqueue(r))
+	<-r.done
+	wantError(t, "the commit", r.err, ErrUnavailable)
+	f.want(f.fill(1))
+}
+
+func acquirersLeaveRoomForRenewals(t *testing.T, d database) {
+	f := d.open()
+	lease, err := f.Acquire(t.Context(), "node", term)
+	f.must(err)
+	turn, err := f.shared.db.Begin(postgres.Position{}, postgres.Needs{Bytes: math.MaxInt})
+	f.must(err)
+	var acquirers sync.WaitGroup
+	defer acquirers.Wait()
+	defer turn.Abandon()
+	for i := range 6 {
+		acquirers.Go(func() {
+			if _, err := f.Acquire(t.Context(), fmt.Sprint(i), term); err != nil {
+				t.Error(err) // as one must, to make way for the renewal
+			}
+		})
+	}
+	time.Sleep(300 * time.Millisecond)
+	f.must(f.Renew(t.Context(), lease, term))
 }
 
 func aLeaderIsReplaced(t *testing.T, d database) {

@@ -28,6 +28,9 @@ func TestPostgres(t *testing.T) {
 		"a far process relays and reads its own writes":   aFarProcessRelays,
 		"a dead host is waited for once":                  aDeadHostIsWaitedForOnce,
 		"a silent host is left for one that takes writes": aSilentHostIsLeft,
+		"a commit that has waited too long is refused":    anOverdueCommitIsRefused,
+		"waiting for leases does not hold up a renewal":   acquirersLeaveRoomForRenewals,
+		"backups leave connections for listings":          momentsLeaveRoomForScans,
 		"a damaged row is an error":                       aDamagedRowIsAnError,
 		"a copy is all or nothing":                        aCopyIsAllOrNothing,
 		"a refusal names its cause and no password":       aRefusalNamesItsCause,
@@ -43,6 +46,25 @@ func wantError(t *testing.T, what string, err, want error) {
 	t.Helper()
 	if !errors.Is(err, want) || errors.Is(err, ErrUnknown) != errors.Is(want, ErrUnknown) {
 		t.Fatalf("%s: %v, want %v", what, err, want)
+	}
+}
+
+func momentsLeaveRoomForScans(t *testing.T, d database) {
+	f := d.open()
+	want := f.fill(2)
+	for range 2 {
+		var open []*Moment
+		for range maxMoments {
+			m, err := f.Moment(t.Context())
+			f.must(err)
+			open = append(open, m)
+		}
+		_, err := f.Moment(t.Context())
+		f.want(want)
+		for _, m := range open {
+			m.Close()
+		}
+		wantError(t, "one moment too many", err, ErrUnavailable)
 	}
 }
 

@@ -1,6 +1,7 @@
 package kvstore
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -12,8 +13,8 @@ import (
 
 // PostgresConfig says where a shared Store keeps its pairs.
 type PostgresConfig struct {
-	URL string // of one or more hosts, of which the one that takes writes is used
-	Log *slog.Logger
+	URL string       // of one or more hosts, of which the one that takes writes is used
+	Log *slog.Logger // nil for the default
 
 	// Relay is for a process so far from the database that its commits would
 	// keep other writers waiting. It takes a request to CommitRelayed of a
@@ -34,6 +35,7 @@ type shared struct {
 	follower follower
 	asks     chan *ask
 	trimTo   atomic.Uint64 // the revision at the last round of upkeep
+	moments  atomic.Int32  // that are open
 
 	closed  <-chan struct{}
 	stop    context.CancelFunc
@@ -44,6 +46,7 @@ type shared struct {
 // are none. It logs a warning if the database has no synchronous standby. No
 // error quotes the password.
 func OpenPostgres(ctx context.Context, cfg PostgresConfig) (*Store, error) {
+	cfg.Log = cmp.Or(cfg.Log, slog.Default())
 	db, err := postgres.Open(ctx, cfg.URL, cfg.Relay != nil, cfg.Log)
 	if err != nil {
 		return nil, err

@@ -2,10 +2,14 @@ package kvstore
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/ledgestore/ledge/kvstore/internal/postgres"
 )
+
+// maxMoments leaves most snapshots to listings, since a backup keeps its own for hours.
+const maxMoments = postgres.MaxSnapshots / 3
 
 func (e *shared) scan(ctx context.Context, prefix string, onePass bool) (*Cursor, error) {
 	c, _, err := e.open(ctx, prefix, onePass)
@@ -16,11 +20,17 @@ func (e *shared) scan(ctx context.Context, prefix string, onePass bool) (*Cursor
 }
 
 func (e *shared) moment(ctx context.Context) (*view, error) {
+	ended := func() { e.moments.Add(-1) }
+	if e.moments.Add(1) > maxMoments {
+		ended()
+		return nil, fmt.Errorf("%w: this node is already running %d backups or scrubs, which is the limit", ErrUnavailable, maxMoments)
+	}
 	c, news, err := e.open(ctx, "", false)
 	if err != nil {
+		ended()
 		return nil, err
 	}
-	return &view{walker: rowWalker{c}, revision: news.Head.Revision, digest: news.Digest}, nil
+	return &view{walker: rowWalker{c}, revision: news.Head.Revision, digest: news.Digest, ended: ended}, nil
 }
 
 func (e *shared) open(ctx context.Context, prefix string, onePass bool) (*postgres.Cursor, *postgres.News, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore/internal/index"
 	"github.com/ledgestore/ledge/kvstore/internal/postgres"
 )
@@ -14,7 +15,7 @@ import (
 const trimInterval = 2 * time.Minute
 
 func (e *shared) maintainLoop(ctx context.Context) {
-	for pause(ctx, trimInterval) {
+	for pause.For(ctx, trimInterval) {
 		if err := e.maintain(ctx); err != nil && ctx.Err() == nil {
 			e.log.Warn("could not trim the change feed", "cause", err)
 		}

@@ -40,6 +40,7 @@ type Store struct {
 
 	gate      sync.RWMutex // held for reading to send on queue, for writing to close it
 	closed    bool
+	closing   sync.Once
 	queue     chan *request
 	committer sync.WaitGroup
 }
@@ -76,13 +77,15 @@ func newStore(e engine, f *feeds) *Store {
 // Shared reports whether other processes may be using the store.
 func (s *Store) Shared() bool { return s.shared != nil }
 
-// Close finishes the waiting commits, and waits for open cursors.
+// Close finishes the waiting commits, and waits for open cursors. It may be called again.
 func (s *Store) Close() error {
-	s.gate.Lock()
-	s.closed = true
-	close(s.queue)
-	s.gate.Unlock()
-	s.committer.Wait()
-	s.engine.close()
+	s.closing.Do(func() {
+		s.gate.Lock()
+		s.closed = true
+		close(s.queue)
+		s.gate.Unlock()
+		s.committer.Wait()
+		s.engine.close()
+	})
 	return nil
 }

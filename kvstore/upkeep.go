@@ -1,8 +1,6 @@
 package kvstore
 
-import (
-	"context"
-)
+import "context"
 
 // Maintain does one round of the upkeep that otherwise runs by itself.
 func (s *Store) Maintain(ctx context.Context) error { return s.engine.maintain(ctx) }

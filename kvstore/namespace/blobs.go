@@ -13,7 +13,7 @@ var ErrBlobGone = errors.New("the blob is gone")
 
 // Blobs holds the values that are too large for a record.
 type Blobs interface {
-	// Write makes body durable. Its size is -1 if that is not known.
+	// Write reads body to its end, and makes it durable. Its size is -1 if that is not known.
 	Write(ctx context.Context, body io.Reader, size int64) (PendingBlob, error)
 
 	// Open returns a reader that keeps its bytes whatever becomes of the blob.
@@ -38,6 +38,10 @@ type PendingBlob interface {
 type BlobReader interface {
 	io.Reader
 	io.WriterTo
+
+	// Narrow limits the reader to a range of what is left.
+	Narrow(offset, length int64)
+
 	Close()
 }
 

@@ -2,6 +2,7 @@ package namespace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -41,6 +42,13 @@ func CheckKey(key string) error {
 		return fmt.Errorf("%w: it is not UTF-8", ErrKey)
 	}
 	return nil
+}
+
+// Check refuses a pair that could not be stored at now, in seconds since 1970.
+func (p Pair) Check(now int64) error {
+	_, metadataErr := compactMetadata(p.Metadata)
+	_, expiryErr := p.expiry(now)
+	return cmp.Or(CheckKey(p.Key), checkSize(int64(len(p.Value))), metadataErr, expiryErr)
 }
 
 // CheckID refuses what cannot be a namespace's id.

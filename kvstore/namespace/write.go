@@ -7,8 +7,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
+
+	"github.com/ledgestore/ledge/internal/sized"
 )
 
 const (
@@ -84,43 +85,22 @@ func (s *Store) newRecord(ns *Namespace, key string, size int64, a Attributes) (
 
 // receive takes in c's value: into its record, or into a blob.
 func (s *Store) receive(ctx context.Context, c *change, body io.Reader, size int64) (err error) {
-	measured := &measuredBody{body: body, declared: size}
+	measured := &sized.Reader{Body: body, Declared: size, Mismatch: ErrIncomplete, Limit: checkSize}
 	var head bytes.Buffer
 	if size <= maxInlineBytes {
 		if _, err := head.ReadFrom(io.LimitReader(measured, maxInlineBytes+1)); err != nil {
 			return err
 		}
 		if head.Len() <= maxInlineBytes {
-			c.next.inline, c.next.Size = head.Bytes(), measured.read
+			c.next.inline, c.next.Size = head.Bytes(), measured.Size()
 			return nil
 		}
 	}
 	if c.blob, err = s.blobs.Write(ctx, io.MultiReader(&head, measured), size); err != nil {
 		return err
 	}
-	c.next.blob, c.next.Size = c.blob.ID(), measured.read
+	c.next.blob, c.next.Size = c.blob.ID(), measured.Size()
 	return nil
-}
-
-// measuredBody fails a body that is longer or shorter than it may be.
-type measuredBody struct {
-	body     io.Reader
-	declared int64
-	read     int64
-}
-
-func (m *measuredBody) Read(p []byte) (int, error) {
-	n, err := m.body.Read(p)
-	m.read += int64(n)
-	switch {
-	case m.declared >= 0 && m.read > m.declared:
-		return n, fmt.Errorf("%w: it has more than %d bytes", ErrIncomplete, m.declared)
-	case err == io.EOF && m.read < m.declared:
-		return n, fmt.Errorf("%w: it has %d of %d bytes", ErrIncomplete, m.read, m.declared)
-	case m.read > MaxValueBytes:
-		return n, checkSize(m.read)
-	}
-	return n, err
 }
 
 func random(n int) []byte {

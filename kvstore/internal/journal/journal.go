@@ -70,6 +70,13 @@ func (j *Journal) Position() Position {
 	return Position{Store: j.drives.Store(), Epoch: j.tail.Epoch, Last: j.tail.next() - 1}
 }
 
+// Bytes returns the size of one copy of the journal, snapshots included.
+func (j *Journal) Bytes() int64 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return bytesOf(j.files) + j.tail.Bytes
+}
+
 // Append makes payload durable as the next record. If a mirror fails, it ends
 // the epoch short of the record and tries again in a new one.
 func (j *Journal) Append(payload []byte) error {

@@ -28,8 +28,8 @@ import (
 // Each kind of work has connections of its own, so that none can starve another.
 const (
 	MaxReads     = 6
-	maxWrites    = 4 // the committer, and leases
-	maxSnapshots = 12
+	maxWrites    = 4 // the committer, one Acquire, and the rest for renewals
+	MaxSnapshots = 12
 
 	connectTimeout = 2 * time.Second // for each host, unless the URL says
 	idleLifetime   = 5 * time.Minute
@@ -42,6 +42,7 @@ type DB struct {
 	hosts     []*pgconn.Config
 	primary   primary
 	searching sync.Mutex
+	acquiring chan struct{} // holds a token while an Acquire wants the writers' lock
 }
 
 // Open connects to whichever of url's hosts takes writes, and makes the tables if there are none.
@@ -56,7 +57,7 @@ func Open(ctx context.Context, url string, far bool, log *slog.Logger) (*DB, err
 		timeout, ready = 2*connectTimeout, 1
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, timeout)
-	db := &DB{hosts: eachHost(&config.ConnConfig.Config)}
+	db := &DB{hosts: eachHost(&config.ConnConfig.Config), acquiring: make(chan struct{}, 1)}
 	config.ConnConfig.DialFunc = db.primary.only(config.ConnConfig.DialFunc)
 	newPool := func(size, warm int32, session settings) *pgxpool.Pool {
 		own := config.Copy()
@@ -72,7 +73,7 @@ func Open(ctx context.Context, url string, far bool, log *slog.Logger) (*DB, err
 		return pool
 	}
 	db.reads, db.writes = newPool(MaxReads, 3*ready, briefSession()), newPool(maxWrites, ready, briefSession())
-	db.snapshots = newPool(maxSnapshots, ready, openEndedSession())
+	db.snapshots = newPool(MaxSnapshots, ready, openEndedSession())
 	if err = db.prepare(ctx); err == nil {
 		err = db.warn(ctx, log)
 	}

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,6 +54,16 @@ func (db *DB) Acquire(ctx context.Context, lease Lease, term time.Duration) (boo
 		if live {
 			return false, nil
 		}
+	}
+	// Several that waited for the lock would leave no connection for renewals,
+	// or for the very turn that they wait for to settle a lapsed lease.
+	select {
+	case db.acquiring <- struct{}{}:
+		defer func() { <-db.acquiring }()
+	case <-ctx.Done():
+		return false, ctx.Err()
+	case <-time.After(callTimeout):
+		return false, fmt.Errorf("%w: other leases are waiting for it", ErrUnavailable)
 	}
 	return db.changeLease(ctx, true, lease, `
 		INSERT INTO ledge_leases VALUES ($1, $2, clock_timestamp() + $3::interval)

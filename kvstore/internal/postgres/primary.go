@@ -24,10 +24,11 @@ type sighting struct {
 	doubted atomic.Bool // it has failed since
 }
 
-// only makes dial refuse all other addresses until the primary's is doubted.
+// only makes dial refuse all other addresses until the primary's is doubted. A
+// Unix socket costs no wait, and may go by another path than the one dialled.
 func (p *primary) only(dial pgconn.DialFunc) pgconn.DialFunc {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		if last := p.last.Load(); last != nil && !last.doubted.Load() && last.address != address {
+		if last := p.last.Load(); network != "unix" && last != nil && !last.doubted.Load() && last.address != address {
 			return nil, errNotPrimary
 		}
 		conn, err := dial(ctx, network, address)

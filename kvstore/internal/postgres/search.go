@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 // A primary that dies in silence would be waited for until every call to it
@@ -68,9 +70,6 @@ func (db *DB) probe(ctx context.Context, host *pgconn.Config, old string) {
 			_ = conn.Close(ctx)
 			return
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(searchInterval):
-		}
+		pause.For(ctx, searchInterval)
 	}
 }
