@@ -67,15 +67,19 @@ func (g *Gate) Create(ctx context.Context, caller access.Caller, title string) (
 
 // checkTitle refuses a title by which Open would find a namespace other than id.
 func (g *Gate) checkTitle(ctx context.Context, title, id string) error {
-	if _, err := g.store.Namespace(ctx, title); err == nil && title != id {
+	_, err := g.store.Namespace(ctx, title)
+	switch {
+	case errors.Is(err, namespace.ErrNoNamespace):
+		return nil
+	case err == nil && title != id:
 		return fmt.Errorf("%w: %q is its id", namespace.ErrExists, title)
 	}
-	return nil
+	return err
 }
 
 // Namespaces returns those that the caller may use, in order of title.
 func (g *Gate) Namespaces(ctx context.Context, caller access.Caller) ([]*namespace.Namespace, error) {
 	all, err := g.store.Namespaces(ctx)
 	foreign := func(ns *namespace.Namespace) bool { return caller.RightOver(ns.ID, ns.Owner) == access.NoRight }
-	return slices.DeleteFunc(slices.Clone(all), foreign), err
+	return slices.DeleteFunc(all, foreign), err
 }

@@ -39,8 +39,7 @@ func (s *Session) Require(right access.Right) error {
 // A refused one, or a failure of ours, costs nothing.
 func (s *Session) settle(err error, c usage.Counts) {
 	if err == nil || errors.Is(err, namespace.ErrNoKey) || errors.Is(err, namespace.ErrPrecondition) {
-		ns := s.Namespace
-		s.gate.meter.Record(usage.Namespace(ns.Number, ns.ID, ns.Owner), s.by, c)
+		s.gate.meter.Record(s.Namespace.Account(), s.by, c)
 	}
 }
 

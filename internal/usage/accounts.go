@@ -17,11 +17,6 @@ func Bucket(b *blobstore.Bucket, user string) Account {
 	return b.Account()
 }
 
-// Namespace returns the account of a KV namespace, given its inner and its public id.
-func Namespace(id uint64, publicID, owner string) Account {
-	return Account{Kind: account.Namespace, ID: id, Name: publicID, Owner: owner}
-}
-
 // Script returns a script's account. Only root deploys scripts.
 func Script(name string) Account {
 	return Account{Kind: account.Script, Name: name, Owner: access.RootUser}
