@@ -9,6 +9,8 @@ import (
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/blobstore/internal/crypt"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/secret"
+	"github.com/ledgestore/ledge/internal/sized"
 )
 
 // MaxPutBytes bounds one Put, and one part.
@@ -34,10 +36,10 @@ type written struct {
 
 // write stores content as one part of an object. The caller must close the result.
 func (s *Store) write(ctx context.Context, content Content, key dataKey, part int) (w written, err error) {
-	if content.Size > MaxPutBytes {
-		return w, errOverPutLimit()
+	if err := checkPutSize(content.Size); err != nil {
+		return w, err
 	}
-	body := &measuredBody{body: content.Body, declared: content.Size}
+	body := &sized.Reader{Body: content.Body, Declared: content.Size, Mismatch: ErrIncomplete, Limit: checkPutSize}
 	hasher := checksum.NewHasherWith(content.Hash, s.md5s.NewMD5())
 	if key.cipher == Unencrypted {
 		w.Pending, err = s.blobs.Write(ctx, body, content.Size, hasher.Hashes())
@@ -54,48 +56,21 @@ func (s *Store) write(ctx context.Context, content Content, key dataKey, part in
 			return w, err
 		}
 	}
-	w.size, w.md5, w.sum = body.read, key.etagSum(digests.MD5), digests.Sum
+	w.size, w.md5, w.sum = body.Size(), key.etagSum(digests.MD5), digests.Sum
 	return w, nil
 }
 
 func (s *Store) writeSealed(ctx context.Context, body io.Reader, size int64, key dataKey, part int) (*blob.Pending, error) {
-	aead, err := crypt.NewCipher(key.secret)
+	aead, err := secret.NewCipher(key.secret)
 	if err != nil {
 		return nil, err
 	}
 	return s.blobs.Write(ctx, crypt.NewSealer(aead, part, body, size), crypt.SealedSize(size), nil)
 }
 
-// measuredBody fails a body that is longer or shorter than it may be.
-type measuredBody struct {
-	body     io.Reader
-	declared int64
-	read     int64
-}
-
-func (m *measuredBody) limit() int64 {
-	if m.declared < 0 {
-		return MaxPutBytes
+func checkPutSize(size int64) error {
+	if size > MaxPutBytes {
+		return fmt.Errorf("%w: one request can carry %d GiB; upload it in parts", ErrTooLarge, MaxPutBytes>>30)
 	}
-	return m.declared
-}
-
-func (m *measuredBody) Read(p []byte) (n int, err error) {
-	if err = io.EOF; m.body != nil {
-		n, err = m.body.Read(p)
-	}
-	m.read += int64(n)
-	switch {
-	case m.read > m.limit() && m.declared < 0:
-		return n, errOverPutLimit()
-	case m.read > m.limit():
-		return n, fmt.Errorf("%w: it has more than %d bytes", ErrIncomplete, m.declared)
-	case err == io.EOF && m.read < m.declared:
-		return n, fmt.Errorf("%w: it has %d of %d bytes", ErrIncomplete, m.read, m.declared)
-	}
-	return n, err
-}
-
-func errOverPutLimit() error {
-	return fmt.Errorf("%w: one request can carry %d GiB; upload it in parts", ErrTooLarge, MaxPutBytes>>30)
+	return nil
 }

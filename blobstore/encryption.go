@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/ledgestore/ledge/blobstore/internal/crypt"
+	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/internal/wire"
 )
 
@@ -65,7 +66,7 @@ func (s *Store) newEnvelope(b *Bucket, e Encryption) (envelope, dataKey, error) 
 	if len(e.Key) != CustomerKeyBytes {
 		return envelope{}, key, ErrKeyRequired
 	}
-	aead, err := crypt.NewCipher(e.Key)
+	aead, err := secret.NewCipher(e.Key)
 	if err != nil {
 		return envelope{}, key, err
 	}
@@ -87,7 +88,7 @@ func (s *Store) unwrap(e envelope, customerKey []byte) (key dataKey, err error) 
 	case e.Cipher == CustomerKey && len(customerKey) != CustomerKeyBytes:
 		err = ErrKeyRequired
 	case e.Cipher == CustomerKey:
-		aead, cipherErr := crypt.NewCipher(customerKey)
+		aead, cipherErr := secret.NewCipher(customerKey)
 		if cipherErr != nil {
 			return key, cipherErr
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/blobstore/internal/crypt"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/secret"
 )
 
 // Range is a run of an object's bytes.
@@ -88,7 +89,7 @@ func (s *Store) open(ctx context.Context, o *Object, opts ReadOptions) (_ *Reade
 }
 
 func (s *Store) decrypt(ctx context.Context, o *Object, key dataKey, parts []blob.Part, r Range) (*Reader, error) {
-	aead, err := crypt.NewCipher(key.secret)
+	aead, err := secret.NewCipher(key.secret)
 	if err != nil {
 		return nil, err
 	}

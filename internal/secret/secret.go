@@ -4,11 +4,8 @@
 package secret
 
 import (
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/pbkdf2"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -20,9 +17,6 @@ import (
 const (
 	keyBytes = 32
 	idBytes  = 4
-
-	// A master key may be a passphrase, so guesses are made costly.
-	stretchRounds = 600_000
 )
 
 // Box seals and unseals with AES-256-GCM. Sealed text starts with the id of
@@ -58,7 +52,7 @@ func Adopt(keeper Keeper, masterKey string, keys []drive.Key) (*Box, error) {
 
 // open saves keys if they are the store's first, or if it has wrapped any.
 func open(keeper Keeper, masterKey string, keys []drive.Key, first bool) (*Box, error) {
-	master, err := stretch(masterKey, keeper.Store())
+	master, err := masterCipher(masterKey, keeper.Store())
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +63,7 @@ func open(keeper Keeper, masterKey string, keys []drive.Key, first bool) (*Box, 
 		if err != nil {
 			return nil, err
 		}
-		if box.keys[key.ID], err = newCipher(material); err != nil {
+		if box.keys[key.ID], err = NewCipher(material); err != nil {
 			return nil, err
 		}
 		box.current, box.plain = key.ID, append(box.plain, drive.Key{ID: key.ID, Material: material})
@@ -132,22 +126,10 @@ func unwrap(key drive.Key, master cipher.AEAD) ([]byte, error) {
 	return material, nil
 }
 
-// stretch turns a master key into a cipher, or into nil if there is none.
-func stretch(masterKey, store string) (cipher.AEAD, error) {
+// masterCipher returns the cipher of a master key, or nil if there is none.
+func masterCipher(masterKey, store string) (cipher.AEAD, error) {
 	if masterKey == "" {
 		return nil, nil
 	}
-	key, err := pbkdf2.Key(sha256.New, masterKey, []byte(store), stretchRounds, keyBytes)
-	if err != nil {
-		return nil, err
-	}
-	return newCipher(key)
-}
-
-func newCipher(key []byte) (cipher.AEAD, error) {
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
+	return Stretch(masterKey, []byte(store))
 }

@@ -5,11 +5,7 @@
 // index and whether it is the last, so chunks cannot be moved or cut off.
 package crypt
 
-import (
-	"crypto/aes"
-	"crypto/cipher"
-	"encoding/binary"
-)
+import "encoding/binary"
 
 const (
 	// KeyBytes is the length of a key.
@@ -19,15 +15,6 @@ const (
 	overheadBytes = 12 + 16
 	sealedBytes   = chunkBytes + overheadBytes
 )
-
-// NewCipher returns the cipher of a key.
-func NewCipher(key []byte) (cipher.AEAD, error) {
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
-}
 
 // SealedSize returns the stored size of a part, or -1 for -1.
 func SealedSize(plain int64) int64 {

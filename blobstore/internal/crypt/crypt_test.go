@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/internal/drive"
+	"github.com/ledgestore/ledge/internal/secret"
 )
 
 type memorySource struct{ *bytes.Buffer }
@@ -17,7 +18,7 @@ func (m memorySource) Len() int64             { return int64(m.Buffer.Len()) }
 func (memorySource) Close()                   {}
 
 func TestChunksCannotBeChangedMovedOrCutOff(t *testing.T) {
-	aead, _ := NewCipher(make([]byte, KeyBytes))
+	aead, _ := secret.NewCipher(make([]byte, KeyBytes))
 	plain := make([]byte, 3*chunkBytes)
 	sealed, err := io.ReadAll(NewSealer(aead, 1, bytes.NewReader(plain), -1))
 	if err != nil {

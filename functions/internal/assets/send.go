@@ -62,21 +62,21 @@ func (s *Site) send(ctx context.Context, r *web.Request, t target) (*web.Respons
 	}
 	response.Body, body.ID = body, fmt.Sprint(key, " ", file.Blob)
 	if since := r.Header.Get("if-range"); t.status == http.StatusOK && (since == "" || since == etag) {
-		return body.narrow(response, r.Header.Get("range")), nil
+		return body.applyRange(response, r.Header.Get("range")), nil
 	}
 	return response, nil
 }
 
-// narrow applies a Range header to the answer that has b for its body.
-func (b *Body) narrow(response *web.Response, header string) *web.Response {
+// applyRange applies a Range header to the answer that has b for its body.
+func (b *Body) applyRange(response *web.Response, header string) *web.Response {
 	part, contentRange, err := pipeline.SelectRange(header, response.Length)
 	if err != nil {
 		b.BlobReader.Close()
 		unsatisfied := web.Field{Name: "content-range", Value: fmt.Sprintf("bytes */%d", response.Length)}
 		return &web.Response{Status: http.StatusRequestedRangeNotSatisfiable, Header: web.Header{unsatisfied}}
 	}
-	if reader, ok := b.BlobReader.(interface{ Narrow(offset, length int64) }); ok && contentRange != "" {
-		reader.Narrow(part.Offset, part.Length)
+	if contentRange != "" {
+		b.Narrow(part.Offset, part.Length)
 		b.ID, response.Status, response.Length = "", http.StatusPartialContent, part.Length
 		response.Header.Add("content-range", contentRange)
 	}

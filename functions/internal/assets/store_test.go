@@ -168,9 +168,9 @@ func TestBadUploadsAreRefused(t *testing.T) {
 	put := func(script string, of File, contentType, text string) error {
 		return f.Put(t.Context(), script, upload.ID, of.Hash, contentType, strings.NewReader(text))
 	}
-	f.refused(put("app", a, "", "ab"), "1 bytes shorter")
-	f.refused(put("app", a, "", "abcd"), "longer")
-	f.refused(put("app", file(""), "", "a"), "longer")
+	f.refused(put("app", a, "", "ab"), "2 of 3 bytes")
+	f.refused(put("app", a, "", "abcd"), "more than 3 bytes")
+	f.refused(put("app", file(""), "", "a"), "more than 0 bytes")
 	f.refused(put("app", a, "a\r\nb: c", "abc"), "content type")
 	f.refused(put("app", file("other"), "", "other"), "no file with the hash")
 	f.refused(put("other", a, "", "abc"), "not one for other")

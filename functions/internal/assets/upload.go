@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/ledgestore/ledge/internal/sized"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -61,12 +62,7 @@ func (s *Store) Put(ctx context.Context, script, upload, hash, contentType strin
 	}
 	var txn kvstore.Txn
 	s.Hold(&txn, script, upload)
-	exact := &exactReader{content, size}
-	if size == 0 { // the store would not read it
-		if _, err := exact.Read(nil); !errors.Is(err, io.EOF) {
-			return err
-		}
-	}
+	exact := &sized.Reader{Body: content, Declared: size, Mismatch: fmt.Errorf("%w: a file is not as long as the manifest says", ErrInvalid)}
 	err = s.write(ctx, &txn, fileKey(script, hash), record{Size: size, Type: contentType, Path: path}, exact)
 	if !errors.Is(err, kvstore.ErrConflict) {
 		return err
@@ -105,30 +101,4 @@ func (s *Store) Seal(ctx context.Context, script, upload string, rules Rules) (i
 		err = expired(script)
 	}
 	return id, err
-}
-
-// exactReader fails unless its source ends just as left reaches zero. It looks
-// ahead then, since whoever knows the size need not read again.
-type exactReader struct {
-	source io.Reader
-	left   int64
-}
-
-func (r *exactReader) Read(p []byte) (n int, err error) {
-	if r.left > 0 {
-		n, err = r.source.Read(p[:min(int64(len(p)), r.left)])
-		r.left -= int64(n)
-	}
-	if r.left == 0 && err == nil {
-		if _, err = io.ReadFull(r.source, make([]byte, 1)); err == nil {
-			return 0, fmt.Errorf("%w: a file is longer than the manifest says", ErrInvalid)
-		}
-	}
-	if r.left > 0 && err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure, not an end
-		err = fmt.Errorf("%w: a file is %d bytes shorter than the manifest says", ErrInvalid, r.left)
-	}
-	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure, not an end
-		return 0, err
-	}
-	return n, err
 }
