@@ -22,6 +22,7 @@ func TestClusterServesAnythingThroughAnyNode(t *testing.T) {
 	t.Parallel()
 	nodes := ledgetest.NewCluster(t, 3, ledgetest.Flags("--allow-net", "127.0.0.1/32")).Nodes
 	expectProbes(t, nodes...)
+	overwriteEverywhere(t, nodes)
 	revokeEverywhere(t, nodes)
 	deployEverywhere(t, nodes)
 	chatAcrossNodes(t, nodes)
@@ -33,6 +34,20 @@ func TestClusterServesAnythingThroughAnyNode(t *testing.T) {
 	}
 	for _, s := range nodes {
 		s.AwaitCleanExit()
+	}
+}
+
+// Every node has the object cached, and must show the next version at once.
+func overwriteEverywhere(t *testing.T, nodes []*ledgetest.Server) {
+	nodes[0].NewBucket("strong")
+	for round := range 4 * len(nodes) {
+		version := fmt.Sprint("version ", round)
+		must(t, nodes[round%len(nodes)].Bucket("strong").Put("a", []byte(version)))
+		for i, s := range nodes {
+			if got, err := s.Bucket("strong").Get("a"); string(got) != version {
+				t.Errorf("node %d read %q (error: %v), want %q", i+1, got, err, version)
+			}
+		}
 	}
 }
 

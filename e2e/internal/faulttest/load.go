@@ -52,7 +52,7 @@ func Start(t *testing.T, counterProject string, nodes ...*ledgetest.Server) *Loa
 	t.Helper()
 	l := &Load{t: t, files: newFiles(nodes[0]), crews: map[*ledgetest.Server]crew{}}
 	l.kinds = []kind{
-		{newObjects(nodes[0]), "objects", 20 * time.Millisecond},
+		{newObjects(nodes[0]), "objects", 5 * time.Millisecond},
 		{newCounters(t, counterProject, nodes), "counters", 30 * time.Millisecond},
 		{l.files, "files", 100 * time.Millisecond},
 	}

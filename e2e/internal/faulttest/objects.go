@@ -22,6 +22,7 @@ import (
 const (
 	objectsBucket = "contended"
 	objectKeys    = 6 // the odd ones are only ever written on a condition
+	writesPerKey  = 6
 )
 
 // objects races reads and writes on a few keys. Every write has bytes of its own.
@@ -48,8 +49,9 @@ func objectKey(n int) string { return fmt.Sprint("key", n) }
 func etagOf(body []byte) string { return fmt.Sprintf(`"%x"`, md5.Sum(body)) }
 
 func (o *objects) call(via *ledgetest.Server, n int) error {
-	key := rand.IntN(objectKeys)
-	if n%2 == 0 {
+	// All clients are on one key at a time, so that it is cached wherever a write finds it.
+	key := int(o.writes.Load() / writesPerKey % objectKeys)
+	if n%4 > 0 {
 		return o.read(via, objectKey(key))
 	}
 	return o.write(via, objectKey(key), key%2 == 1)
