@@ -72,6 +72,12 @@ func TestClusterEdgeAnswersByItselfOnlyWhatItMay(t *testing.T) {
 	if core.Run("kv", "get", "notes", "large") != large {
 		t.Error("the core node lacks the value that the edge node wrote")
 	}
+	for _, text := range []string{"first", "second"} {
+		edge.Run("kv", "put", "notes", "rest", text)
+		if got := edge.Run("kv", "get", "notes", "rest"); got != text {
+			t.Errorf("after its own write of %q, the REST API read %q", text, got)
+		}
+	}
 	edge.Expect(app("/count"), http.StatusOK, "count 1")
 	core.Expect(core.At("app.fn.localhost", "/count"), http.StatusOK, "count 2")
 
