@@ -105,6 +105,7 @@ func TestAWriteIsRefusedOnceItsNodeHasBeenGivenUp(t *testing.T) {
 	late.must(n.Meta.Each(t.Context(), keyspace.Cluster+"n"+n.Nodes[2].Self().ID, func(e kvstore.Entry) error {
 		var txn kvstore.Txn
 		txn.Put(e.Key, []byte(`{"address":"`+n.Nodes[2].Self().Address+`"}`)) // with no lease
+		txn.Put(keyspace.Cluster+"f"+n.Nodes[2].Self().ID, nil)               // or it would mend its record
 		return n.Meta.Commit(t.Context(), &txn)
 	}))
 	if late.must(n.rounds()); len(n.shares()) != 2 {

@@ -145,3 +145,36 @@ func TestALeaderThatIsDeposedInARepairPublishesNothing(t *testing.T) {
 	n.appoint(1)
 	n.wantSpread()
 }
+
+func TestWhatADrainEncodedAnewSpreadsToTheNextNode(t *testing.T) {
+	t.Parallel()
+	n := newNodes(t, 3, 2, 2)
+	objects, leaving := someObjects(n.leader), n.Nodes[2].Self().ID
+	n.leader.must(n.leader.drives.RetireNode(leaving))
+	n.until("its drives have left", func() bool { return len(n.health().Drives) == 5 })
+	last := n.join(2)
+	n.wantSpread()
+	n.stop(0)
+	last.want(objects)
+}
+
+func TestNodesThatAreAwayAreNotTakenForDamage(t *testing.T) {
+	t.Parallel()
+	n := newNodes(t, 2, 2, 2)
+	f, data := n.leader, noise(1, 200_000)
+	ways := []Encryption{{}, {Cipher: CustomerKey, Key: noise(2, CustomerKeyBytes)}}
+	for _, e := range ways {
+		_, err := f.Put(t.Context(), n.bucket, fmt.Sprint(e.Cipher), Content{Body: bytes.NewReader(data), Size: -1}, PutOptions{Encryption: e})
+		f.must(err)
+	}
+	n.stop(1)
+	n.stop(2)
+	for _, e := range ways {
+		r, err := f.OpenVersion(t.Context(), n.bucket, fmt.Sprint(e.Cipher), ReadOptions{CustomerKey: e.Key})
+		f.must(err)
+		if _, err := io.ReadAll(r); !errors.Is(err, vfs.ErrUnreachable) || errors.Is(err, ErrCorrupt) {
+			t.Errorf("cipher %d: %v", e.Cipher, err)
+		}
+		r.Close()
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 	"github.com/ledgestore/ledge/internal/keyspace"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -71,7 +72,8 @@ func (s *Store) patrol(ctx context.Context) error {
 	err = s.blobs.Scrub(ctx, blob.Pass{
 		From: state.Next,
 		Read: func(ctx context.Context, bytes int64) error {
-			return sleep(ctx, time.Duration(float64(bytes)/rate*float64(time.Second)))
+			pause.For(ctx, time.Duration(float64(bytes)/rate*float64(time.Second)))
+			return ctx.Err()
 		},
 		Done: func(segment uint64, o blob.Outcome) error {
 			// A restart goes back to the first loss, so that the pass still reports it.
@@ -93,13 +95,4 @@ func (s *Store) patrol(ctx context.Context) error {
 	}
 	s.log.Info("finished a background scrub", "repaired", run.report.Repaired, "degraded", run.report.Degraded, "lost", run.report.LostCount)
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

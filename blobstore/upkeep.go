@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 // chore is background work that is done in rounds.
@@ -45,7 +47,7 @@ func (s *Store) keepAllUp(ctx context.Context) {
 
 func (s *Store) keepUp(ctx context.Context, c chore) {
 	failing := false
-	for sleep(ctx, c.interval) == nil {
+	for pause.For(ctx, c.interval) {
 		err := c.round(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.log.Warn(c.name+" is held up", "cause", err)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -89,9 +90,6 @@ func (s *Store) confirm(ctx context.Context, r *segmentRecord) error {
 func everyBeat(ctx context.Context, step func()) {
 	for ctx.Err() == nil {
 		step()
-		select {
-		case <-ctx.Done():
-		case <-time.After(beatInterval):
-		}
+		pause.For(ctx, beatInterval)
 	}
 }

@@ -21,6 +21,7 @@ func (s *Store) join(ctx context.Context) {
 		everyBeat(ctx, func() {
 			s.shards.Forget(s.team.changed.take()...) // an open file keeps its space
 			s.uploads.rotateIfUnusable(ctx)           // an idle writer would keep its segment from being spread
+			s.survivors.rotateIfUnusable(ctx)
 			s.uploads.rotateIfSparse(ctx)
 		})
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/internal/peer"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/kvstore"
@@ -56,10 +57,8 @@ func (s *Store) command(ctx context.Context, o order) (report, error) {
 		case time.Now().After(deadline):
 			return r, err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, leaderPause) {
 			return r, ctx.Err()
-		case <-time.After(leaderPause):
 		}
 	}
 }

@@ -2,6 +2,7 @@ package crypt
 
 import (
 	"crypto/cipher"
+	"errors"
 	"fmt"
 	"io"
 	"sort"
@@ -108,6 +109,8 @@ func (r *Reader) Prime() error {
 	r.sourceAt, r.plain = max(r.sourceAt, c.sealedAt)+int64(n), nil
 	if err == nil {
 		r.plain, err = r.aead.Open(r.room[:0], nil, r.room[:size], c.place)
+	} else if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return err // such as a node that is away, which is no damage
 	}
 	if err != nil { // as text, so that an early io.EOF cannot pass for the end
 		return fmt.Errorf("%w: decrypt the chunk at byte %d: %s", drive.ErrCorrupt, c.plainAt, err.Error())
