@@ -110,3 +110,5 @@ func (p *peers) Announce() {
 	defer cancel()
 	_, _ = p.node.Ask(ctx, newsService, []byte(p.node.Self().ID)) // a node that misses it learns at its next probe
 }
+
+func (p *peers) Draining() bool { return p.node.Self().Draining }

@@ -92,3 +92,17 @@ func TestACopyOfAWorkingDriveIsRefused(t *testing.T) {
 	_, err = Open(Config{Drives: config(clone, 1), Store: r.store, Meta: r.Meta, Node: r.Add()})
 	wantRefusal(t, err, "is a copy of /d0 on node")
 }
+
+func TestADrainingNodeTakesNoNewDrive(t *testing.T) {
+	r := newRig(t, 1, 1, 1, 1)
+	must(t, r.Nodes[2].Drain(t.Context(), r.Nodes[2].Self().ID))
+	wantRefusal(t, r.sets[2].Add("/new"), "is leaving the cluster")
+}
+
+func TestADriveIsReplacedOnlyByItsOwnNode(t *testing.T) {
+	r := newRig(t, 1, 1, 1, 1)
+	r.disks[2].Destroy("/d0")
+	r.sets[2].Probe()
+	r.sets[0].Probe()
+	wantRefusal(t, r.sets[0].Replace("/new"), "ask the node that has the drive")
+}

@@ -42,6 +42,8 @@ func (s *Set) Replace(path string) error {
 	switch {
 	case old != nil && old.Online():
 		return nil
+	case len(offline) == 0 && len(s.offline()) > 0:
+		return refusal("none of this node's drives is offline, so %s replaces none; ask the node that has the drive", path)
 	case len(offline) == 0:
 		return refusal("no drive is offline, so %s replaces none; add it as a new drive", path)
 	case len(offline) > s.parity && s.cluster == nil:
@@ -104,6 +106,9 @@ func (s *Set) checkAdoptable(path string, others []*Drive) error {
 	}
 	if s.edge {
 		return errors.New("an edge node has no drives")
+	}
+	if s.cluster != nil && s.cluster.Draining() {
+		return errors.New("this node is leaving the cluster, and takes no new drive")
 	}
 	if len(others) >= MaxDrives {
 		return fmt.Errorf("a machine has at most %d drives", MaxDrives)

@@ -20,6 +20,8 @@ type Cluster interface {
 	Serve(s *Set) (stop func())
 	// Announce has the live nodes call Heard for this one, and waits for them.
 	Announce()
+	// Draining reports whether this node is leaving.
+	Draining() bool
 }
 
 // Register says which node has which drive. Labels still say what a folder is,
