@@ -2,29 +2,26 @@ package vault
 
 import (
 	"context"
-	"crypto/cipher"
-	"crypto/pbkdf2"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 
 	"github.com/ledgestore/ledge/internal/backup/place"
+	"github.com/ledgestore/ledge/internal/secret"
 )
 
 const (
-	keyFile       = "ledge-backup.json"
-	format        = 1
-	keyBytes      = 32
-	stretchRounds = 600_000
+	keyFile  = "ledge-backup.json"
+	format   = 1
+	keyBytes = 32
 )
 
 // Why a vault does not open.
 var (
-	ErrNone       = errors.New("holds no backups")
-	ErrPassphrase = errors.New("the passphrase is wrong, or " + keyFile + " is damaged")
+	errNone       = errors.New("holds no backups")
+	errPassphrase = errors.New("the passphrase is wrong, or " + keyFile + " is damaged")
 )
 
 // keyRecord holds the vault's random keys, for the cipher and for naming chunks.
@@ -38,7 +35,7 @@ type keyRecord struct {
 func Open(ctx context.Context, p place.Place, passphrase string) (*Vault, error) {
 	data, err := p.Get(ctx, keyFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s %w: it has no %s", p, ErrNone, keyFile)
+		return nil, fmt.Errorf("%s %w: it has no %s", p, errNone, keyFile)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read from %s: %w", p, err)
@@ -50,26 +47,26 @@ func Open(ctx context.Context, p place.Place, passphrase string) (*Vault, error)
 	if record.Format > format {
 		return nil, fmt.Errorf("%s has format %d and this ledge reads up to %d; upgrade ledge", p, record.Format, format)
 	}
-	wrapper, err := stretch(passphrase, record.Salt)
+	wrapper, err := secret.Stretch(passphrase, record.Salt)
 	if err != nil {
 		return nil, err
 	}
 	keys, err := wrapper.Open(nil, nil, record.Keys, nil)
 	if err != nil || len(keys) != 2*keyBytes {
-		return nil, fmt.Errorf("open %s: %w", p, ErrPassphrase)
+		return nil, fmt.Errorf("open %s: %w", p, errPassphrase)
 	}
 	return newVault(p, keys)
 }
 
 // OpenOrCreate opens the vault in p, making it if there is none.
 func OpenOrCreate(ctx context.Context, p place.Place, passphrase string) (*Vault, error) {
-	if v, err := Open(ctx, p, passphrase); !errors.Is(err, ErrNone) {
+	if v, err := Open(ctx, p, passphrase); !errors.Is(err, errNone) {
 		return v, err
 	}
 	keys, record := make([]byte, 2*keyBytes), keyRecord{Format: format, Salt: make([]byte, keyBytes)}
 	rand.Read(keys)
 	rand.Read(record.Salt)
-	wrapper, err := stretch(passphrase, record.Salt)
+	wrapper, err := secret.Stretch(passphrase, record.Salt)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +77,7 @@ func OpenOrCreate(ctx context.Context, p place.Place, passphrase string) (*Vault
 		return nil, err
 	}
 	defer lock.Release()
-	if v, err := Open(ctx, p, passphrase); !errors.Is(err, ErrNone) { // another run was quicker
+	if v, err := Open(ctx, p, passphrase); !errors.Is(err, errNone) { // another run was quicker
 		return v, err
 	}
 	if err := record.create(ctx, p); err != nil {
@@ -103,12 +100,4 @@ func (r keyRecord) create(ctx context.Context, p place.Place) error {
 		return err
 	}
 	return p.Put(ctx, keyFile, append(data, '\n'))
-}
-
-func stretch(passphrase string, salt []byte) (cipher.AEAD, error) {
-	key, err := pbkdf2.Key(sha256.New, passphrase, salt, stretchRounds, keyBytes)
-	if err != nil {
-		return nil, err
-	}
-	return newCipher(key)
 }

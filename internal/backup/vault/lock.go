@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/internal/backup/place"
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 const (
@@ -70,13 +71,8 @@ func Acquire(ctx context.Context, p place.Place, mode Mode) (*Lock, error) {
 func wallClock() time.Time { return time.Now().UTC().Round(0) }
 
 func (l *Lock) keep(ctx context.Context) {
-	for l.Check() == nil {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(renewEvery):
-			_ = l.renew(ctx) // Check tells if too many fail
-		}
+	for l.Check() == nil && pause.For(ctx, renewEvery) {
+		_ = l.renew(ctx) // Check tells if too many fail
 	}
 }
 

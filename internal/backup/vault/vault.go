@@ -4,7 +4,6 @@ package vault
 
 import (
 	"context"
-	"crypto/aes"
 	"crypto/cipher"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ledgestore/ledge/internal/backup/place"
+	"github.com/ledgestore/ledge/internal/secret"
 )
 
 const maxPlainBytes = 64 << 20
@@ -47,7 +47,7 @@ type Vault struct {
 
 func newVault(p place.Place, keys []byte) (v *Vault, err error) {
 	v = &Vault{Place: p, nameKey: keys[keyBytes:]}
-	if v.cipher, err = newCipher(keys[:keyBytes]); err != nil {
+	if v.cipher, err = secret.NewCipher(keys[:keyBytes]); err != nil {
 		return nil, err
 	}
 	v.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(maxUploads),
@@ -88,12 +88,4 @@ func (v *Vault) Get(ctx context.Context, name string) ([]byte, error) {
 		return nil, DamageError{File: name}
 	}
 	return data, nil
-}
-
-func newCipher(key []byte) (cipher.AEAD, error) {
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
 }
