@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -15,7 +16,7 @@ const patrolInterval = 250 * time.Millisecond
 // everybody. Each core node looks only as far round the ring of ids as the next
 // live core node, so the database is asked about each lease once, not by all.
 func (n *Node) patrol(ctx context.Context) {
-	for sleep(ctx, patrolInterval) {
+	for pause.For(ctx, patrolInterval) {
 		entries := n.members.Load().entries
 		self := slices.IndexFunc(entries, func(e entry) bool { return e.id == n.id })
 		for step := 1; step < len(entries); step++ {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -40,7 +41,7 @@ func (n *Node) arrive(ctx context.Context) error {
 			return fmt.Errorf("node %s is running at %s: %s must not be a copy of its data folder", n.id, last.Address, n.cfg.DataDir)
 		case late || !held && !errors.Is(err, kvstore.ErrLeaseLost):
 			return err
-		case !sleep(ctx, patrolInterval):
+		case !pause.For(ctx, patrolInterval):
 			return ctx.Err()
 		}
 	}
@@ -74,7 +75,7 @@ func (n *Node) renew(ctx context.Context) (err error) {
 // attend keeps the node alive, and brings it back after its lease has lapsed.
 func (n *Node) attend(ctx context.Context) {
 	troubled := false
-	for pause := renewInterval; sleep(ctx, pause); {
+	for rest := renewInterval; pause.For(ctx, rest); {
 		err := n.renew(ctx)
 		switch {
 		case errors.Is(err, errForgotten):
@@ -85,8 +86,8 @@ func (n *Node) attend(ctx context.Context) {
 		case err == nil && troubled:
 			n.cfg.Log.Info("this node holds its lease again")
 		}
-		if pause, troubled = renewInterval, err != nil; troubled {
-			pause = patrolInterval
+		if rest, troubled = renewInterval, err != nil; troubled {
+			rest = patrolInterval
 		}
 	}
 }
@@ -96,14 +97,4 @@ func (n *Node) depart(ctx context.Context) error {
 		return err
 	}
 	return n.markDown(ctx, n.id, n.lease.Token)
-}
-
-// sleep reports whether ctx outlasted the pause.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
-	}
 }
