@@ -80,8 +80,23 @@ func nodeSafety(s adminapi.Status) string {
 		return "each may be needed: " + count(s.Unspread, "segment") + " still to be spread"
 	case s.CanLose < s.Parity:
 		return "each that is up may be needed, until every shard is back"
+	case !writesOutlastANode(s):
+		return "no data is lost with any one, but writes may stop: parity needs more drives or nodes"
 	}
 	return "any one can be lost"
+}
+
+// writesOutlastANode reports whether the other nodes can take a segment's parity
+// and one shard more, whichever is down. No node takes more than the parity.
+func writesOutlastANode(s adminapi.Status) bool {
+	shards, total, most := map[string]int{}, 0, 0
+	for _, d := range s.Drives {
+		if d.State == adminapi.Online && shards[d.Node] < s.Parity {
+			shards[d.Node]++
+			total, most = total+1, max(most, shards[d.Node])
+		}
+	}
+	return total-most > s.Parity
 }
 
 func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }
