@@ -69,6 +69,26 @@ func TestEveryPartNeedsTheUploadsKey(t *testing.T) {
 	})
 }
 
+func TestAnUploadsChecksumsNeedItsKey(t *testing.T) {
+	withAndWithoutScript(t, func(t *testing.T, b *bucket) {
+		mine, other := customerKey(sseHeader, "a"), customerKey(sseHeader, "b")
+		u := b.startUploadWith("k", append(mine, "x-amz-checksum-algorithm: CRC64NVME")...)
+		part := b.request("PUT", u.target()+"&partNumber=1", mine...).with(digits).do().want(200)
+		etag, sum := part.header.Get("etag"), "<ChecksumCRC64NVME>"+part.header.Get("x-amz-checksum-crc64nvme")+"<"
+
+		b.request("GET", u.target(), mine...).do().want(200, sum)
+		b.request("GET", u.target(), other...).do().wantError(400, "InvalidRequest")
+		keyless := b.request("GET", u.target()).do().want(200, "<PartNumber>1<")
+		equal(t, "a checksum is listed without the key", strings.Contains(keyless.body, sum), false)
+
+		for range 2 { // the second is a retry
+			u.completeWith(etag).wantError(400, "InvalidRequest")
+			u.completeWith(etag, other...).wantError(400, "InvalidRequest")
+			u.completeWith(etag, mine...).want(200, sum)
+		}
+	})
+}
+
 func TestBadEncryptionHeadersStoreNothing(t *testing.T) {
 	b := newBucket(t)
 	key := customerKey(sseHeader, "a")

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/net/http/httpguts"
+
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
 	"github.com/ledgestore/ledge/s3api/internal/uri"
@@ -39,7 +41,7 @@ func adoptQueryHeaders(c *call.Call) error {
 			continue
 		}
 		p.Name = strings.ToLower(p.Name)
-		if strings.ContainsFunc(p.Name, notInHeaderName) {
+		if !httpguts.ValidHeaderFieldName(p.Name) {
 			return s3err.Argument(p.Name, p.Value, "The parameter's name is not valid for a header.")
 		}
 		if err := call.CheckHeaderValue(p); err != nil {
@@ -64,8 +66,4 @@ func isSigningParam(p uri.Param) bool {
 	default:
 		return false
 	}
-}
-
-func notInHeaderName(r rune) bool {
-	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 }

@@ -33,8 +33,11 @@ func (s Sum) String() string {
 }
 
 // Type returns S3's name for how the sum was made.
-func (s Sum) Type() string {
-	if s.Parts > 0 {
+func (s Sum) Type() string { return TypeName(s.Parts > 0) }
+
+// TypeName is Type for a sum that is not at hand.
+func TypeName(composite bool) string {
+	if composite {
 		return "COMPOSITE"
 	}
 	return "FULL_OBJECT"

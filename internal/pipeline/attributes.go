@@ -16,7 +16,7 @@ import (
 const (
 	MaxMetadataBytes = 8192 // names without their prefix, and values, of x-amz-meta-*
 	MaxHeaderBytes   = 8192 // values of the standard headers, such as Content-Type
-	MaxRedirectBytes = 2048 // x-amz-website-redirect-location
+	maxRedirectBytes = 2048 // x-amz-website-redirect-location
 )
 
 const (
@@ -57,11 +57,11 @@ func attributesOf(h web.Header) (a blobstore.Attributes, err error) {
 
 func checkRedirect(location string) error {
 	starts := func(prefix string) bool { return strings.HasPrefix(location, prefix) }
-	if location == "" || len(location) <= MaxRedirectBytes && (starts("/") || starts("http://") || starts("https://")) {
+	if location == "" || len(location) <= maxRedirectBytes && (starts("/") || starts("http://") || starts("https://")) {
 		return nil
 	}
 	return fmt.Errorf("%w: %s must start with /, http:// or https://, and have at most %d bytes",
-		ErrInvalidArgument, redirectHeader, MaxRedirectBytes)
+		ErrInvalidArgument, redirectHeader, maxRedirectBytes)
 }
 
 // StoredHeader returns those fields of h that are kept with an object.
@@ -124,15 +124,15 @@ func (s *Session) objectHeader(o *blobstore.Object, customerKey []byte) web.Head
 	s.AddVersion(&h, o)
 	s.addLock(&h, o)
 	AddEncryption(&h, o.Cipher, customerKey)
-	s.AddExpiration(&h, o)
+	s.addExpiration(&h, o)
 	return h
 }
 
 func (s *Session) mayReadTags(o *blobstore.Object) bool {
 	if s.call.Version != "" {
-		return s.AllowedOn(access.GetObjectVersionTagging, o)
+		return s.allowedOn(access.GetObjectVersionTagging, o)
 	}
-	return s.AllowedOn(access.GetObjectTagging, o)
+	return s.allowedOn(access.GetObjectTagging, o)
 }
 
 func addChecksum(h *web.Header, sum checksum.Sum) {

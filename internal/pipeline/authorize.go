@@ -85,14 +85,14 @@ func (s *Session) attributesForbidden() bool {
 }
 
 // needsObject reports whether the decision must wait for a look at the object.
-// Those who read most are spared it, and Confirm still has the last word.
+// Those who read most are spared it, and confirm still has the last word.
 func (s *Session) needsObject() bool {
 	b, caller := s.Bucket, s.call.Caller
 	if b == nil {
 		return false
 	}
 	if !b.Config.Access.Policy.ReadsTags() {
-		if caller.Owns(b) || caller.Invited(b) || s.showsMissingKeys() && s.Allowed(s.action(), s.call.Key) {
+		if caller.Owns(b) || caller.Invited(b) || s.showsMissingKeys() && s.allowed(s.action(), s.call.Key) {
 			return false
 		}
 	}
@@ -101,7 +101,7 @@ func (s *Session) needsObject() bool {
 
 // authorizeOnObject tells only a caller who could list a key that it is missing.
 func (s *Session) authorizeOnObject(ctx context.Context) error {
-	if s.onDemand() && s.Allowed(s.action(), s.call.Key) {
+	if s.onDemand() && s.allowed(s.action(), s.call.Key) {
 		if err := s.demand(ctx); err != nil {
 			return err
 		}
@@ -109,12 +109,12 @@ func (s *Session) authorizeOnObject(ctx context.Context) error {
 	o, err := s.Store().StatVersion(ctx, s.Bucket, s.call.Key, s.call.Version)
 	if err == nil {
 		s.rights.object = o
-		return s.Confirm(o)
+		return s.confirm(o)
 	}
 	if Status(err) >= http.StatusInternalServerError {
 		return err
 	}
-	allowed := s.Allowed(s.action(), s.call.Key)
+	allowed := s.allowed(s.action(), s.call.Key)
 	listing := s.question(access.ListBucket, "")
 	listing.Prefix = s.call.Key
 	switch {

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/acl"
 	"github.com/ledgestore/ledge/internal/policy"
 )
 
-// Ownership returns the owner and the ACL of an object that the call writes.
-func (s *Session) Ownership() (owner string, grants acl.List) {
+// ownership returns the owner and the ACL of an object that the call writes.
+func (s *Session) ownership() (owner string, grants acl.List) {
 	if s.rights.owner != "" {
 		return s.rights.owner, s.rights.grants
 	}
@@ -31,7 +30,7 @@ func (s *Session) writer() string {
 
 // admitWrite judges the tags and works out the ACL that a write's headers ask for.
 func (s *Session) admitWrite(ctx context.Context) error {
-	if s.header().Get(taggingHeader) != "" && !s.Allowed(access.PutObjectTagging, s.call.Key) && !s.scriptIsGatekeeper() {
+	if s.header().Get(taggingHeader) != "" && !s.allowed(access.PutObjectTagging, s.call.Key) && !s.scriptIsGatekeeper() {
 		return fmt.Errorf("%w: tags need the right %s", access.ErrDenied, access.PutObjectTagging)
 	}
 	asked, err := acl.RequestOf(s.header())
@@ -53,7 +52,7 @@ func (s *Session) admitWrite(ctx context.Context) error {
 	if q := s.question(access.PutObjectACL, s.call.Key); grants != nil && q.Forbidden() {
 		return access.ErrDenied
 	}
-	if !grants.OnlyFor(owner, b.Owner) && !s.Allowed(access.PutObjectACL, s.call.Key) && !s.scriptIsGatekeeper() {
+	if !grants.OnlyFor(owner, b.Owner) && !s.allowed(access.PutObjectACL, s.call.Key) && !s.scriptIsGatekeeper() {
 		return fmt.Errorf("%w: an ACL that lets others in needs the right %s", access.ErrDenied, access.PutObjectACL)
 	}
 	s.rights.owner, s.rights.grants = owner, grants
@@ -82,18 +81,4 @@ func (s *Session) CheckACL(ctx context.Context, settings *policy.Settings, grant
 		}
 	}
 	return nil
-}
-
-// CreateBucket creates the call's bucket, owned by the caller.
-func (s *Session) CreateBucket(ctx context.Context, config blobstore.BucketConfig) (err error) {
-	s.Bucket, err = s.Store().CreateBucketWith(ctx, s.call.Bucket, s.call.Caller.User, config)
-	return err
-}
-
-// Buckets returns the buckets that are the caller's to use: all of them for root.
-func (s *Session) Buckets(ctx context.Context) ([]*blobstore.Bucket, error) {
-	all, err := s.Store().Buckets(ctx)
-	c := s.call.Caller
-	foreign := func(b *blobstore.Bucket) bool { return !c.Reaches(b.Name) || !c.Owns(b) && !c.Invited(b) }
-	return slices.DeleteFunc(slices.Clone(all), foreign), err
 }

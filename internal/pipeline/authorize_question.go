@@ -9,23 +9,23 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-// Allowed reports whether the caller may also apply action to key in this bucket.
-func (s *Session) Allowed(action access.Action, key string) bool {
+// allowed reports whether the caller may also apply action to key in this bucket.
+func (s *Session) allowed(action access.Action, key string) bool {
 	q := s.question(action, key)
 	return q.Allowed()
 }
 
-// AllowedOn is Allowed for one version of an object, whose own ACL and tags count.
-func (s *Session) AllowedOn(action access.Action, o *blobstore.Object) bool {
+// allowedOn is allowed for one version of an object, whose own ACL and tags count.
+func (s *Session) allowedOn(action access.Action, o *blobstore.Object) bool {
 	q := s.question(action, o.Key)
 	q.Object = o
 	return q.Allowed()
 }
 
-// Confirm authorizes the call again, for the very object that it is about to
+// confirm authorizes the call again, for the very object that it is about to
 // read or change, which may have been replaced since Admit.
-func (s *Session) Confirm(o *blobstore.Object) error {
-	return refusalUnless(s.AllowedOn(s.action(), o))
+func (s *Session) confirm(o *blobstore.Object) error {
+	return refusalUnless(s.allowedOn(s.action(), o))
 }
 
 // confirmChange judges a call by the tags or the lock that its body asked for.
@@ -36,12 +36,12 @@ func (s *Session) confirmChange(old, changed *blobstore.Object) error {
 	}
 	q.Object, q.Deferred = old, false
 	q.Asked = web.Header{
-		{Name: taggingHeader, Value: formatTags(changed.Tags)},
-		{Name: "x-amz-object-lock-legal-hold", Value: string(changed.LegalHold)},
+		{Name: taggingHeader, Value: FormatTags(changed.Tags)},
+		{Name: legalHoldHeader, Value: string(changed.LegalHold)},
 	}
 	if retention := changed.Retention; retention.Mode != "" {
-		q.Asked.Add("x-amz-object-lock-mode", string(retention.Mode))
-		q.Asked.Add("x-amz-object-lock-retain-until-date", retention.Until.UTC().Format(time.RFC3339))
+		q.Asked.Add(lockModeHeader, string(retention.Mode))
+		q.Asked.Add(lockUntilHeader, retention.Until.UTC().Format(time.RFC3339))
 	}
 	return refusalUnless(q.Allowed())
 }

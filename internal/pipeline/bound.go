@@ -78,7 +78,7 @@ func (b Bound) Open(ctx context.Context, key string, customerKey []byte,
 			return err
 		}
 		confirmed := func(o *blobstore.Object) (blobstore.Range, error) {
-			if err := errors.Join(s.Confirm(o), s.Store().CheckKey(o, customerKey)); err != nil {
+			if err := errors.Join(s.confirm(o), s.Store().CheckKey(o, customerKey)); err != nil {
 				return blobstore.Range{}, err
 			}
 			return choose(o)
@@ -150,12 +150,3 @@ func (b Bound) List(ctx context.Context, options blobstore.ListOptions, detailed
 	})
 	return page, objects, err
 }
-
-// Select applies a Range header to size bytes, as a GET does.
-func Select(header string, size int64) (blobstore.Range, error) {
-	selected, err := selectRange(header, size)
-	return selected.Range, err
-}
-
-// ListsETag reports whether a list as in If-Match, or "*", includes etag.
-func ListsETag(list, etag string, acceptWeak bool) bool { return listsETag(list, etag, acceptWeak) }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -63,14 +62,14 @@ func versionOf(o *blobstore.Object) version { return version{etag: o.ETag, modif
 // overrides the date beside it. It fails with ErrPrecondition or errNotModified.
 func (c Conditions) check(v version) error {
 	if c.IfMatch != "" {
-		if !listsETag(c.IfMatch, v.etag, false) && !listsETag(c.IfMatch, v.stored, false) {
+		if !web.ListsETag(c.IfMatch, v.etag, false) && !web.ListsETag(c.IfMatch, v.stored, false) {
 			return ErrPrecondition
 		}
 	} else if order, ok := v.compare(c.IfUnmodifiedSince); ok && order > 0 {
 		return ErrPrecondition
 	}
 	if c.IfNoneMatch != "" {
-		if listsETag(c.IfNoneMatch, v.etag, true) {
+		if web.ListsETag(c.IfNoneMatch, v.etag, true) {
 			return errNotModified
 		}
 	} else if order, ok := v.compare(c.IfModifiedSince); ok && order <= 0 {
@@ -94,25 +93,8 @@ func (v version) is(validator string) bool {
 	if order, ok := v.compare(validator); ok {
 		return order == 0
 	}
-	etag, weak := parseETag(validator)
+	etag, weak := web.ParseETag(validator)
 	return !weak && !v.weak && etag != "" && etag == v.etag
-}
-
-// listsETag reports whether a list of ETags, or "*", includes etag.
-func listsETag(list, etag string, acceptWeak bool) bool {
-	for item := range strings.SplitSeq(list, ",") {
-		item = strings.TrimSpace(item)
-		if tag, weak := parseETag(item); item == "*" || tag == etag && etag != "" && (acceptWeak || !weak) {
-			return true
-		}
-	}
-	return false
-}
-
-// parseETag accepts an ETag without its quotes, as S3 does.
-func parseETag(text string) (etag string, weak bool) {
-	text, weak = strings.CutPrefix(text, "W/")
-	return strings.Trim(text, `"`), weak
 }
 
 // onPut returns the conditions as the store checks them, atomically with a write.

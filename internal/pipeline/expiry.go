@@ -8,9 +8,9 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 )
 
-// AddExpiration adds x-amz-expiration if a lifecycle rule will expire o. A call
+// addExpiration adds x-amz-expiration if a lifecycle rule will expire o. A call
 // that names a version gets none, since the date holds only for the current one.
-func (s *Session) AddExpiration(h *web.Header, o *blobstore.Object) {
+func (s *Session) addExpiration(h *web.Header, o *blobstore.Object) {
 	rules := s.Bucket.Config.Lifecycle
 	if rules == nil || s.call.Version != "" {
 		return

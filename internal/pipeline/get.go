@@ -75,7 +75,7 @@ func (s *Session) getStored(ctx context.Context, read Read) (*web.Response, *blo
 		part   selection
 	}
 	choose := func(o *blobstore.Object) (_ blobstore.Range, err error) {
-		if err = s.Confirm(o); err == nil {
+		if err = s.confirm(o); err == nil {
 			err = s.Store().CheckKey(o, read.CustomerKey)
 		}
 		if err == nil {

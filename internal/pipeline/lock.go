@@ -34,6 +34,12 @@ func retentionOf(h web.Header) (blobstore.Retention, error) {
 	return blobstore.Retention{Mode: mode, Until: until.UTC().Truncate(time.Millisecond)}, nil
 }
 
+// RetainUntil spells the end of a retention. It keeps the milliseconds: a client
+// that sent back a rounded date would be shortening the retention.
+func RetainUntil(r blobstore.Retention) string {
+	return r.Until.UTC().Format("2006-01-02T15:04:05.000Z")
+}
+
 func legalHoldOf(h web.Header) (blobstore.Hold, error) {
 	hold := blobstore.Hold(h.Get(legalHoldHeader))
 	if hold != "" && hold != blobstore.HoldOn && hold != blobstore.HoldOff {
@@ -46,8 +52,8 @@ func legalHoldOf(h web.Header) (blobstore.Hold, error) {
 func (s *Session) checkLock(a blobstore.Attributes) error {
 	retained := a.Retention.Mode != ""
 	switch {
-	case retained && !s.Allowed(access.PutObjectRetention, s.call.Key),
-		a.LegalHold != "" && !s.Allowed(access.PutObjectLegalHold, s.call.Key):
+	case retained && !s.allowed(access.PutObjectRetention, s.call.Key),
+		a.LegalHold != "" && !s.allowed(access.PutObjectLegalHold, s.call.Key):
 		return access.ErrDenied
 	case retained && !a.Retention.Until.After(s.Store().Now()):
 		return fmt.Errorf("%w: %s must be in the future", ErrInvalidArgument, lockUntilHeader)
@@ -57,11 +63,11 @@ func (s *Session) checkLock(a blobstore.Attributes) error {
 
 // addLock tells a reader as much of o's lock as it may ask for.
 func (s *Session) addLock(h *web.Header, o *blobstore.Object) {
-	if r := o.Retention; r.Mode != "" && s.AllowedOn(access.GetObjectRetention, o) {
+	if r := o.Retention; r.Mode != "" && s.allowedOn(access.GetObjectRetention, o) {
 		h.Add(lockModeHeader, string(r.Mode))
-		h.Add(lockUntilHeader, r.Until.UTC().Format("2006-01-02T15:04:05.000Z"))
+		h.Add(lockUntilHeader, RetainUntil(r))
 	}
-	if o.LegalHold != "" && s.AllowedOn(access.GetObjectLegalHold, o) {
+	if o.LegalHold != "" && s.allowedOn(access.GetObjectLegalHold, o) {
 		h.Add(legalHoldHeader, string(o.LegalHold))
 	}
 }
@@ -70,5 +76,5 @@ func (s *Session) addLock(h *web.Header, o *blobstore.Object) {
 // governance mode, and may.
 func (s *Session) bypassesGovernance() bool {
 	return strings.EqualFold(s.call.Request.Header.Get(bypassHeader), "true") &&
-		s.Allowed(access.BypassGovernanceRetention, s.call.Key)
+		s.allowed(access.BypassGovernanceRetention, s.call.Key)
 }

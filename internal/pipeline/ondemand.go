@@ -34,7 +34,7 @@ func (s *Session) demand(ctx context.Context) error {
 
 // demandForConditions lets a conditional write be judged by the source's object.
 func (s *Session) demandForConditions(ctx context.Context) error {
-	if s.call.Action != access.PutObject || !s.onDemand() || ConditionsOf(s.header()).onPut() == nil || !s.Allowed(access.PutObject, s.call.Key) {
+	if s.call.Action != access.PutObject || !s.onDemand() || ConditionsOf(s.header()).onPut() == nil || !s.allowed(access.PutObject, s.call.Key) {
 		return nil
 	}
 	return s.demand(ctx)

@@ -57,7 +57,7 @@ func (s *Session) putOptions(w Write) (blobstore.PutOptions, error) {
 			return o, access.ErrDenied
 		}
 	}
-	o.Owner, o.ACL = s.Ownership()
+	o.Owner, o.ACL = s.ownership()
 	return o, s.checkLock(w.Attributes)
 }
 
@@ -75,6 +75,6 @@ func (s *Session) AddWritten(h *web.Header, o *blobstore.Object, customerKey []b
 	}
 	AddEncryption(h, o.Cipher, customerKey)
 	if !h.Has("x-amz-expiration") {
-		s.AddExpiration(h, o)
+		s.addExpiration(h, o)
 	}
 }

@@ -60,6 +60,12 @@ func selectRange(header string, size int64) (selection, error) {
 	return selection{Range: blobstore.Range{Offset: first, Length: last - first + 1}, partial: true}, nil
 }
 
+// Select applies a Range header to size bytes, as a GET does.
+func Select(header string, size int64) (blobstore.Range, error) {
+	selected, err := selectRange(header, size)
+	return selected.Range, err
+}
+
 // SelectRange applies a Range header to size bytes that are no object's. It
 // returns the part and its Content-Range, which is "" if the header is to be ignored.
 func SelectRange(header string, size int64) (_ blobstore.Range, contentRange string, _ error) {

@@ -151,7 +151,7 @@ func (x *exchange) mainSource(sources []*blobstore.Object) *blobstore.Object {
 // describesOldBytes spares only an ETag that the script chose itself.
 func describesOldBytes(f web.Field, sources []*blobstore.Object) bool {
 	if f.Name == "etag" {
-		etag, _ := parseETag(f.Value)
+		etag, _ := web.ParseETag(f.Value)
 		return slices.ContainsFunc(sources, func(o *blobstore.Object) bool { return o.ETag == etag })
 	}
 	return f.Name == "content-md5" || f.Name == "content-range" || strings.HasPrefix(f.Name, "x-amz-checksum-")
@@ -159,7 +159,7 @@ func describesOldBytes(f web.Field, sources []*blobstore.Object) bool {
 
 // versionIn returns the version that an answer's headers claim. source may be nil.
 func versionIn(header web.Header, source *blobstore.Object) (v version) {
-	v.etag, v.weak = parseETag(header.Get("etag"))
+	v.etag, v.weak = web.ParseETag(header.Get("etag"))
 	v.modified, _ = http.ParseTime(header.Get("last-modified")) // zero if malformed
 	if source != nil {
 		v.stored = source.ETag

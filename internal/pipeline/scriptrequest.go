@@ -32,7 +32,7 @@ func scriptRequest(c Call, method string) *web.Request {
 func describeBody(r *web.Request, attributes blobstore.Attributes) {
 	r.Header = append(r.Header, attributes.Header...)
 	if len(attributes.Tags) > 0 {
-		r.Header.Add(taggingHeader, formatTags(attributes.Tags))
+		r.Header.Add(taggingHeader, FormatTags(attributes.Tags))
 	}
 	if r.Length != web.UnknownLength {
 		r.Header.Add("content-length", strconv.FormatInt(r.Length, 10))

@@ -80,7 +80,7 @@ func (x *exchange) runForObject(ctx context.Context) (*blobstore.Object, error) 
 	if stored := x.fetched().stored; stored != nil {
 		return stored, nil
 	}
-	etag, _ := parseETag(answer.Header.Get("etag"))
+	etag, _ := web.ParseETag(answer.Header.Get("etag"))
 	return &blobstore.Object{Key: x.key, Size: x.request.Length, ETag: etag, Modified: time.Now()}, nil
 }
 

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ledgestore/ledge/blobstore"
@@ -27,6 +28,15 @@ func (s *Session) Unlock(upload *blobstore.Upload, customerKey []byte) (*blobsto
 		return nil, err
 	}
 	return s.Store().Unlock(upload, customerKey)
+}
+
+// UnlockAssembly is Unlock for a completion, which may be the retry of one that is done.
+func (s *Session) UnlockAssembly(assembly *blobstore.Assembly, customerKey []byte) (err error) {
+	if assembly.Done {
+		return cmp.Or(s.checkChannel(customerKey), s.Store().CheckKey(assembly.Object, customerKey))
+	}
+	assembly.Upload, err = s.Unlock(assembly.Upload, customerKey)
+	return err
 }
 
 // PutPart stores one part of an upload.

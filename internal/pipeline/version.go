@@ -24,7 +24,7 @@ func (s *Session) Stat(ctx context.Context) (*blobstore.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o, s.Confirm(o)
+	return o, s.confirm(o)
 }
 
 // Amend changes the attributes of the version that the call names, and returns
@@ -35,7 +35,7 @@ func (s *Session) Amend(ctx context.Context, edit func(*blobstore.Object) error)
 	}
 	options := blobstore.AmendOptions{Version: s.call.Version, BypassGovernance: s.bypassesGovernance()}
 	return s.Store().Amend(ctx, s.Bucket, s.call.Key, options, func(old *blobstore.Object) (blobstore.Attributes, error) {
-		if err := s.Confirm(old); err != nil {
+		if err := s.confirm(old); err != nil {
 			return blobstore.Attributes{}, err
 		}
 		o := *old

@@ -6,6 +6,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/pipeline"
+	"github.com/ledgestore/ledge/internal/web"
 )
 
 // check fails with pipeline.ErrPrecondition unless c holds for o. Either may be nil.
@@ -25,7 +26,7 @@ func holds(c *wire.R2Condition, o *blobstore.Object) bool {
 	unchanged, changed := true, true
 	switch {
 	case c.Matches != nil:
-		unchanged = pipeline.ListsETag(*c.Matches, o.ETag, false)
+		unchanged = web.ListsETag(*c.Matches, o.ETag, false)
 	case c.Before != nil && c.WholeSeconds:
 		unchanged = uploaded/1000 <= *c.Before/1000
 	case c.Before != nil:
@@ -33,7 +34,7 @@ func holds(c *wire.R2Condition, o *blobstore.Object) bool {
 	}
 	switch {
 	case c.DoesNotMatch != nil:
-		changed = !pipeline.ListsETag(*c.DoesNotMatch, o.ETag, true)
+		changed = !web.ListsETag(*c.DoesNotMatch, o.ETag, true)
 	case c.After != nil && c.WholeSeconds:
 		changed = uploaded/1000 > *c.After/1000
 	case c.After != nil:

@@ -67,28 +67,16 @@ func PutWebsite(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := setWebsite(ctx, c, site); err != nil {
-		return nil, err
-	}
-	return call.OK(), nil
+	return c.Configure(ctx, call.OK(), func(config *blobstore.BucketConfig) {
+		// S3's document has no place for this setting, so it cannot mean to clear it.
+		site.SinglePage = config.Website != nil && config.Website.SinglePage
+		config.Website = site
+	})
 }
 
 // DeleteWebsite serves DeleteBucketWebsite.
 func DeleteWebsite(ctx context.Context, c *call.Call) (*web.Response, error) {
-	if err := setWebsite(ctx, c, nil); err != nil {
-		return nil, err
-	}
-	return call.NoContent(), nil
-}
-
-func setWebsite(ctx context.Context, c *call.Call, site *website.Config) error {
-	return c.Session.Store().Configure(ctx, c.Session.Bucket, func(config *blobstore.BucketConfig) error {
-		if site != nil { // S3's document has no place for this setting, so it cannot mean to clear it
-			site.SinglePage = config.Website != nil && config.Website.SinglePage
-		}
-		config.Website = site
-		return nil
-	})
+	return c.Configure(ctx, call.NoContent(), func(config *blobstore.BucketConfig) { config.Website = nil })
 }
 
 // GetWebsite serves GetBucketWebsite.

@@ -7,7 +7,8 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/access"
@@ -102,7 +103,7 @@ func CheckKey(key string) error {
 
 // CheckHeaderValue refuses a query parameter whose value no header can carry.
 func CheckHeaderValue(p uri.Param) error {
-	if strings.ContainsFunc(p.Value, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+	if !httpguts.ValidHeaderFieldValue(p.Value) {
 		return s3err.Argument(p.Name, p.Value, "A header's value cannot hold a control character.")
 	}
 	return nil

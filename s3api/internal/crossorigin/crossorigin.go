@@ -46,10 +46,7 @@ func Put(ctx context.Context, c *call.Call) (*web.Response, error) {
 	} else if err != nil {
 		return nil, s3err.New(s3err.InvalidRequest, "%v", err)
 	}
-	if err := setRules(ctx, c, rules); err != nil {
-		return nil, err
-	}
-	return call.OK(), nil
+	return c.Configure(ctx, call.OK(), func(config *blobstore.BucketConfig) { config.CORS = rules })
 }
 
 // trimmed removes the indentation that an editor may have put around values.
@@ -62,17 +59,7 @@ func trimmed(values []string) []string {
 
 // Delete serves DeleteBucketCors.
 func Delete(ctx context.Context, c *call.Call) (*web.Response, error) {
-	if err := setRules(ctx, c, nil); err != nil {
-		return nil, err
-	}
-	return call.NoContent(), nil
-}
-
-func setRules(ctx context.Context, c *call.Call, rules []cors.Rule) error {
-	return c.Session.Store().Configure(ctx, c.Session.Bucket, func(config *blobstore.BucketConfig) error {
-		config.CORS = rules
-		return nil
-	})
+	return c.Configure(ctx, call.NoContent(), func(config *blobstore.BucketConfig) { config.CORS = nil })
 }
 
 // Get serves GetBucketCors.

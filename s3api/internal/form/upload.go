@@ -2,13 +2,14 @@ package form
 
 import (
 	"io"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
@@ -83,14 +84,10 @@ func hasAnyPrefix(s string, prefixes ...string) bool {
 
 func tagsAsHeader(text string) (string, error) {
 	var document struct {
-		Tags []struct{ Key, Value string } `xml:"TagSet>Tag"`
+		Tags []blobstore.Tag `xml:"TagSet>Tag"`
 	}
 	if err := xmlio.Decode([]byte(text), "Tagging", &document); err != nil {
 		return "", s3err.New(s3err.MalformedXML, "The field tagging is not valid: %v.", err)
 	}
-	pairs := make([]string, len(document.Tags))
-	for i, tag := range document.Tags {
-		pairs[i] = url.QueryEscape(tag.Key) + "=" + url.QueryEscape(tag.Value)
-	}
-	return strings.Join(pairs, "&"), nil
+	return pipeline.FormatTags(document.Tags), nil
 }

@@ -71,14 +71,7 @@ func PutConfig(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = c.Session.Store().Configure(ctx, c.Session.Bucket, func(config *blobstore.BucketConfig) error {
-		config.Lock = lock
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return call.OK(), nil
+	return c.Configure(ctx, call.OK(), func(config *blobstore.BucketConfig) { config.Lock = lock })
 }
 
 // GetConfig serves GetObjectLockConfiguration.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
@@ -14,10 +15,6 @@ import (
 const (
 	retentionRoot = "Retention"
 	holdRoot      = "LegalHold"
-
-	// untilLayout keeps the milliseconds: a client that sent back a rounded
-	// date would be shortening the retention.
-	untilLayout = "2006-01-02T15:04:05.000Z"
 )
 
 // GetRetention serves GetObjectRetention.
@@ -31,7 +28,7 @@ func GetRetention(ctx context.Context, c *call.Call) (*web.Response, error) {
 	}
 	w := xmlio.NewWriter(retentionRoot)
 	w.Text("Mode", string(o.Retention.Mode))
-	w.Text("RetainUntilDate", o.Retention.Until.UTC().Format(untilLayout))
+	w.Text("RetainUntilDate", pipeline.RetainUntil(o.Retention))
 	return w.Response(), nil
 }
 

@@ -30,14 +30,14 @@ func Complete(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	// As on AWS, the key may be left out unless the answer holds a checksum.
+	if key != nil || assembly.Object.Checksum.Algorithm != checksum.None {
+		if err := c.Session.UnlockAssembly(assembly, key); err != nil {
+			return nil, err
+		}
+	}
 	// A retry is not checked again: a script may have changed what was stored.
 	if !assembly.Done {
-		// As on AWS, the key may be left out unless the answer holds a checksum.
-		if key != nil || assembly.Upload.Algorithm != checksum.None {
-			if assembly.Upload, err = c.Session.Unlock(assembly.Upload, key); err != nil {
-				return nil, err
-			}
-		}
 		if err := expected.check(assembly.Object); err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
+	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
@@ -67,7 +68,8 @@ func CopyPart(ctx context.Context, c *call.Call) (*web.Response, error) {
 	return response, nil
 }
 
-// ListParts serves ListParts.
+// ListParts serves ListParts. The checksums of parts under a customer's key tell
+// of their bytes, so they are left out unless the request has that key.
 func ListParts(ctx context.Context, c *call.Call) (*web.Response, error) {
 	limit, err := c.Count("max-parts", call.MaxPage)
 	if err != nil {
@@ -78,7 +80,14 @@ func ListParts(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
+	key, err := pipeline.CustomerKeyOf(c.Header)
+	if err != nil {
+		return nil, err
+	}
 	upload, err := findUpload(ctx, c)
+	if err == nil && key != nil {
+		upload, err = c.Session.Unlock(upload, key)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +113,9 @@ func ListParts(ctx context.Context, c *call.Call) (*web.Response, error) {
 		w.Time("LastModified", part.Modified)
 		w.Quoted("ETag", part.ETag)
 		w.Int("Size", part.Size)
-		w.Checksum(part.Checksum)
+		if key != nil || upload.Encryption.Cipher != blobstore.CustomerKey {
+			w.Checksum(part.Checksum)
+		}
 		w.Close("Part")
 		after = part.Number
 	}

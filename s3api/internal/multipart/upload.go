@@ -47,7 +47,7 @@ func Create(ctx context.Context, c *call.Call) (*web.Response, error) {
 	c.Session.AddAbortDate(&response.Header, upload)
 	if upload.Algorithm != checksum.None {
 		response.Header.Add(algorithmHeader, upload.Algorithm.String())
-		response.Header.Add(typeHeader, xmlio.ChecksumType(!upload.FullObject))
+		response.Header.Add(typeHeader, checksum.TypeName(!upload.FullObject))
 	}
 	return response, nil
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/ledgestore/ledge/internal/pipeline"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
-	"github.com/ledgestore/ledge/s3api/internal/s3err"
-	"github.com/ledgestore/ledge/s3api/internal/xmlio"
 )
 
 // GetTags serves GetObjectTagging, in the order of the tags' keys.
@@ -20,37 +18,21 @@ func GetTags(ctx context.Context, c *call.Call) (*web.Response, error) {
 		return nil, err
 	}
 	byKey := func(a, b blobstore.Tag) int { return strings.Compare(a.Key, b.Key) }
-	w := xmlio.NewWriter("Tagging")
-	w.Open("TagSet")
-	for _, tag := range slices.SortedFunc(slices.Values(object.Tags), byKey) {
-		w.Open("Tag")
-		w.Text("Key", tag.Key)
-		w.Text("Value", tag.Value)
-		w.Close("Tag")
-	}
-	w.Close("TagSet")
-	response := w.Response()
+	response := call.Tags(slices.SortedFunc(slices.Values(object.Tags), byKey))
 	c.Session.AddVersion(&response.Header, object)
 	return response, nil
 }
 
 // PutTags serves PutObjectTagging.
 func PutTags(ctx context.Context, c *call.Call) (*web.Response, error) {
-	var document struct {
-		TagSet *struct {
-			Tags []blobstore.Tag `xml:"Tag"`
-		}
-	}
-	if err := c.ReadXML("Tagging", call.MaxSettingsBytes, &document); err != nil {
+	tags, err := c.ReadTags(call.MaxSettingsBytes)
+	if err != nil {
 		return nil, err
 	}
-	if document.TagSet == nil {
-		return nil, s3err.New(s3err.MalformedXML, "Tagging needs a TagSet.")
-	}
-	if err := pipeline.CheckTags(document.TagSet.Tags); err != nil {
+	if err := pipeline.CheckTags(tags); err != nil {
 		return nil, err
 	}
-	return setTags(ctx, c, document.TagSet.Tags, call.OK())
+	return setTags(ctx, c, tags, call.OK())
 }
 
 // DeleteTags serves DeleteObjectTagging.

@@ -37,7 +37,6 @@ const (
 	InvalidRange                                   Code = "InvalidRange"
 	InvalidRequest                                 Code = "InvalidRequest"
 	InvalidRetentionPeriod                         Code = "InvalidRetentionPeriod"
-	InvalidStorageClass                            Code = "InvalidStorageClass"
 	InvalidTag                                     Code = "InvalidTag"
 	InvalidURI                                     Code = "InvalidURI"
 	KeyTooLongError                                Code = "KeyTooLongError"
@@ -68,6 +67,7 @@ const (
 	OwnershipControlsNotFoundError                 Code = "OwnershipControlsNotFoundError"
 	PreconditionFailed                             Code = "PreconditionFailed"
 	QuotaExceeded                                  Code = "QuotaExceeded"
+	ReplicationConfigurationNotFoundError          Code = "ReplicationConfigurationNotFoundError"
 	RequestTimeTooSkewed                           Code = "RequestTimeTooSkewed"
 	RequestTimeout                                 Code = "RequestTimeout"
 	ServerSideEncryptionConfigurationNotFoundError Code = "ServerSideEncryptionConfigurationNotFoundError"
@@ -88,7 +88,7 @@ func (c Code) status() int {
 	case AccessDenied, AccessForbidden, InvalidAccessKeyID, QuotaExceeded, RequestTimeTooSkewed, SignatureDoesNotMatch:
 		return http.StatusForbidden
 	case NoSuchBucket, NoSuchBucketPolicy, NoSuchCORSConfiguration, NoSuchKey,
-		NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError,
+		NoSuchUpload, NoSuchWebsiteConfiguration, ObjectLockConfigurationNotFoundError, ReplicationConfigurationNotFoundError,
 		NoSuchVersion, NoSuchLifecycleConfiguration, NoSuchTagSet, NoSuchObjectLockConfiguration,
 		NoSuchPublicAccessBlockConfiguration, OwnershipControlsNotFoundError, ServerSideEncryptionConfigurationNotFoundError:
 		return http.StatusNotFound

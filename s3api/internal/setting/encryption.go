@@ -55,10 +55,10 @@ func PutEncryption(ctx context.Context, c *call.Call) (*web.Response, error) {
 	case rule.Default.KMSMasterKeyID != "":
 		return nil, s3err.Argument("KMSMasterKeyID", rule.Default.KMSMasterKeyID, "A KMS key does not go with AES256.")
 	}
-	return apply(ctx, c, call.OK(), func(config *blobstore.BucketConfig) { config.Encrypt = true })
+	return c.Configure(ctx, call.OK(), func(config *blobstore.BucketConfig) { config.Encrypt = true })
 }
 
 // DeleteEncryption serves DeleteBucketEncryption. What is encrypted stays so.
 func DeleteEncryption(ctx context.Context, c *call.Call) (*web.Response, error) {
-	return apply(ctx, c, call.NoContent(), func(config *blobstore.BucketConfig) { config.Encrypt = false })
+	return c.Configure(ctx, call.NoContent(), func(config *blobstore.BucketConfig) { config.Encrypt = false })
 }

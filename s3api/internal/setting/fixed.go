@@ -2,7 +2,6 @@ package setting
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
@@ -53,6 +52,5 @@ func GetLogging(context.Context, *call.Call) (*web.Response, error) {
 
 // GetReplication serves GetBucketReplication.
 func GetReplication(_ context.Context, c *call.Call) (*web.Response, error) {
-	none := s3err.Error{Status: http.StatusNotFound, Code: "ReplicationConfigurationNotFoundError", Message: "The bucket is not replicated."}
-	return nil, none.With("BucketName", c.Bucket)
+	return nil, s3err.New(s3err.ReplicationConfigurationNotFoundError, "The bucket is not replicated.").With("BucketName", c.Bucket)
 }

@@ -35,14 +35,14 @@ func PutLifecycle(ctx context.Context, c *call.Call) (*web.Response, error) {
 		return nil, err
 	}
 	answer := call.OK(web.Field{Name: minimumHeader, Value: cmp.Or(minimum, defaultMinimum)})
-	return apply(ctx, c, answer, func(config *blobstore.BucketConfig) {
+	return c.Configure(ctx, answer, func(config *blobstore.BucketConfig) {
 		config.Lifecycle = &lifecycle.Config{Rules: rules, TransitionMinimum: minimum}
 	})
 }
 
 // DeleteLifecycle serves DeleteBucketLifecycle.
 func DeleteLifecycle(ctx context.Context, c *call.Call) (*web.Response, error) {
-	return apply(ctx, c, call.NoContent(), func(config *blobstore.BucketConfig) { config.Lifecycle = nil })
+	return c.Configure(ctx, call.NoContent(), func(config *blobstore.BucketConfig) { config.Lifecycle = nil })
 }
 
 // GetLifecycle serves GetBucketLifecycleConfiguration.
@@ -82,7 +82,7 @@ func writeFilter(w *xmlio.Writer, f lifecycle.Filter) {
 		w.Text("Prefix", f.Prefix)
 	}
 	for _, tag := range f.Tags {
-		writeTag(w, blobstore.Tag(tag))
+		w.Tag(tag.Key, tag.Value)
 	}
 	if f.Above != nil {
 		w.Int("ObjectSizeGreaterThan", *f.Above)

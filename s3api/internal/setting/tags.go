@@ -10,11 +10,9 @@ import (
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/s3api/internal/call"
 	"github.com/ledgestore/ledge/s3api/internal/s3err"
-	"github.com/ledgestore/ledge/s3api/internal/xmlio"
 )
 
 const (
-	tagsRoot      = "Tagging"
 	maxBucketTags = 50
 	maxTagsBytes  = 256 << 10 // the longest tags, with every character escaped
 )
@@ -25,38 +23,19 @@ func GetTags(_ context.Context, c *call.Call) (*web.Response, error) {
 	if len(tags) == 0 {
 		return nil, s3err.New(s3err.NoSuchTagSet, "The TagSet does not exist").With("BucketName", c.Bucket)
 	}
-	w := xmlio.NewWriter(tagsRoot)
-	w.Open("TagSet")
-	for _, tag := range tags {
-		writeTag(w, tag)
-	}
-	w.Close("TagSet")
-	return w.Response(), nil
-}
-
-func writeTag(w *xmlio.Writer, tag blobstore.Tag) {
-	w.Open("Tag")
-	w.Text("Key", tag.Key)
-	w.Text("Value", tag.Value)
-	w.Close("Tag")
+	return call.Tags(tags), nil
 }
 
 // PutTags serves PutBucketTagging.
 func PutTags(ctx context.Context, c *call.Call) (*web.Response, error) {
-	var document struct {
-		TagSet *struct{ Tag []blobstore.Tag }
-	}
-	if err := c.ReadXML(tagsRoot, maxTagsBytes, &document); err != nil {
+	tags, err := c.ReadTags(maxTagsBytes)
+	if err != nil {
 		return nil, err
 	}
-	if document.TagSet == nil {
-		return nil, s3err.New(s3err.MalformedXML, "Tagging needs a TagSet.")
-	}
-	tags := document.TagSet.Tag
 	if err := CheckBucketTags(tags); err != nil {
 		return nil, err
 	}
-	return apply(ctx, c, call.NoContent(), func(config *blobstore.BucketConfig) { config.Tags = tags })
+	return c.Configure(ctx, call.NoContent(), func(config *blobstore.BucketConfig) { config.Tags = tags })
 }
 
 // CheckBucketTags refuses tags that a bucket cannot have.
@@ -79,5 +58,5 @@ func CheckBucketTags(tags []blobstore.Tag) error {
 
 // DeleteTags serves DeleteBucketTagging.
 func DeleteTags(ctx context.Context, c *call.Call) (*web.Response, error) {
-	return apply(ctx, c, call.NoContent(), func(config *blobstore.BucketConfig) { config.Tags = nil })
+	return c.Configure(ctx, call.NoContent(), func(config *blobstore.BucketConfig) { config.Tags = nil })
 }

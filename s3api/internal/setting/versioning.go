@@ -38,5 +38,5 @@ func PutVersioning(ctx context.Context, c *call.Call) (*web.Response, error) {
 	case status != blobstore.VersioningEnabled && status != blobstore.VersioningSuspended:
 		return nil, s3err.New(s3err.MalformedXML, "Status must be Enabled or Suspended.")
 	}
-	return apply(ctx, c, call.OK(), func(config *blobstore.BucketConfig) { config.Versioning = document.Status })
+	return c.Configure(ctx, call.OK(), func(config *blobstore.BucketConfig) { config.Versioning = document.Status })
 }

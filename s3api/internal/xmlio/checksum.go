@@ -21,14 +21,6 @@ func (w *Writer) ObjectChecksum(sum checksum.Sum) {
 func (w *Writer) ChecksumKind(algorithm checksum.Algorithm, composite bool) {
 	if algorithm != checksum.None {
 		w.Text("ChecksumAlgorithm", algorithm.String())
-		w.Text("ChecksumType", ChecksumType(composite))
+		w.Text("ChecksumType", checksum.TypeName(composite))
 	}
-}
-
-// ChecksumType returns S3's name for how a checksum is made.
-func ChecksumType(composite bool) string {
-	if composite {
-		return "COMPOSITE"
-	}
-	return "FULL_OBJECT"
 }

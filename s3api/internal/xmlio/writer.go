@@ -109,6 +109,14 @@ func (w *Writer) User(name, user string) {
 	w.Close(name)
 }
 
+// Tag writes a label of a bucket or an object.
+func (w *Writer) Tag(key, value string) {
+	w.Open("Tag")
+	w.Text("Key", key)
+	w.Text("Value", value)
+	w.Close("Tag")
+}
+
 // Response ends the document and returns it with status 200.
 func (w *Writer) Response() *web.Response {
 	w.Close(w.root)
