@@ -69,6 +69,21 @@ func TestTagsThatACopyIgnoresMeetNoCondition(t *testing.T) {
 	copyAs("REPLACE").want(200)
 }
 
+func TestAllowOfOneVersionHoldsInABatch(t *testing.T) {
+	withAndWithoutScript(t, func(_ *testing.T, b *bucket) {
+		b.switchVersioning("Enabled")
+		allowed, kept := b.writeVersion("k", "old"), b.writeVersion("k", "new")
+		b.setPolicy(allowAnyone + `"Action": "s3:DeleteObjectVersion", "Resource": "ARN/*",
+			"Condition": {"StringEquals": {"s3:VersionId": "` + allowed + `"}}`)
+		entry := func(id string) string { return "<Key>k</Key><VersionId>" + id + "</VersionId>" }
+		batch := "<Delete><Object>" + entry(allowed) + "</Object><Object>" + entry(kept) + "</Object><Object><Key>k</Key></Object></Delete>"
+		newUser(b.t, adminapi.KeySpec{}).do(b.request("POST", "?delete").with(batch)).
+			want(200, "<Deleted>"+entry(allowed), "<Error>"+entry(kept)+"<Code>AccessDenied", "<Error><Key>k</Key><Code>AccessDenied")
+		b.request("GET", "/k?versionId="+allowed).do().want(404)
+		b.request("GET", "/k").do().want(200, "new")
+	})
+}
+
 func TestDenyOfAttributesHolds(t *testing.T) {
 	b := newBucket(t)
 	b.put("k", digits)

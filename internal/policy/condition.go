@@ -23,7 +23,7 @@ type condition struct {
 
 // holds evaluates the condition for a statement with the given effect.
 func (c *condition) holds(r *Request, effect Effect) bool {
-	if c.asked && r.Deferred {
+	if c.asked && r.Deferred || c.perObject && r.Scope == SomeObject { // another step is judged by it
 		return effect == Allow
 	}
 	values := c.values(r)

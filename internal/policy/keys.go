@@ -16,6 +16,7 @@ type key struct {
 	values      fact
 	namesCaller bool // a fixed value of it makes a statement not public
 	readsTags   bool
+	perObject   bool // it can differ between the objects of one batch
 	asked       bool // it comes from Request.Asked
 }
 
@@ -24,14 +25,14 @@ func parseKey(text string) (key, error) {
 	name, tag, hasTag := strings.Cut(text, "/")
 	switch name = strings.ToLower(name); {
 	case hasTag && name == "s3:existingobjecttag":
-		return key{values: existingTag(tag), readsTags: true}, nil
+		return key{values: existingTag(tag), readsTags: true, perObject: true}, nil
 	case hasTag && name == "s3:requestobjecttag":
 		return key{values: func(r *Request) []string { return param(r.Asked.Get(taggingHeader), tag) }, asked: true}, nil
 	case hasTag:
 	case callerFact(name) != nil:
 		return key{values: callerFact(name), namesCaller: name != "aws:principaltype"}, nil
 	case requestFact(name) != nil:
-		return key{values: requestFact(name)}, nil
+		return key{values: requestFact(name), perObject: name == "s3:versionid"}, nil
 	case askedFact(name) != nil:
 		return key{values: askedFact(name), asked: true}, nil
 	}
