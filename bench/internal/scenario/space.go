@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 const (
@@ -49,9 +51,7 @@ func (r *run) space(ctx context.Context) error {
 func (r *run) settle(ctx context.Context, stage string) error {
 	var last footprint
 	for changed := time.Now(); time.Since(changed) < quietTime; {
-		select {
-		case <-time.After(quietTime / 16):
-		case <-ctx.Done():
+		if !pause.For(ctx, quietTime/16) {
 			return ctx.Err()
 		}
 		now, err := weigh(r.server.Data())

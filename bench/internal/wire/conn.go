@@ -21,8 +21,8 @@ const (
 	maxRefusalBytes = 512       // of an error response that is quoted
 )
 
-// ErrWrongBody means that a server answered with other bytes than were stored.
-var ErrWrongBody = errors.New("the response differs from what was stored")
+// errWrongBody means that a server answered with other bytes than were stored.
+var errWrongBody = errors.New("the response differs from what was stored")
 
 // Conn is one keep-alive connection. It is not safe for concurrent use, except
 // that Close interrupts Do.
@@ -90,7 +90,7 @@ func (c *Conn) exchange(r *Request) error {
 		}
 	}
 	if r.want != nil && !r.want.admits(got) {
-		return fmt.Errorf("%w (%d bytes read, %d stored)", ErrWrongBody, got.size, r.want.size)
+		return fmt.Errorf("%w (%d bytes read, %d stored)", errWrongBody, got.size, r.want.size)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/bench/internal/target"
-	"github.com/ledgestore/ledge/bench/internal/wire"
 )
 
 const cleanUpTimeout = 10 * time.Minute
@@ -27,7 +26,7 @@ func Compare(ctx context.Context, o Options, names []string, entries []Entry) (r
 	for _, e := range entries {
 		on := e.Target
 		t := &trial{Workload: e.Workload, Options: o, target: on, objects: series}
-		t.signer = wire.NewSigner(on.URL.String(), on.Region, on.Credentials)
+		t.signer = signerFor(&on)
 		if t.bucket, err = on.NewBucket(ctx); err != nil {
 			return nil, t.failed(err)
 		}

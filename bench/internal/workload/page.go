@@ -38,7 +38,7 @@ func (s *Stock) CheckPage(ctx context.Context, page Page, numbers []int) error {
 // TimePage returns the median time of a page in one short round over one connection.
 func (s *Stock) TimePage(ctx context.Context, page Page) (time.Duration, error) {
 	query := url.Values{"list-type": {"2"}, "start-after": {page.After}, "delimiter": {page.Delimiter}}
-	request, err := wire.NewSigner(s.on.URL.String(), s.on.Region, s.on.Credentials).List(ctx, s.bucket.Path("")+"?"+query.Encode())
+	request, err := signerFor(s.on).List(ctx, s.bucket.Path("")+"?"+query.Encode())
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 
+	"github.com/ledgestore/ledge/bench/internal/target"
 	"github.com/ledgestore/ledge/bench/internal/wire"
 )
 
@@ -46,6 +47,10 @@ func planDeletes(ctx context.Context, t *trial) (plan, error) {
 	}
 	requests, err := signEach(stored.Requests, func(i int) (wire.Request, error) { return t.signer.Delete(ctx, t.path(first+i)) })
 	return plan{requests: requests, check: func(i int) (wire.Request, error) { return t.signer.Absent(ctx, t.path(first+i)) }}, err
+}
+
+func signerFor(t *target.Target) *wire.Signer {
+	return wire.NewSigner(t.URL.String(), t.Region, t.Credentials)
 }
 
 func signEach(count int, sign func(i int) (wire.Request, error)) ([]wire.Request, error) {

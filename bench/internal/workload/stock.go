@@ -59,7 +59,7 @@ func (s *Stock) Delete(ctx context.Context, numbers []int) error {
 }
 
 func (s *Stock) each(ctx context.Context, numbers []int, sign func(*wire.Signer, string, []byte) (wire.Request, error)) error {
-	signer := wire.NewSigner(s.on.URL.String(), s.on.Region, s.on.Credentials)
+	signer := signerFor(s.on)
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range s.connections {

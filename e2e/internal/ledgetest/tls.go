@@ -33,7 +33,7 @@ func (s *Server) useTLS() {
 	keyDER, err := x509.MarshalPKCS8PrivateKey(key)
 	Must(s.t, err)
 
-	certPath, keyPath := filepath.Join(s.home, "cert.pem"), filepath.Join(s.home, "key.pem")
+	certPath, keyPath := s.tlsFiles()
 	certPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER})
 	Must(s.t, os.WriteFile(certPath, certPEM, 0o600))
 	Must(s.t, os.WriteFile(keyPath, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}), 0o600))
@@ -42,4 +42,16 @@ func (s *Server) useTLS() {
 	s.roots.AppendCertsFromPEM(certPEM)
 	s.flags = append(s.flags, "--tls-cert", certPath, "--tls-key", keyPath)
 	s.env = append(s.env, "AWS_CA_BUNDLE="+certPath, "CURL_CA_BUNDLE="+certPath)
+}
+
+func (s *Server) tlsFiles() (cert, key string) {
+	return filepath.Join(s.home, "cert.pem"), filepath.Join(s.home, "key.pem")
+}
+
+// TrustItself is a step for New over https. It has the server's scripts trust
+// its certificate, which is in the files returned, so that a peer can use it too.
+func (s *Server) TrustItself() (cert, key string) {
+	cert, key = s.tlsFiles()
+	s.env = append(s.env, "SSL_CERT_FILE="+cert)
+	return cert, key
 }
