@@ -19,23 +19,41 @@ import (
 
 func TestMain(m *testing.M) {
 	functions.RunnerMain()
-	flag.Bool("update", false, "write the archive of the current format anew")
+	flag.Bool("update", false, "write the samples of the current format anew")
 	os.Exit(m.Run())
 }
 
-func archivePath() string { return fmt.Sprintf("testdata/format%d.tar.gz", drive.Format) }
+func updating() bool { return flag.Lookup("update").Value.String() == "true" }
+
+func samplePath(name string) string { return fmt.Sprintf("testdata/%s%d.tar.gz", name, drive.Format) }
+
+func saveSample(t *testing.T, name string, archive []byte) {
+	check(t, os.WriteFile(samplePath(name), archive, 0o600))
+}
+
+func sample(t *testing.T, name string) fstest.MapFS {
+	archive, err := os.ReadFile(samplePath(name))
+	check(t, err)
+	return unpack(t, archive)
+}
+
+// extract returns a new folder that holds files.
+func extract(t *testing.T, files fstest.MapFS) string {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, files))
+	return dir
+}
 
 // The committed store shows that old bytes can still be read, and the one that
 // is written now, that the page still describes what ledge writes.
 func TestFormat(t *testing.T) {
+	t.Parallel()
 	fresh := writeStore(t)
-	if flag.Lookup("update").Value.String() == "true" {
-		check(t, os.WriteFile(archivePath(), fresh, 0o600))
+	if updating() {
+		saveSample(t, "format", fresh)
 	}
-	committed, err := os.ReadFile(archivePath())
-	check(t, err)
-	t.Run("ledge opens the committed store", func(t *testing.T) { testLedge(t, unpack(t, committed)) })
-	t.Run("the page recovers the committed store", func(t *testing.T) { testPage(t, unpack(t, committed)) })
+	t.Run("ledge opens the committed store", func(t *testing.T) { testLedge(t, sample(t, "format")) })
+	t.Run("the page recovers the committed store", func(t *testing.T) { testPage(t, sample(t, "format")) })
 	t.Run("the page recovers a new store", func(t *testing.T) { testPage(t, unpack(t, fresh)) })
 }
 
@@ -67,10 +85,14 @@ func unpack(t *testing.T, archive []byte) fstest.MapFS {
 	}
 }
 
-// copyTree reads the files under dir, and leaves their owners and times behind.
+// copyTree reads the files under dir, and leaves behind their owners and times, and
+// the large ones that hold no data.
 func copyTree(into fstest.MapFS, dir string) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err == nil && entry.Name() == "index" {
+			return fs.SkipDir
+		}
+		if err != nil || entry.IsDir() || entry.Name() == "ballast" {
 			return err
 		}
 		data, err := fs.ReadFile(os.DirFS(dir), name)

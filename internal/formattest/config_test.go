@@ -12,12 +12,11 @@ import (
 	"github.com/ledgestore/ledge/internal/formattest/internal/readertest"
 )
 
-// bucketConfig returns the settings of the bucket "site", which has every kind.
-func bucketConfig[T any](t *testing.T) (config T) {
+// bucketConfig returns the settings of the bucket "site", which has most kinds.
+func bucketConfig[T any](t *testing.T) T {
 	text, err := os.ReadFile("testdata/config.json")
 	check(t, err)
-	check(t, json.Unmarshal(text, &config))
-	return config
+	return decoded[T](t, text)
 }
 
 func userKey() access.KeySpec {
@@ -38,21 +37,62 @@ func wantJSON(t *testing.T, s *readertest.Store) {
 	same(t, "the users", s.Keys("K/users/"), []string{"K/users/ada"})
 }
 
-func TestThePageNamesEveryFieldOfABucket(t *testing.T) {
-	page, err := os.ReadFile("../../docs/format.md")
-	check(t, err)
-	for types := []reflect.Type{reflect.TypeFor[blobstore.Bucket]()}; len(types) > 0; types = types[1:] {
-		switch of := types[0]; of.Kind() {
-		case reflect.Pointer, reflect.Slice:
-			types = append(types, of.Elem())
-		case reflect.Struct:
-			for i := range of.NumField() {
-				field := of.Field(i)
-				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && name != "-" {
-					same(t, "the page has "+of.String()+"."+field.Name, strings.Contains(string(page), "`"+name+"`"), true)
-					types = append(types, field.Type)
-				}
+// fieldsOf returns every stored field of a type, at any depth, by its Go name.
+func fieldsOf(of reflect.Type, into map[string]string) map[string]string {
+	switch of.Kind() {
+	case reflect.Pointer, reflect.Slice:
+		fieldsOf(of.Elem(), into)
+	case reflect.Struct:
+		for field := range of.Fields() {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && name != "-" {
+				into[of.String()+"."+field.Name] = name
+				fieldsOf(field.Type, into)
 			}
 		}
 	}
+	return into
+}
+
+// strike removes from fields those that are set in v.
+func strike(fields map[string]string, v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		strike(fields, v.Elem())
+	case reflect.Slice:
+		for _, item := range v.Seq2() {
+			strike(fields, item)
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() && !value.IsZero() {
+				delete(fields, v.Type().String()+"."+field.Name)
+				strike(fields, value)
+			}
+		}
+	}
+}
+
+func wantEveryFieldOfABucket(t *testing.T, page string, stores []*readertest.Store) {
+	fields := fieldsOf(reflect.TypeFor[blobstore.Bucket](), map[string]string{})
+	for field, name := range fields {
+		same(t, "the page has "+field, strings.Contains(page, "`"+name+"`"), true)
+	}
+	for _, s := range stores {
+		for _, key := range s.Keys("b") {
+			var b blobstore.Bucket
+			check(t, json.Unmarshal(s.Pairs[key].Value, &b))
+			strike(fields, reflect.ValueOf(b))
+
+			again, err := json.Marshal(b)
+			check(t, err)
+			same(t, "a bucket that is read and written back", decoded[any](t, again), decoded[any](t, s.Pairs[key].Value))
+		}
+	}
+	same(t, "the fields that no sample sets", fields, map[string]string{})
+}
+
+func decoded[T any](t *testing.T, text []byte) (value T) {
+	t.Helper()
+	check(t, json.Unmarshal(text, &value))
+	return value
 }

@@ -5,17 +5,13 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/ledgestore/ledge/functions"
-	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/formattest/internal/readertest"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
@@ -55,29 +51,23 @@ export default {
 
 // Databases have an archive of their own, so that the first stays as an older ledge wrote it.
 func TestFormatOfDatabases(t *testing.T) {
-	path, fresh := fmt.Sprintf("testdata/databases%d.tar.gz", drive.Format), writeDatabases(t)
-	if flag.Lookup("update").Value.String() == "true" {
-		check(t, os.WriteFile(path, fresh, 0o600))
+	t.Parallel()
+	fresh := writeDatabases(t)
+	if updating() {
+		saveSample(t, "databases", fresh)
 	}
-	committed, err := os.ReadFile(path)
-	check(t, err)
-	files := without(unpack(t, committed), "drives/1/", "drives/2/")
-
-	dir := t.TempDir()
-	check(t, os.CopyFS(dir, files))
-	openStack(t, dir).wantKeeper("GET")
+	files := without(sample(t, "databases"), "drives/1/", "drives/2/")
+	openStack(t, extract(t, files)).wantKeeper("GET")
 	wantDatabasesRecovered(t, files)
 	wantDatabasesRecovered(t, unpack(t, fresh))
 }
 
 func writeDatabases(t *testing.T) []byte {
-	dir, source := t.TempDir(), filepath.Join(t.TempDir(), "keeper.js")
+	dir := t.TempDir()
 	s := openStack(t, dir)
-	check(t, os.WriteFile(source, []byte(keeperScript), 0o600))
-	code, err := functions.Build(source)
-	draft := functions.Draft{Code: code}
-	check(t, errors.Join(err, json.Unmarshal([]byte(keeperSettings), &draft.Settings), json.Unmarshal([]byte(keeperMigrations), &draft.Migrations)))
-	_, err = s.scripts.Databases().Ensure(t.Context(), "notes-id", "notes")
+	draft := functions.Draft{Code: bundle(t, keeperScript)}
+	check(t, errors.Join(json.Unmarshal([]byte(keeperSettings), &draft.Settings), json.Unmarshal([]byte(keeperMigrations), &draft.Migrations)))
+	_, err := s.scripts.Databases().Ensure(t.Context(), "notes-id", "notes")
 	check(t, err)
 	_, err = s.scripts.Publish(t.Context(), "keeper", draft)
 	check(t, err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -26,9 +25,7 @@ func without(files fstest.MapFS, prefixes ...string) fstest.MapFS {
 func testLedge(t *testing.T, whole fstest.MapFS) {
 	for name, files := range map[string]fstest.MapFS{"whole": whole, "less two drives": without(whole, "drives/1/", "drives/2/")} {
 		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
-			check(t, os.CopyFS(dir, files))
-			s := openStack(t, dir)
+			s := openStack(t, extract(t, files))
 			b, err := s.blobs.Bucket(t.Context(), "site")
 			check(t, err)
 			same(t, "the bucket's configuration", b.Config, bucketConfig[blobstore.BucketConfig](t))

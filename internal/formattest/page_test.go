@@ -50,15 +50,19 @@ func rotten(files fstest.MapFS) fstest.MapFS {
 	return damaged
 }
 
-func recoverStore(t *testing.T, files fstest.MapFS) *readertest.Store {
-	dirs, err := fs.Glob(files, "drives/*")
+func drivesOf(t *testing.T, files fstest.MapFS, pattern string) []fs.FS {
+	dirs, err := fs.Glob(files, pattern)
 	check(t, err)
 	drives := make([]fs.FS, len(dirs))
 	for i, dir := range dirs {
 		drives[i], err = fs.Sub(files, dir)
 		check(t, err)
 	}
-	s, err := readertest.Open(drives)
+	return drives
+}
+
+func recoverStore(t *testing.T, files fstest.MapFS) *readertest.Store {
+	s, err := readertest.Open(drivesOf(t, files, "drives/*"))
 	check(t, err)
 	s.MasterKey, s.CustomerKey = masterKey, []byte(customerKey)
 	return s

@@ -22,13 +22,17 @@ const (
 	cronTrigger  = "0 6 * * MON"
 )
 
+func bundle(t *testing.T, source string) functions.Bundle {
+	path := filepath.Join(t.TempDir(), "script.js")
+	check(t, os.WriteFile(path, []byte(source), 0o600))
+	code, err := functions.Build(path)
+	check(t, err)
+	return code
+}
+
 // writeScript leaves two versions that share their code and assets.
 func (s *stack) writeScript() {
-	ctx, source := s.t.Context(), filepath.Join(s.t.TempDir(), "hello.js")
-	check(s.t, os.WriteFile(source, fmt.Appendf(nil, "export default { fetch: () => new Response(%q) }", greeting), 0o600))
-	code, err := functions.Build(source)
-	check(s.t, err)
-
+	ctx, code := s.t.Context(), bundle(s.t, fmt.Sprintf("export default { fetch: () => new Response(%q) }", greeting))
 	hash := strings.Repeat("a", 32)
 	upload, err := s.scripts.BeginAssets(ctx, "hello", functions.AssetManifest{"/a.txt": {Hash: hash, Size: int64(len(assetText))}})
 	check(s.t, err)

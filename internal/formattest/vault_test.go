@@ -69,20 +69,20 @@ func (s *stack) writeVault() {
 	b, err = s.blobs.Bucket(ctx, "vault")
 	check(s.t, err)
 	put(versions[3])
-	s.putAsPart(b, 7, versions[2])
+	s.putAsPart(b, vaultKey, 7, versions[2])
 	check(s.t, s.blobs.Delete(ctx, b, vaultKey, nil))
 	put(versions[0])
 }
 
-func (s *stack) putAsPart(b *blobstore.Bucket, number int, v version) {
+func (s *stack) putAsPart(b *blobstore.Bucket, key string, number int, v version) {
 	ctx := s.t.Context()
-	u, err := s.blobs.CreateUpload(ctx, b, vaultKey, blobstore.UploadOptions{Encryption: v.encryption()})
+	u, err := s.blobs.CreateUpload(ctx, b, key, blobstore.UploadOptions{Encryption: v.encryption()})
 	check(s.t, err)
 	part, err := s.blobs.PutPart(ctx, b, u, number, content(v.body))
 	check(s.t, err)
-	assembly, err := s.blobs.Assemble(ctx, b, vaultKey, u.ID, []blobstore.PartChoice{{Number: number, ETag: part.ETag}})
+	assembly, err := s.blobs.Assemble(ctx, b, key, u.ID, []blobstore.PartChoice{{Number: number, ETag: part.ETag}})
 	check(s.t, err)
-	_, err = s.blobs.Complete(ctx, b, vaultKey, assembly, blobstore.PutOptions{})
+	_, err = s.blobs.Complete(ctx, b, key, assembly, blobstore.PutOptions{})
 	check(s.t, err)
 }
 

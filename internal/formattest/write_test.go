@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -68,6 +69,8 @@ func counts() usage.Counts {
 // stack is ledge's storage, with no upkeep, ballast or index files.
 type stack struct {
 	t       *testing.T
+	ahead   atomic.Int64 // how far the scripts' clock has been moved on
+	secrets *secret.Box
 	meta    *kvstore.Store
 	blobs   *blobstore.Store
 	kv      *namespace.Store
@@ -81,12 +84,14 @@ func openStack(t *testing.T, dir string) *stack {
 	check(t, err)
 	box, err := secret.Open(drives, masterKey)
 	check(t, err)
+	s.secrets = box
 	s.meta, err = kvstore.Open(kvstore.Config{Drives: drives, Log: log, Manual: true})
 	check(t, err)
 	s.blobs, err = blobstore.Open(t.Context(), blobstore.Config{Drives: drives, Meta: s.meta, Secrets: box, Log: log, Now: clock, Manual: true})
 	check(t, err)
 	s.kv = namespace.Open(t.Context(), namespace.Config{Meta: s.meta, Blobs: s.blobs.Values(), Log: log, Now: clock, Manual: true})
-	s.scripts, err = functions.Open(t.Context(), functions.Config{Meta: s.meta, Secrets: box, Blobs: s.blobs.Values(), Log: log, Now: clock, Manual: true})
+	now := func() time.Time { return clock().Add(time.Duration(s.ahead.Load())) }
+	s.scripts, err = functions.Open(t.Context(), functions.Config{Meta: s.meta, Secrets: box, Blobs: s.blobs.Values(), Log: log, Now: now, Manual: true})
 	check(t, err)
 	s.keys = access.NewKeys(s.meta, box)
 	t.Cleanup(func() {

@@ -23,7 +23,7 @@ func (s *Store) plaintext(pieces []piece, cipher uint64, wrapped []byte) (body [
 	var key []byte
 	switch cipher {
 	case storeCipher:
-		key, err = s.unseal(wrapped, dataKeyContext)
+		key, err = s.Unseal(wrapped, dataKeyContext)
 	case customerCipher:
 		key, err = decrypt(s.CustomerKey, wrapped, dataKeyContext)
 	}

@@ -118,7 +118,11 @@ func (s *Store) digest() (d digest) {
 	for key, p := range s.Pairs {
 		d.count++
 		d.bytes += uint64(len(key) + len(p.Value) + 8)
-		d.sum += xxh3.HashSeed(p.Value, xxh3.HashStringSeed(key, p.Revision))
+		d.sum += p.checksum(key)
 	}
 	return d
+}
+
+func (p Pair) checksum(key string) uint64 {
+	return xxh3.HashSeed(p.Value, xxh3.HashStringSeed(key, p.Revision))
 }

@@ -35,7 +35,7 @@ func (s *Store) Script(name string) (Script, error) {
 	script := Script{Code: string(code[:record.Size]), Secrets: map[string]string{}, Assets: assets, Crons: record.Crons}
 	for _, b := range record.Bindings {
 		if b.Type == "secret_text" {
-			plain, failure := s.unseal(b.Sealed, "F"+name+"/"+b.Name)
+			plain, failure := s.Unseal(b.Sealed, "F"+name+"/"+b.Name)
 			script.Secrets[b.Name], err = string(plain), errors.Join(err, failure)
 		}
 	}

@@ -23,11 +23,12 @@ func (s *Store) RootKey() (accessKey, secretKey string, err error) {
 	if err := json.Unmarshal(s.Pairs["K"+accessKey].Value, &record); err != nil {
 		return "", "", err
 	}
-	plain, err := s.unseal(record.Secret, "K"+accessKey)
+	plain, err := s.Unseal(record.Secret, "K"+accessKey)
 	return accessKey, string(plain), err
 }
 
-func (s *Store) unseal(sealed []byte, additional string) (plain []byte, err error) {
+// Unseal opens a sealed secret.
+func (s *Store) Unseal(sealed []byte, additional string) (plain []byte, err error) {
 	id := binary.BigEndian.Uint32(sealed)
 	if s.opened[id] == nil {
 		if s.opened[id], err = s.storeKey(id); err != nil {

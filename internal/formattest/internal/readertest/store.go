@@ -35,6 +35,14 @@ type Pair struct {
 
 // Open reads the drives' labels and replays the journal.
 func Open(drives []fs.FS) (*Store, error) {
+	s, err := readLabels(drives)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.replay()
+}
+
+func readLabels(drives []fs.FS) (*Store, error) {
 	s := &Store{Pairs: map[string]Pair{}, opened: map[uint32][]byte{}, drives: map[uint64]fs.FS{}}
 	for _, d := range drives {
 		var label struct {
@@ -50,7 +58,7 @@ func Open(drives []fs.FS) (*Store, error) {
 		}
 		s.id, s.keys, s.drives[label.Drive] = label.Store, append(s.keys, label.Keys...), d
 	}
-	return s, s.replay()
+	return s, nil
 }
 
 func readChecked(d fs.FS, name string, into any) error {
