@@ -32,7 +32,7 @@ soak:
 
 e2e: e2e/wrangler/node_modules/.package-lock.json
 	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|Cluster|FullDisk|OpenFiles|Packages|Postgres)' \
-		./e2e ./functions/internal/hyperdrive ./gateway ./internal/dist ./internal/formattest ./kvstore
+		./e2e ./internal/hyperdrive ./gateway ./internal/dist ./internal/formattest ./kvstore
 
 lint: node_modules/.package-lock.json
 	go vet -tags e2e ./...

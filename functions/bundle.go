@@ -8,7 +8,7 @@ import (
 )
 
 type (
-	// BuildOptions adjust a build.
+	// BuildOptions adjust the build of an Upload.
 	BuildOptions = bundle.Options
 
 	// Upload is a script as Cloudflare's API receives it.
@@ -31,8 +31,9 @@ const (
 	WasmGlobal = bundle.Wasm
 )
 
-// BuildWith is Build with options.
-func BuildWith(path string, opts BuildOptions) (Bundle, error) { return bundle.Build(path, opts) }
+// Build bundles the JavaScript or TypeScript module at path with its imports.
+// Its errors name the file, line and column.
+func Build(path string) (Bundle, error) { return bundle.Build(path, bundle.Options{}) }
 
 // BuildUpload bundles uploaded modules, and reads no file. Its errors wrap ErrInvalid.
 func BuildUpload(upload Upload) (Bundle, error) {

@@ -51,7 +51,7 @@ func TestFolderWithEveryKindOfModule(t *testing.T) {
 		}`,
 		"page.html", "<p>é</p>", "notes.md", "# notes", "blob.bin", "AB", "parts/GET.txt", "got", "shim.cjs", "module.exports = 'shim'",
 		"node_modules/pkg/package.json", `{"exports": {"./plain.wasm": "./dist/x.wasm"}}`, "node_modules/pkg/dist/x.wasm", plainWasm(t))
-	code, err := functions.BuildWith(filepath.Join(dir, "main.js"), functions.BuildOptions{
+	code, err := bundle.Build(filepath.Join(dir, "main.js"), functions.BuildOptions{
 		Rules:  []bundle.Rule{{Type: bundle.Text, Globs: []string{"**/*.md"}, Fallthrough: true}},
 		Define: map[string]string{"VERSION": `"v1"`},
 		Alias:  map[string]string{"fs": filepath.Join(dir, "shim.cjs")},
@@ -83,7 +83,7 @@ func TestBuildRefusesWhatItCannotRun(t *testing.T) {
 		if err := os.WriteFile(main, []byte(c.source), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, err := functions.BuildWith(main, functions.BuildOptions{Rules: []bundle.Rule{{Type: c.rule, Globs: []string{"*.md"}}}})
+		_, err := bundle.Build(main, functions.BuildOptions{Rules: []bundle.Rule{{Type: c.rule, Globs: []string{"*.md"}}}})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.source, err, c.want)
 		}
@@ -136,7 +136,7 @@ func TestServiceWorkersFindTheirGlobals(t *testing.T) {
 	f.answers(get("test", "/"), "3|hi|sent")
 
 	dir := writeFiles(t, "sw.js", script, "code", plainWasm(t), "page", "saved")
-	f.launch(functions.BuildWith(filepath.Join(dir, "sw.js"), globals(dir)))
+	f.launch(bundle.Build(filepath.Join(dir, "sw.js"), globals(dir)))
 	f.answers(get("test", "/"), "3|hi|saved")
 
 	f.launch(functions.BuildUpload(parts("m.js", esModule, handler("return new Response(typeof GREETING)"))))

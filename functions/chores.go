@@ -9,6 +9,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/cron"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -61,16 +62,16 @@ func (s *Service) keepTime(ctx, leading context.Context) {
 	if s.scheduler.Shared {
 		s.scheduler.TakeOver(s.now())
 	}
-	for pause := time.Duration(0); sleep(leading, pause); {
+	for delay := time.Duration(0); pause.For(leading, delay); {
 		now := s.now()
-		if pause = claimPause; s.scheduler.Advance(ctx, now) {
-			pause = nextPeriod(now, time.Minute).Sub(s.now())
+		if delay = claimPause; s.scheduler.Advance(ctx, now) {
+			delay = nextPeriod(now, time.Minute).Sub(s.now())
 		}
 	}
 }
 
 func (s *Service) keepCollecting(ctx context.Context) {
-	for now := s.now(); sleep(ctx, nextPeriod(now, collectEvery).Sub(now)); now = s.now() {
+	for now := s.now(); pause.For(ctx, nextPeriod(now, collectEvery).Sub(now)); now = s.now() {
 		if err := errors.Join(s.assets.Collect(ctx, s.catalog.AssetsInUse), s.databases.Collect(ctx)); err != nil && ctx.Err() == nil {
 			s.log.Warn("unused assets or files of D1 could not be freed", "error", err)
 		}
@@ -83,22 +84,12 @@ func nextPeriod(now time.Time, period time.Duration) time.Time {
 
 func (s *Service) fire(ctx context.Context, e cron.Event) error {
 	for attempt := 1; ; attempt++ {
-		err := s.RunScheduled(ctx, e.Script, e.Cron, e.Time)
+		err := s.runScheduled(ctx, e.Script, e.Cron, e.Time)
 		if !errors.Is(err, invoke.ErrBusy) {
 			return err
 		}
-		if attempt == busyAttempts || !sleep(ctx, busyPause) {
+		if attempt == busyAttempts || !pause.For(ctx, busyPause) {
 			return fmt.Errorf("it did not run: %w", err)
 		}
-	}
-}
-
-// sleep reports whether ctx outlasted d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/internal/bundle"
 )
 
 // deployNode deploys the script "test" from files, of which main.js comes first.
@@ -16,7 +17,7 @@ func (f *fixture) deployNode(date, flags, main string, files ...string) error {
 		{Name: "DATA", Kind: functions.JSONBinding, JSON: []byte(`{"a":1}`)},
 	}}
 	path := filepath.Join(writeFiles(f.TB, append(files, "main.js", main)...), "main.js")
-	code, err := functions.BuildWith(path, functions.BuildOptions{CompatibilityDate: date, CompatibilityFlags: opts.CompatibilityFlags})
+	code, err := bundle.Build(path, functions.BuildOptions{CompatibilityDate: date, CompatibilityFlags: opts.CompatibilityFlags})
 	if err == nil {
 		_, err = f.Deploy(f.Context(), "test", code, opts)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/outbound"
 	"github.com/ledgestore/ledge/functions/internal/share"
+	"github.com/ledgestore/ledge/internal/dialer"
 )
 
 // reach is what the fetches and caches of all scripts share.
@@ -20,10 +21,10 @@ type reach struct {
 }
 
 func newReach(allowed []netip.Prefix) *reach {
-	dialer := outbound.NewDialer(allowed, net.DefaultResolver, new(net.Dialer))
+	d := dialer.New(allowed, net.DefaultResolver, new(net.Dialer))
 	return &reach{
-		client:  outbound.NewClient(dialer),
-		sockets: outbound.NewSockets(dialer),
+		client:  outbound.NewClient(d),
+		sockets: outbound.NewSockets(d),
 		cache:   cache.New(limits.CacheBytes, time.Now),
 		windows: share.New("compressed bodies in use", limits.CodingBytes, limits.RoomWait),
 	}

@@ -97,7 +97,3 @@ func invalid(err error) error {
 	}
 	return fmt.Errorf("%w: %w", ErrInvalid, err)
 }
-
-// Build bundles the JavaScript or TypeScript module at path with its imports.
-// Its errors name the file, line and column.
-func Build(path string) (Bundle, error) { return bundle.Build(path, bundle.Options{}) }

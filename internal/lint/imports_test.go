@@ -33,7 +33,7 @@ func rows() [][]string {
 			"internal/storetest",
 		},
 		{"blobstore"},
-		{"internal/cluster", "internal/clusterdrives", "internal/nearcache"},
+		{"internal/cluster", "internal/clusterdrives", "internal/nearcache", "internal/hyperdrive"},
 		{"kvstore"},
 		{"internal"},
 	}
@@ -53,7 +53,7 @@ func homes() map[string][]string {
 		"github.com/ncruces":               {"functions/internal/sqlite"},
 		"github.com/oschwald":              {"gateway/internal/visitor"},
 		"github.com/caddyserver":           {"gateway/internal/certs"},
-		"github.com/jackc":                 {"kvstore/internal/postgres", "functions/internal/hyperdrive", "internal/pgtest"},
+		"github.com/jackc":                 {"kvstore/internal/postgres", "internal/hyperdrive", "internal/pgtest"},
 		"github.com/maypok86":              {"internal/nearcache"},
 		"github.com/spf13/cobra":           {"cmd"},
 		"github.com/spf13/pflag":           {"cmd"},

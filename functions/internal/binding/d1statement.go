@@ -153,7 +153,6 @@ func (a *api) d1Blob(value goja.Value) ([]byte, bool) {
 // typeOf is the operator, for the values that cannot be bound.
 func typeOf(value goja.Value) string {
 	_, isSymbol := value.(*goja.Symbol)
-	_, isFunction := goja.AssertFunction(value)
 	switch {
 	case goja.IsUndefined(value):
 		return "undefined"
@@ -161,7 +160,7 @@ func typeOf(value goja.Value) string {
 		return "bigint"
 	case isSymbol:
 		return "symbol"
-	case isFunction:
+	case js.IsFunction(value):
 		return "function"
 	}
 	return "object"

@@ -68,7 +68,7 @@ func (e *Env) For(event *invoke.BucketEvent) *goja.Object {
 	env := e.guarded[event.Bucket]
 	if env == nil {
 		env = e.build()
-		define(env, attachedName, e.api.buckets().Wrap(&bucket{wire.AttachedBinding(event.Bucket)}))
+		e.api.Put(env, attachedName, e.api.buckets().Wrap(&bucket{wire.AttachedBinding(event.Bucket)}))
 		e.guarded[event.Bucket] = env
 	}
 	return env
@@ -79,19 +79,19 @@ func (e *Env) build() *goja.Object {
 	for _, m := range e.members {
 		switch m.Kind {
 		case wire.Variable:
-			define(env, m.Name, a.parse(string(m.JSON)))
+			a.Put(env, m.Name, a.parse(string(m.JSON)))
 		case wire.KVNamespace:
-			define(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
+			a.Put(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
 		case wire.Fetcher:
-			define(env, m.Name, a.rpc.ServiceStub(a.fetchers().Wrap(&fetcher{m.Name}), m.Name))
+			a.Put(env, m.Name, a.rpc.ServiceStub(a.fetchers().Wrap(&fetcher{m.Name}), m.Name))
 		case wire.D1Database:
-			define(env, m.Name, a.newDatabase(m.Name))
+			a.Put(env, m.Name, a.newDatabase(m.Name))
 		case wire.ObjectNamespace:
-			define(env, m.Name, e.objects(m))
+			a.Put(env, m.Name, e.objects(m))
 		case wire.Hyperdrive:
-			define(env, m.Name, a.Sockets.Hyperdrive(m.Name))
+			a.Put(env, m.Name, a.Sockets.Hyperdrive(m.Name))
 		case wire.R2Bucket:
-			define(env, m.Name, a.buckets().Wrap(&bucket{m.Name}))
+			a.Put(env, m.Name, a.buckets().Wrap(&bucket{m.Name}))
 		}
 	}
 	return env

@@ -70,7 +70,7 @@ func (a *api) kvGetMany(r request, keys []string, as string, settle js.Settle, w
 	}
 	ask(a, r, settle, func(entries []*wire.KVEntry, body loop.Source) goja.Value {
 		return a.readAll(body, func(data []byte) goja.Value {
-			found := a.construct("Map")
+			found := a.Construct(a.Get("Map"))
 			for i, entry := range entries {
 				value := goja.Null()
 				if entry != nil {
@@ -155,18 +155,18 @@ func (a *api) kvList(n *namespace, call js.Call, settle js.Settle) {
 		for i, entry := range page.Entries {
 			key := a.record(field{"name", entry.Key})
 			if entry.Expiration != 0 {
-				define(key, "expiration", a.ToValue(entry.Expiration))
+				a.Put(key, "expiration", entry.Expiration)
 			}
 			if entry.Metadata != "" {
-				define(key, "metadata", a.parse(entry.Metadata))
+				a.Put(key, "metadata", a.parse(entry.Metadata))
 			}
 			keys[i] = key
 		}
 		result := a.record(field{"keys", a.NewArray(keys...)}, field{"list_complete", page.Cursor == ""})
 		if page.Cursor != "" {
-			define(result, "cursor", a.ToValue(page.Cursor))
+			a.Put(result, "cursor", page.Cursor)
 		}
-		define(result, "cacheStatus", goja.Null())
+		a.Put(result, "cacheStatus", goja.Null())
 		return result
 	})
 }

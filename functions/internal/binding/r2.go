@@ -91,9 +91,9 @@ func (a *api) r2List(b *bucket, call js.Call, settle js.Settle) {
 		}
 		result := a.record(field{"objects", a.NewArray(objects...)}, field{"truncated", page.Cursor != ""})
 		if page.Cursor != "" {
-			define(result, "cursor", a.ToValue(page.Cursor))
+			a.Put(result, "cursor", page.Cursor)
 		}
-		define(result, "delimitedPrefixes", a.NewStrings(page.Prefixes...))
+		a.Put(result, "delimitedPrefixes", a.NewStrings(page.Prefixes...))
 		return result
 	})
 }

@@ -84,12 +84,12 @@ func (a *api) newObject(o *wire.R2Object, body loop.Source) goja.Value {
 		keyDigest = a.ToValue(o.CustomerKeyMD5)
 	}
 	for _, pair := range o.Custom {
-		define(custom, pair[0], a.ToValue(pair[1]))
+		a.Put(custom, pair[0], pair[1])
 	}
 	return a.freeze(class().Wrap(&object{http: o.HTTP, body: a.NewBody(body)}),
 		field{"key", o.Key}, field{"version", o.Version}, field{"size", o.Size},
 		field{"etag", o.ETag}, field{"httpEtag", `"` + o.ETag + `"`}, field{"checksums", a.newChecksums(o.Checksums)},
-		field{"uploaded", a.construct("Date", a.ToValue(o.Uploaded))},
+		field{"uploaded", a.Construct(a.Get("Date"), a.ToValue(o.Uploaded))},
 		field{"httpMetadata", a.newHTTPMetadata(o.HTTP)}, field{"customMetadata", custom},
 		field{"range", span}, field{"storageClass", "Standard"}, field{"ssecKeyMd5", keyDigest},
 	)
@@ -101,10 +101,10 @@ func (a *api) newHTTPMetadata(headers map[string]string) goja.Value {
 		switch value, ok := headers[f.header]; {
 		case !ok:
 		case f.header != expiresHeader:
-			define(metadata, f.member, a.ToValue(value))
+			a.Put(metadata, f.member, value)
 		default:
 			if expiry, err := http.ParseTime(value); err == nil {
-				define(metadata, f.member, a.construct("Date", a.ToValue(expiry.UnixMilli())))
+				a.Put(metadata, f.member, a.Construct(a.Get("Date"), a.ToValue(expiry.UnixMilli())))
 			}
 		}
 	}
@@ -127,7 +127,7 @@ func (a *api) checksumsClass() *js.Class[checksums] {
 		texts := a.NewObject()
 		for _, alg := range algorithms() {
 			if digest := (*sums)[alg.name]; digest != nil {
-				define(texts, alg.name, a.ToValue(hex.EncodeToString(digest)))
+				a.Put(texts, alg.name, hex.EncodeToString(digest))
 			}
 		}
 		return texts

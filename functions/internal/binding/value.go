@@ -11,11 +11,6 @@ import (
 
 const maxSafeInteger = 1<<53 - 1
 
-// define adds an own property, even one that is called "__proto__".
-func define(object *goja.Object, name string, value goja.Value) {
-	js.Check(object.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
-}
-
 type field struct {
 	name  string
 	value any // as for js.Class.Getter
@@ -24,7 +19,7 @@ type field struct {
 func (a *api) record(fields ...field) *goja.Object {
 	object := a.NewObject()
 	for _, f := range fields {
-		define(object, f.name, a.ToValue(f.value))
+		a.Put(object, f.name, f.value)
 	}
 	return object
 }
@@ -56,13 +51,7 @@ func (a *api) buffer(data []byte) goja.Value {
 	if data == nil {
 		data = []byte{}
 	}
-	return a.ToValue(a.NewArrayBuffer(data))
-}
-
-func (a *api) construct(class string, args ...goja.Value) *goja.Object {
-	instance, err := a.New(a.Get(class), args...)
-	js.Check(err)
-	return instance
+	return a.NewBuffer(data)
 }
 
 // option is Option for a member that may also be null.

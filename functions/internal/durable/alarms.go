@@ -1,7 +1,6 @@
 package durable
 
 import (
-	"context"
 	"errors"
 	"math"
 	"sync"
@@ -10,6 +9,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/pages"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -51,7 +51,7 @@ func (a *alarms) run() {
 	for {
 		began := time.Now()
 		a.scan(began)
-		if !sleep(d.ctx, restPerScan*time.Since(began)) || !a.nap() {
+		if !pause.For(d.ctx, restPerScan*time.Since(began)) || !a.nap() {
 			return
 		}
 	}
@@ -140,7 +140,7 @@ func (a *alarms) begin(at host.Address) (room bool) {
 		a.shares[at.Namespace]++
 		a.directory.keepers.Go(func() {
 			if !a.directory.ring(at) {
-				sleep(a.directory.ctx, alarmPause)
+				pause.For(a.directory.ctx, alarmPause)
 			}
 			a.finish(at)
 		})
@@ -156,14 +156,4 @@ func (a *alarms) finish(at host.Address) {
 	}
 	a.mu.Unlock()
 	a.expect(0)
-}
-
-// sleep reports whether ctx outlasted d.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

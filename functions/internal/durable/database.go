@@ -22,12 +22,17 @@ type database struct {
 }
 
 func (db *database) Read(ctx context.Context, run wire.PageRun) (wire.Pages, error) {
-	data, err := db.claim.Read(ctx, run.First, int(run.Count))
+	found, err := readPages(ctx, db.claim, run)
+	return found, db.explain(ctx, err)
+}
+
+func readPages(ctx context.Context, claim *pages.Database, run wire.PageRun) (wire.Pages, error) {
+	data, err := claim.Read(ctx, run.First, int(run.Count))
 	found := make(wire.Pages, 0, len(data)/wire.PageBytes)
 	for page := range slices.Chunk(data, wire.PageBytes) {
 		found = append(found, wire.Page{Number: run.First + uint32(len(found)), Data: page})
 	}
-	return found, db.explain(ctx, err)
+	return found, err
 }
 
 func (db *database) Stage(ctx context.Context, staged wire.Pages) error {

@@ -120,7 +120,7 @@ func (d *Directory) vacate(in *instance) {
 	d.mu.Unlock()
 	close(in.gone)
 	if in.db != nil && !parked {
-		_ = in.db.Release(context.WithoutCancel(d.ctx)) // the next claim takes over all the same
+		_ = in.db.Release(context.WithoutCancel(d.ctx)) // the store sees to a failure
 	}
 }
 

@@ -112,7 +112,7 @@ func (d *Directory) wake(in *instance, name *string) error {
 		name = &head.Name
 	}
 	db := &database{claim: in.db, alarm: head.Alarm.Time, fault: func(err error) error { return d.fault(in.at, err) }}
-	first, err := db.Read(d.ctx, wire.PageRun{Count: wakingPages})
+	first, err := readPages(d.ctx, in.db, wire.PageRun{Count: wakingPages}) // unexplained, so that a seeker can try again
 	if err != nil {
 		return err
 	}

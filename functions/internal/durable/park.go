@@ -47,7 +47,7 @@ func (d *Directory) releaseParked(all bool) {
 	d.mu.Unlock()
 	for _, db := range ended {
 		if !closed(db.Lost()) {
-			_ = db.Release(d.ctx) // the next claim takes over all the same
+			_ = db.Release(d.ctx) // the store sees to a failure
 		}
 	}
 }

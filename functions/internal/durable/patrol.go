@@ -56,12 +56,8 @@ func (d *Directory) reviewPlaces() {
 	if d.releaseParked(leaving); !leaving {
 		return
 	}
-	instances := d.awake()
-	for _, in := range instances {
+	for _, in := range d.awake() {
 		in.retire(errReset("its node is being drained"))
-	}
-	if len(instances) == 0 {
-		d.Pages.Resign(d.ctx) // a claim whose release has failed would keep its object from every node
 	}
 }
 

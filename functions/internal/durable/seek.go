@@ -11,6 +11,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/pages"
 	"github.com/ledgestore/ledge/functions/internal/remote"
 	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/internal/wspipe"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -26,7 +27,7 @@ type seeker struct{ *stub }
 
 func (s seeker) Visit(ctx context.Context, e host.Event) (wait func() error, err error) {
 	d := s.directory
-	node, pause, began := d.routes.recall(s.at), firstPause, time.Now()
+	node, delay, began := d.routes.recall(s.at), firstPause, time.Now()
 	for try := 0; ; try++ {
 		if node == "" {
 			node = d.choose(s.at, try)
@@ -52,10 +53,10 @@ func (s seeker) Visit(ctx context.Context, e host.Event) (wait func() error, err
 			return nil, errStopping()
 		case time.Since(began) > limits.ObjectSearch:
 			return nil, &wire.Fault{Message: fmt.Sprintf("No node could take the Durable Object within %v.", limits.ObjectSearch), Retryable: true}
-		case !sleep(ctx, pause):
+		case !pause.For(ctx, delay):
 			return nil, context.Cause(ctx)
 		}
-		pause = min(2*pause, longestPause)
+		delay = min(2*delay, longestPause)
 	}
 }
 

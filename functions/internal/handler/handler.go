@@ -66,7 +66,7 @@ func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
 	js.Check(hook.Set("waitUntil", h.action("waitUntil", func(call js.Call) { h.extend(s.Task(), call.Argument(0)) })))
 	js.Check(hook.Set("exposeEnv", h.action("exposeEnv", func(js.Call) {
 		for _, key := range env.Keys() {
-			js.Check(s.GlobalObject().DefineDataProperty(key, env.Get(key), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+			s.Put(s.GlobalObject(), key, env.Get(key))
 		}
 	})))
 	return hook
@@ -80,12 +80,7 @@ func (h *Handlers) action(name string, fn func(js.Call)) *goja.Object {
 }
 
 func hasHandler(object *goja.Object) bool {
-	return slices.ContainsFunc([]string{fetch, scheduled}, func(name string) bool { return isFunction(object.Get(name)) })
-}
-
-func isFunction(value goja.Value) bool {
-	_, ok := goja.AssertFunction(value)
-	return ok
+	return slices.ContainsFunc([]string{fetch, scheduled}, func(name string) bool { return js.IsFunction(object.Get(name)) })
 }
 
 func isConstructor(object *goja.Object) bool {
@@ -154,7 +149,7 @@ func (h *Handlers) Scheduled(t *loop.Task, m *wire.Trigger, env *goja.Object) {
 func (h *Handlers) call(export *goja.Object, name string, e *event, first goja.Value, env *goja.Object) goja.Value {
 	entry := h.enter(export, e, env)
 	method := entry.Object.Get(name)
-	if !isFunction(method) {
+	if !js.IsFunction(method) {
 		panic(h.missing(name))
 	}
 	return h.scope.Invoke(method, entry.Object, append([]goja.Value{first}, entry.Context...)...)

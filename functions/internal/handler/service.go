@@ -92,7 +92,7 @@ func (h *Handlers) notify(kind string, e *event) (last goja.Value) {
 	e.dispatching = true
 	defer func() { e.dispatching = false }()
 	for _, listener := range h.listeners[kind] {
-		if isFunction(listener) {
+		if js.IsFunction(listener) {
 			last = s.Invoke(listener, s.GlobalObject(), object)
 		} else {
 			last = s.Invoke(listener.Get("handleEvent"), listener, object)
@@ -106,8 +106,7 @@ func (h *Handlers) notify(kind string, e *event) (last goja.Value) {
 
 func (h *Handlers) newEvent(kind string, e *event) *goja.Object {
 	s := h.scope
-	object, err := s.New(s.Get("Event"), s.ToValue(kind))
-	js.Check(err)
+	object := s.Construct(s.Get("Event"), s.ToValue(kind))
 	js.Check(object.SetPrototype(h.prototype(h.service.byType[kind]())))
 	js.Check(object.DefineDataPropertySymbol(h.service.context, h.contexts().Wrap(e), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
 	define := func(name string, value any) {

@@ -107,10 +107,7 @@ func (x *Exchange) Run(ctx context.Context) (*web.Response, error) {
 }
 
 func (x *Exchange) send() error {
-	var id uint32
-	if x.traced {
-		id = wire.Traced
-	}
+	id := x.traceMark()
 	if s := x.call.Schedule; s != nil {
 		return x.runner.conn.Send(wire.Schedule, x.id, id, &wire.Trigger{Cron: s.Cron, Time: s.Time.UnixMilli()})
 	}

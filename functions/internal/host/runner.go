@@ -201,8 +201,8 @@ func (r *Runner) Retire() {
 // Check ends requests that have outstayed their limits, and stops a runner
 // that no longer answers. It is meant to be called once a second.
 func (r *Runner) Check(now time.Time) {
+	exchanges := r.inFlight()
 	r.mu.Lock()
-	exchanges := slices.Collect(maps.Values(r.exchanges))
 	if len(exchanges) > 0 {
 		r.missedPings++
 		r.conn.Signal(wire.Ping, 0, 0)

@@ -62,3 +62,11 @@ func outcomeOf(reason string) invoke.Outcome {
 	}
 	return invoke.OutcomeException
 }
+
+// traceMark is the ID of the frame that begins the exchange.
+func (x *Exchange) traceMark() uint32 {
+	if x.traced {
+		return wire.Traced
+	}
+	return 0
+}

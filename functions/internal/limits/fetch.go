@@ -7,7 +7,7 @@ const (
 	Redirects = 20 // as the Fetch standard says
 	Hops      = 16 // scripts that one request may pass through after the first
 
-	ConnectTime = 30 * time.Second  // to resolve and connect, and again for TLS
+	ConnectTime = 30 * time.Second  // for TLS; package dialer allows as long to resolve and connect
 	AnswerTime  = 100 * time.Second // for an origin to take more of a request, or to begin its answer
 )
 

@@ -58,11 +58,7 @@ func (o *instance) construct(m *wire.Waking, pages *pager, env *goja.Object) {
 // hasAlarmHandler asks the instance, since the handler may be a field. A constructor
 // may not have set that yet, and is trusted.
 func (o *instance) hasAlarmHandler() bool {
-	if o.this == nil {
-		return true
-	}
-	_, ok := goja.AssertFunction(o.this.Get("alarm"))
-	return ok
+	return o.this == nil || js.IsFunction(o.this.Get("alarm"))
 }
 
 // reset breaks the object, and gives what its code threw to all who wait for it.
@@ -122,7 +118,7 @@ func (o *instance) enter() {
 func (o *instance) block(call js.Call) goja.Value {
 	o.enter()
 	callback, context := call.Argument(0), o.cfg.Loop.Context()
-	if _, ok := goja.AssertFunction(callback); !ok {
+	if !js.IsFunction(callback) {
 		panic(o.NewTypeError("blockConcurrencyWhile() takes a function"))
 	}
 	return o.Promise(func(settle js.Settle) {

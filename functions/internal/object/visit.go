@@ -63,7 +63,7 @@ func (o *instance) socketEvent(id uint32, m *wire.SocketEvent) {
 
 func (o *instance) call(handler string, argument goja.Value) goja.Value {
 	method := o.this.Get(handler)
-	if _, ok := goja.AssertFunction(method); !ok {
+	if !js.IsFunction(method) {
 		panic(o.NewTypeError("the Durable Object has no %s() handler", handler))
 	}
 	return o.Invoke(method, o.this, argument)

@@ -1,3 +1,5 @@
+// Package outbound is how scripts reach the network. Every connection, of whatever
+// protocol, is made by a dialer.Dialer, which holds the address rules.
 package outbound
 
 import (
@@ -13,6 +15,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/share"
 	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/dialer"
 	"github.com/ledgestore/ledge/internal/web"
 )
 
@@ -33,8 +36,8 @@ type Client struct {
 	stop              context.CancelFunc
 }
 
-// NewClient returns a Client that connects through dialer.
-func NewClient(dialer *Dialer) *Client {
+// NewClient returns a Client that connects through d.
+func NewClient(d *dialer.Dialer) *Client {
 	life, stop := context.WithCancel(context.Background())
 	return &Client{
 		life: life, stop: stop,
@@ -42,7 +45,7 @@ func NewClient(dialer *Dialer) *Client {
 		backlogs: share.New("waiting messages", limits.WebSocketBacklogBytes, 0),
 		open:     share.New("open fetches", limits.OpenFetches, limits.RoomWait),
 		transport: &http.Transport{
-			DialContext:            dialer.DialContext,
+			DialContext:            d.DialContext,
 			ForceAttemptHTTP2:      true,
 			DisableCompression:     true,
 			TLSHandshakeTimeout:    limits.ConnectTime,

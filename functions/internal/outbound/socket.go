@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/share"
 	"github.com/ledgestore/ledge/functions/internal/wire"
+	"github.com/ledgestore/ledge/internal/dialer"
 )
 
 const minReadBytes = 4 << 10 // what a quiet socket holds while it waits
@@ -20,13 +22,19 @@ var errSuperseded = errors.New("the socket has been upgraded to TLS")
 
 // Sockets opens scripts' TCP sockets, and bounds their number.
 type Sockets struct {
-	*Dialer
+	*dialer.Dialer
 	open *share.Pool
 }
 
-// NewSockets returns a Sockets that connects through dialer.
-func NewSockets(dialer *Dialer) *Sockets {
-	return &Sockets{Dialer: dialer, open: share.New("open sockets", limits.OpenSockets, limits.RoomWait)}
+// NewSockets returns a Sockets that connects through d.
+func NewSockets(d *dialer.Dialer) *Sockets {
+	return &Sockets{Dialer: d, open: share.New("open sockets", limits.OpenSockets, limits.RoomWait)}
+}
+
+// Lookup is the Dialer's, with errors worded as a Socket's are.
+func (s *Sockets) Lookup(ctx context.Context, host string) ([]netip.Addr, error) {
+	found, err := s.Dialer.Lookup(ctx, host)
+	return found, explain(err)
 }
 
 // Open makes a script's socket of what dial connects. It is closed when ctx ends.

@@ -9,6 +9,8 @@ import (
 	"net"
 	"os"
 	"syscall"
+
+	"github.com/ledgestore/ledge/internal/dialer"
 )
 
 // explain begins a socket's error with Node.js's name for it, and drops the
@@ -28,8 +30,8 @@ func explain(err error) error {
 
 func codeOf(err error) string {
 	for code, causes := range map[string][]error{
-		"EACCES":       {ErrRefused},
-		"ENOTFOUND":    {errNoHost},
+		"EACCES":       {dialer.ErrRefused},
+		"ENOTFOUND":    {dialer.ErrNoHost},
 		"ECONNREFUSED": {syscall.ECONNREFUSED},
 		"ECONNRESET":   {syscall.ECONNRESET, io.EOF, io.ErrUnexpectedEOF},
 		"EHOSTUNREACH": {syscall.EHOSTUNREACH, syscall.ENETUNREACH},

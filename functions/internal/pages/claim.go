@@ -62,6 +62,7 @@ func (s *Store) Claim(ctx context.Context, id ID, name string) (*Database, error
 		err = d.takeOver(ctx)
 	}
 	if err != nil {
+		d.disown(ctx)
 		return nil, err
 	}
 	if err := d.load(ctx, name); err != nil {
@@ -84,13 +85,14 @@ func (d *Database) takeOver(ctx context.Context) (err error) {
 		return err
 	}
 	d.fence = owner.Revision
-	txn, record := d.begin(), encodeOwner(d.tenure.lease)
-	txn.Put(key, record)
+	d.record = encodeOwner(d.tenure.lease)
+	txn := d.begin()
+	txn.Put(key, d.record)
 	txn.Frees() // on a full store, objects can still be read and emptied
 	if err := d.commit(ctx, txn, 0); err != nil {
 		return err
 	}
-	if owner, err = s.find(ctx, key); err == nil && !bytes.Equal(owner.Value, record) {
+	if owner, err = s.find(ctx, key); err == nil && !bytes.Equal(owner.Value, d.record) {
 		return ErrFenced
 	}
 	d.fence = owner.Revision
@@ -122,15 +124,4 @@ func (d *Database) load(ctx context.Context, name string) error {
 	}
 	d.view.Store(&view{head: head, extent: head.Size, overlaid: string(chore.Value) == foldOverlay})
 	return nil
-}
-
-// Release ends the claim, after any write that is under way. What is staged is dropped.
-func (d *Database) Release(ctx context.Context) error {
-	d.writing.Lock()
-	defer d.writing.Unlock()
-	d.broken = ErrFenced
-	var txn kvstore.Txn
-	txn.IfRevision(d.id.key(owners), d.fence)
-	txn.Delete(d.id.key(owners))
-	return unlessConflict(d.store.commit(ctx, d.id.Namespace, &txn, 0))
 }

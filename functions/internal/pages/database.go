@@ -16,7 +16,8 @@ type Database struct {
 	store  *Store
 	id     ID
 	tenure *tenure
-	fence  kvstore.Revision // of the owner record
+	record []byte           // the owner record, once it has been sent
+	fence  kvstore.Revision // of that record
 	view   atomic.Pointer[view]
 
 	writing sync.Mutex

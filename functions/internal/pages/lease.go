@@ -67,8 +67,8 @@ func (s *Store) endTenure(t *tenure) {
 	}
 }
 
-// Resign gives up every database that this node still owns. It may claim them again.
-func (s *Store) Resign(ctx context.Context) {
+// resign gives up every database that this node still owns.
+func (s *Store) resign(ctx context.Context) {
 	if t := s.tenure.Load(); t != nil {
 		s.endTenure(t)
 		_ = s.meta.Release(ctx, t.lease) // or else it runs out
@@ -82,7 +82,7 @@ func (s *Store) keepLease(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
-			s.Resign(context.WithoutCancel(ctx))
+			s.resign(context.WithoutCancel(ctx))
 			return
 		case <-tick.C:
 		}

@@ -1,10 +1,12 @@
 package pages
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -65,9 +67,29 @@ func TestAFormerOwnerCanNeitherWriteNorRead(t *testing.T) {
 	wantFenced(newer)
 	<-newer.Lost()
 	f.want(moved, applied(nil, 2, change.Pages...))
-	other.Resign(ctx)
+	other.resign(ctx)
 	<-moved.Lost()
 	f.must(f.claim(testID(1)).Commit(ctx, change))
+}
+
+func TestAReleaseThatFailsIsFinishedLater(t *testing.T) {
+	f := newFixture(t)
+	d := f.claim(testID(1))
+	over, cancel := context.WithCancel(t.Context())
+	cancel()
+	if d.Release(over) == nil {
+		t.Fatal("the release did not fail")
+	}
+	for deadline := time.Now().Add(time.Minute); f.records(owners) > 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the object is still kept from other nodes")
+		}
+	}
+	select {
+	case <-d.Lost():
+		t.Error("the node gave up its other objects too")
+	default:
+	}
 }
 
 func TestAnObjectThatStoresNothingLeavesNothing(t *testing.T) {

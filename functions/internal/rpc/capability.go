@@ -2,6 +2,8 @@ package rpc
 
 import (
 	"github.com/dop251/goja"
+
+	"github.com/ledgestore/ledge/functions/internal/js"
 )
 
 // call calls the method at the end of a path of properties, or reads the property there.
@@ -68,7 +70,7 @@ func (a *API) near(target *goja.Object) *capability {
 
 func (a *API) disposeOf(target *goja.Object) {
 	thrown := a.Try(func() {
-		if disposer := target.GetSymbol(a.dispose); isFunction(disposer) {
+		if disposer := target.GetSymbol(a.dispose); js.IsFunction(disposer) {
 			a.Invoke(disposer, target)
 		}
 	})

@@ -71,7 +71,7 @@ func (a *API) pack(value goja.Value, isResult bool) (p *parcel, thrown goja.Valu
 // hasDisposer reports whether a result that travels by value wants to know when its copy is disposed of.
 func (a *API) hasDisposer(object *goja.Object) bool {
 	disposer := object.GetSymbol(a.dispose)
-	return isFunction(disposer) && disposer != a.disposeNone() && isPlain(object) && !a.isTarget(object)
+	return js.IsFunction(disposer) && disposer != a.disposeNone() && isPlain(object) && !a.isTarget(object)
 }
 
 // disposerOf returns a capability that gives access to nothing.

@@ -88,8 +88,3 @@ func (a *API) extends(value goja.Value) string {
 	}
 	return ""
 }
-
-func isFunction(value goja.Value) bool {
-	_, ok := goja.AssertFunction(value)
-	return ok
-}

@@ -50,7 +50,7 @@ func (a *API) serve(e Entry, c call, done func(outcome)) {
 			result = a.read(member, owner)
 			return
 		}
-		if !isFunction(member) {
+		if !js.IsFunction(member) {
 			panic(a.NewTypeError("%q is not a function.", strings.Join(c.path, ".")))
 		}
 		var list goja.Value
@@ -73,7 +73,7 @@ func (a *API) read(member, owner goja.Value) goja.Value {
 	if s := a.stubOf(member); s != nil {
 		return a.wrapStub(a.newStub(a.share(s)))
 	}
-	if isFunction(member) && js.As[reference](a.Realm, member) == nil {
+	if js.IsFunction(member) && js.As[reference](a.Realm, member) == nil {
 		return a.Function("", func(call js.Call) goja.Value { return a.Invoke(member, owner, call.Arguments...) })
 	}
 	return member
@@ -124,7 +124,7 @@ func (a *API) exposes(object *goja.Object, name string) bool {
 		return false
 	case a.isBinding(object):
 		return a.NewObject().Get(name) == nil
-	case isFunction(object):
+	case js.IsFunction(object):
 		return slices.Contains(object.Keys(), name)
 	}
 	return isPlain(object) && owns(object)

@@ -98,7 +98,7 @@ func (a *API) stubConstructor() *goja.Object {
 // isTarget reports whether an object travels as a stub.
 func (a *API) isTarget(object *goja.Object) bool {
 	return a.extends(object) == targetClass || a.isBinding(object) ||
-		isFunction(object) && js.As[reference](a.Realm, object) == nil
+		js.IsFunction(object) && js.As[reference](a.Realm, object) == nil
 }
 
 func isPlain(object *goja.Object) bool {

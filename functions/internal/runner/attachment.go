@@ -24,7 +24,7 @@ func (r *runner) unpack() (func(js.Call) goja.Value, error) {
 	values := map[string]func() goja.Value{}
 	for _, file := range files {
 		if file.Kind != bundle.Wasm {
-			values[file.Name] = sync.OnceValue(func() goja.Value { return r.realm.ToValue(r.realm.NewArrayBuffer(file.Content)) })
+			values[file.Name] = sync.OnceValue(func() goja.Value { return r.realm.NewBuffer(file.Content) })
 			continue
 		}
 		module, err := engine.Compile(file.Content)

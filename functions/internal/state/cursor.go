@@ -45,7 +45,7 @@ func (c *cursor) objects() *iterator { return &iterator{c.Storage, c.rows, c.obj
 func (c *cursor) object(row []any) goja.Value {
 	object := c.NewObject()
 	for i, name := range c.rows.Columns() { // defined, not set, since a column may be called __proto__
-		js.Check(object.DefineDataProperty(name, c.value(row[i]), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+		c.Put(object, name, c.value(row[i]))
 	}
 	return object
 }

@@ -55,7 +55,7 @@ func (v *sqlView) binding(call js.Call, i int) any {
 // value is a column of a row, for a script.
 func (s *Storage) value(column any) goja.Value {
 	if blob, ok := column.([]byte); ok {
-		return s.ToValue(s.NewArrayBuffer(blob))
+		return s.NewBuffer(blob)
 	}
 	return s.ToValue(column)
 }

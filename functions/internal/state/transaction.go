@@ -48,7 +48,7 @@ func (v *view) transaction(call js.Call) goja.Value {
 }
 
 func (s *Storage) callback(call js.Call) goja.Value {
-	if _, ok := goja.AssertFunction(call.Argument(0)); !ok {
+	if !js.IsFunction(call.Argument(0)) {
 		panic(s.NewTypeError("a transaction needs a function to run"))
 	}
 	return call.Argument(0)

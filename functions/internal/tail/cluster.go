@@ -10,6 +10,7 @@ import (
 
 	"github.com/ledgestore/ledge/internal/cluster"
 	"github.com/ledgestore/ledge/internal/invoke"
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 // A stream is JSON values: a script's name one way, and back true once the node
@@ -85,11 +86,8 @@ func (h *Hub) follow(id, script string, l *listener, started func()) {
 			h.receive(id, script, l, started)
 			h.miss(l)
 		}
-		started()
-		select {
-		case <-l.ctx.Done():
+		if started(); !pause.For(l.ctx, redialWait) {
 			return
-		case <-time.After(redialWait):
 		}
 	}
 }

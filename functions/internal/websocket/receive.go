@@ -72,7 +72,7 @@ func (a *API) dataOf(m wspipe.Message, asBlob bool) goja.Value {
 	case m.Data == nil: // which goja would take for a detached buffer
 		m.Data = []byte{}
 	}
-	return a.realm.ToValue(a.realm.NewArrayBuffer(m.Data))
+	return a.realm.NewBuffer(m.Data)
 }
 
 func (s *Socket) announceEnd(m wspipe.Message) {

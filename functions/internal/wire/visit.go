@@ -87,8 +87,8 @@ func (m *ObjectRequest) fields(c *codec) {
 	number(c, &m.CPU)
 }
 
-// Alarm is one attempt at an alarm. An object whose alarm is no longer set for
-// Time answers at once. Otherwise it runs the handler and, if that succeeds or
+// Alarm is one attempt at an alarm. An object whose alarm is no longer due
+// answers at once. Otherwise it runs the handler and, if that succeeds or
 // this is the Last attempt, clears the alarm unless the handler has set it again.
 type Alarm struct {
 	Time    int64 // Unix milliseconds

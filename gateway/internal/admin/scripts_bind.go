@@ -11,6 +11,7 @@ import (
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/functions/d1"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/hyperdrive"
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
@@ -59,14 +60,14 @@ func (a *API) namespaceID(ctx context.Context, name, owner string) (string, erro
 }
 
 // missingHyperdrive returns the config to create from a connection string, or nil if id has one.
-func (a *API) missingHyperdrive(ctx context.Context, id, connectionString string) (*functions.Hyperdrive, error) {
-	if _, err := a.Scripts.Hyperdrives().Get(ctx, id); !errors.Is(err, functions.ErrNoHyperdrive) {
+func (a *API) missingHyperdrive(ctx context.Context, id, connectionString string) (*hyperdrive.Config, error) {
+	if _, err := a.Scripts.Hyperdrives().Get(ctx, id); !errors.Is(err, hyperdrive.ErrNotFound) {
 		return nil, err
 	}
 	if connectionString == "" {
 		return nil, refuse(http.StatusBadRequest, "there is no Hyperdrive config %q: make it with `ledge hyperdrive create NAME --id %s`", id, id)
 	}
-	config, err := functions.ParseHyperdrive(connectionString)
+	config, err := hyperdrive.Parse(connectionString)
 	config.ID, config.Name = id, id
 	return &config, err
 }
@@ -102,7 +103,7 @@ func (a *API) create(ctx context.Context, d adminapi.Deployment, b functions.Bin
 	case functions.D1Binding:
 		return a.Scripts.Databases().Ensure(ctx, b.ID, d.DatabaseNames[b.ID])
 	case functions.HyperdriveBinding:
-		var config *functions.Hyperdrive
+		var config *hyperdrive.Config
 		if config, err = a.missingHyperdrive(ctx, b.ID, d.Hyperdrives[b.ID]); config == nil || err != nil {
 			return false, err
 		}
@@ -115,7 +116,7 @@ func (a *API) create(ctx context.Context, d adminapi.Deployment, b functions.Bin
 
 func bindingError(b functions.Binding, err error) error {
 	invalid := []error{
-		namespace.ErrID, namespace.ErrTooMany, blobstore.ErrBucketName, d1.ErrName, d1.ErrExists, d1.ErrTooMany, functions.ErrInvalidHyperdrive,
+		namespace.ErrID, namespace.ErrTooMany, blobstore.ErrBucketName, d1.ErrName, d1.ErrExists, d1.ErrTooMany, hyperdrive.ErrInvalid,
 	}
 	if slices.ContainsFunc(invalid, func(target error) bool { return errors.Is(err, target) }) {
 		err = refuse(http.StatusBadRequest, "%v", err)

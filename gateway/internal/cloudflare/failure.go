@@ -13,6 +13,7 @@ import (
 	"github.com/ledgestore/ledge/gateway/internal/websocket"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/hyperdrive"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/kvgate"
 	"github.com/ledgestore/ledge/internal/kvjson"
@@ -99,8 +100,8 @@ func meanings() []meaning {
 		{functions.ErrTooManyTails, codeParameter, http.StatusTooManyRequests},
 		{tail.ErrTooManySessions, codeParameter, http.StatusTooManyRequests},
 		{tail.ErrNoSession, codeParameter, http.StatusNotFound},
-		{functions.ErrNoHyperdrive, 2006, http.StatusNotFound},
-		{functions.ErrInvalidHyperdrive, 2008, http.StatusBadRequest},
+		{hyperdrive.ErrNotFound, 2006, http.StatusNotFound},
+		{hyperdrive.ErrInvalid, 2008, http.StatusBadRequest},
 		{routes.ErrInvalid, 10022, http.StatusBadRequest},
 		{routes.ErrConflict, 10020, http.StatusConflict},
 		{websocket.ErrHandshake, codeMalformed, http.StatusBadRequest},

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/hyperdrive"
 )
 
 const hyperdrivesPath = inAccount + "/hyperdrive/configs"
@@ -21,9 +21,9 @@ func (a *API) hyperdriveRoutes() []route {
 }
 
 // describeHyperdrive says that no query is cached, whatever was asked for.
-func describeHyperdrive(h functions.Hyperdrive) any {
+func describeHyperdrive(h hyperdrive.Config) any {
 	return struct {
-		functions.Hyperdrive
+		hyperdrive.Config
 		Caching fields `json:"caching"`
 	}{h, fields{"disabled": true}}
 }
@@ -37,7 +37,7 @@ func (a *API) listHyperdrives(ctx context.Context, c call) (any, error) {
 }
 
 func (a *API) createHyperdrive(ctx context.Context, c call) (any, error) {
-	var h functions.Hyperdrive
+	var h hyperdrive.Config
 	if err := c.decode(&h); err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (a *API) getHyperdrive(ctx context.Context, c call) (any, error) {
 }
 
 func (a *API) updateHyperdrive(ctx context.Context, c call) (any, error) {
-	h, err := a.Scripts.Hyperdrives().Update(ctx, c.names[0], func(h *functions.Hyperdrive) error { return c.decode(h) })
+	h, err := a.Scripts.Hyperdrives().Update(ctx, c.names[0], func(h *hyperdrive.Config) error { return c.decode(h) })
 	return describeHyperdrive(h), err
 }
 

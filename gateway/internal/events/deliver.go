@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore/outbox"
-	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/dialer"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/web"
@@ -26,9 +26,9 @@ var errSlow = fmt.Errorf("the target did not answer in %v", deliveryTime)
 
 // newTransport returns one that takes no proxy from the environment. Used without
 // a Client, it follows no redirect, and its errors do not quote a URL's secrets.
-func newTransport(dialer *functions.Dialer) *http.Transport {
+func newTransport(d *dialer.Dialer) *http.Transport {
 	return &http.Transport{
-		DialContext: dialer.DialContext, DisableCompression: true, MaxResponseHeaderBytes: maxAnswerBytes, TLSHandshakeTimeout: deliveryTime,
+		DialContext: d.DialContext, DisableCompression: true, MaxResponseHeaderBytes: maxAnswerBytes, TLSHandshakeTimeout: deliveryTime,
 		MaxIdleConns: maxRounds, MaxIdleConnsPerHost: roundSize, IdleConnTimeout: deliveryTime,
 	}
 }
@@ -47,8 +47,8 @@ func (s *Service) Vet(ctx context.Context, t notify.Target) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", notify.ErrInvalid, err)
 	}
-	if _, err := s.Dialer.Lookup(ctx, u.Hostname()); errors.Is(err, functions.ErrAddressRefused) {
-		return fmt.Errorf("%w: %.200s is %w", notify.ErrInvalid, u.Hostname(), functions.ErrAddressRefused)
+	if _, err := s.Dialer.Lookup(ctx, u.Hostname()); errors.Is(err, dialer.ErrRefused) {
+		return fmt.Errorf("%w: %.200s is %w", notify.ErrInvalid, u.Hostname(), dialer.ErrRefused)
 	}
 	return nil
 }

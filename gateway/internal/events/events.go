@@ -18,6 +18,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/blobstore/outbox"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/dialer"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/secret"
 	"github.com/ledgestore/ledge/kvstore"
@@ -47,7 +48,7 @@ type Config struct {
 	Meta    *kvstore.Store
 	Secrets *secret.Box
 	Scripts Scripts
-	Dialer  *functions.Dialer // makes every connection to a webhook
+	Dialer  *dialer.Dialer // makes every connection to a webhook
 	Log     *slog.Logger
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/blobstore/outbox"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/dialer"
 	"github.com/ledgestore/ledge/internal/expiry"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/lifecycle"
@@ -190,7 +191,7 @@ func TestFullBacklogRefusesChangesAndLosesNothing(t *testing.T) {
 func TestWebhookObeysTheAddressRules(t *testing.T) {
 	r := newRig(t)
 	network, config := &fakeNetwork{address: netip.MustParseAddr("10.0.0.1")}, r.Config
-	config.Dialer = functions.NewDialer(nil, network, network)
+	config.Dialer = dialer.New(nil, network, network)
 	r.Service = New(config)
 	target := notify.ToWebhook("http://hook.test/?token=hush")
 	if err := r.Vet(t.Context(), target); !errors.Is(err, notify.ErrInvalid) {

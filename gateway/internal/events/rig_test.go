@@ -20,6 +20,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/blobstore/outbox"
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/internal/dialer"
 	"github.com/ledgestore/ledge/internal/notify"
 	"github.com/ledgestore/ledge/internal/storetest"
 )
@@ -42,7 +43,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{t: t, store: storetest.New(t)}
 	r.Service = New(Config{
 		Blobs: r.store.Blobs, Meta: r.store.Meta, Secrets: r.store.Secrets, Log: slog.New(slog.DiscardHandler),
-		Dialer: functions.NewDialer([]netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, new(fakeNetwork), new(net.Dialer)),
+		Dialer: dialer.New([]netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, new(fakeNetwork), new(net.Dialer)),
 	})
 	var err error
 	r.bucket, err = r.Blobs.CreateBucket(t.Context(), "photos", "ana")

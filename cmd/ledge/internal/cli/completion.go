@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/hyperdrive"
 )
 
 const completionTimeout = 2 * time.Second // someone is waiting at a prompt
@@ -116,7 +116,7 @@ func namesOnServer(ctx context.Context, c *adminapi.Client, kind string) []strin
 	case "NODE":
 		return namesOf(ctx, c.Nodes, func(n adminapi.Node) string { return n.ID })
 	case "HYPERDRIVE":
-		return namesOf(ctx, c.Hyperdrives, func(h functions.Hyperdrive) string { return h.Name })
+		return namesOf(ctx, c.Hyperdrives, func(h hyperdrive.Config) string { return h.Name })
 	}
 	return nil
 }

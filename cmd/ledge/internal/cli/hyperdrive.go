@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/internal/adminapi"
+	"github.com/ledgestore/ledge/internal/hyperdrive"
 )
 
 func (a *app) hyperdrive() *cobra.Command {
@@ -59,7 +59,7 @@ func (a *app) saveHyperdrive(verb, short string) *cobra.Command {
 					return fmt.Errorf("read the connection string: %w", err)
 				}
 			}
-			h, err := functions.ParseHyperdrive(text)
+			h, err := hyperdrive.Parse(text)
 			if err != nil {
 				return err
 			}
@@ -83,7 +83,7 @@ func (a *app) saveHyperdrive(verb, short string) *cobra.Command {
 	return command
 }
 
-func updateHyperdrive(ctx context.Context, client *adminapi.Client, h functions.Hyperdrive) (functions.Hyperdrive, error) {
+func updateHyperdrive(ctx context.Context, client *adminapi.Client, h hyperdrive.Config) (hyperdrive.Config, error) {
 	old, err := client.Hyperdrive(ctx, h.Name)
 	if err != nil {
 		return h, err
@@ -92,7 +92,7 @@ func updateHyperdrive(ctx context.Context, client *adminapi.Client, h functions.
 	return client.UpdateHyperdrive(ctx, h)
 }
 
-func describeHyperdrives(w io.Writer, all ...functions.Hyperdrive) {
+func describeHyperdrives(w io.Writer, all ...hyperdrive.Config) {
 	fmt.Fprintln(w, "NAME\tID\tHOST\tPORT\tDATABASE\tUSER\tCONNECTIONS")
 	for _, h := range all {
 		o := h.Origin

@@ -1,4 +1,4 @@
-package outbound
+package dialer
 
 import (
 	"net/netip"

@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ledgestore/ledge/functions/internal/hyperdrive"
+	"github.com/ledgestore/ledge/internal/hyperdrive"
 	"github.com/ledgestore/ledge/internal/pgtest"
 	"github.com/ledgestore/ledge/internal/storetest"
 	"github.com/ledgestore/ledge/kvstore"

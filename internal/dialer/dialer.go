@@ -1,6 +1,6 @@
-// Package outbound is how scripts reach the network. Every connection, of
-// whatever protocol, is made by a Dialer, which holds the address rules.
-package outbound
+// Package dialer connects to addresses that a user chose, as for a script or a
+// webhook, and keeps those connections out of private networks.
+package dialer
 
 import (
 	"cmp"
@@ -13,11 +13,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/ledgestore/ledge/functions/internal/limits"
 )
 
 const (
+	timeout     = 30 * time.Second       // to resolve and connect
 	maxAttempts = 8                      // addresses tried for one name
 	headStart   = 250 * time.Millisecond // of each over the next, as in RFC 8305
 )
@@ -25,7 +24,8 @@ const (
 // ErrRefused means that the address rules forbid a destination.
 var ErrRefused = errors.New("not a public address, and the server's --allow-net does not include it")
 
-var errNoHost = errors.New("there is no host")
+// ErrNoHost means that a name has no address.
+var ErrNoHost = errors.New("there is no host")
 
 // Resolver finds a name's addresses, as net.Resolver does.
 type Resolver interface {
@@ -46,8 +46,8 @@ type Dialer struct {
 	connector Connector
 }
 
-// NewDialer returns a Dialer for public addresses and those in allowed.
-func NewDialer(allowed []netip.Prefix, resolver Resolver, connector Connector) *Dialer {
+// New returns a Dialer for public addresses and those in allowed.
+func New(allowed []netip.Prefix, resolver Resolver, connector Connector) *Dialer {
 	return &Dialer{rules: newRules(allowed), resolver: resolver, connector: connector}
 }
 
@@ -58,7 +58,7 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 	if err != nil || portErr != nil || port == 0 || network != "tcp" {
 		return nil, fmt.Errorf("%.20s %.200q is not a TCP host and port", network, address)
 	}
-	ctx, cancel := context.WithTimeout(ctx, limits.ConnectTime)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	found, err := d.permitted(ctx, host)
 	if err != nil {
@@ -71,13 +71,11 @@ func (d *Dialer) DialContext(ctx context.Context, network, address string) (net.
 	return d.race(ctx, alternate(targets))
 }
 
-// Lookup returns those of a host's addresses that a script may reach. Its
-// errors are worded as a Socket's are.
+// Lookup returns those of a host's addresses that may be reached.
 func (d *Dialer) Lookup(ctx context.Context, host string) ([]netip.Addr, error) {
-	ctx, cancel := context.WithTimeout(ctx, limits.ConnectTime)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	found, err := d.permitted(ctx, host)
-	return found, explain(err)
+	return d.permitted(ctx, host)
 }
 
 func (d *Dialer) permitted(ctx context.Context, host string) (permitted []netip.Addr, err error) {
@@ -105,7 +103,7 @@ func (d *Dialer) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 	}
 	found, err := d.resolver.LookupNetIP(ctx, "ip", host)
 	if failure, ok := errors.AsType[*net.DNSError](err); ok && failure.IsNotFound || err == nil && len(found) == 0 {
-		return nil, fmt.Errorf("%w %.200s", errNoHost, host)
+		return nil, fmt.Errorf("%w %.200s", ErrNoHost, host)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the DNS lookup of %.200s failed", host) // err names the operator's DNS server
