@@ -86,7 +86,7 @@ func wantUpkeep(t *testing.T, files fstest.MapFS) {
 	same(t, "the bucket's configuration", b.Config, decoded[blobstore.BucketConfig](t, []byte(otherConfig)))
 
 	passKey, gone := "L"+words(b.ID), strings.TrimPrefix(recovered.Keys("Pq")[0], "Pq")
-	same(t, "the latest minute", string(recovered.Pairs["GT"].Value), `"2026-03-04T05:07:00Z"`)
+	same(t, "the latest minute", strings.HasPrefix(string(recovered.Pairs["GT"].Value), `{"minute":"2026-03-04T05:07:00Z","token":"`), true)
 	same(t, "the deleted database has pages", s.count("Pp"+gone) > 0, true)
 	s.keepUp()
 	same(t, "how often the minute's trigger has run", s.query("chores", "SELECT count(*) FROM ticks"), "1")

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -149,7 +150,7 @@ func TestAMinuteIsClaimedOnce(t *testing.T) {
 		minute int64
 		want   bool
 	}{{1000, true}, {1000, false}, {990, false}, {1001, true}, {5, true}} { // the last puts a wrong clock right
-		if got, err := c.Claim(t.Context(), time.Unix(60*x.minute, 0)); got != x.want || err != nil {
+		if got, err := c.Claim(t.Context(), time.Unix(60*x.minute, 0), rand.Text()); got != x.want || err != nil {
 			t.Errorf("claim %d: got %t, %v", i, got, err)
 		}
 	}

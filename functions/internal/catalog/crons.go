@@ -42,22 +42,28 @@ func (c *Catalog) EachCron(ctx context.Context, fn func(script, cron string)) er
 	})
 }
 
-// Claim reports whether the caller is the first to ask for a minute's triggers.
-func (c *Catalog) Claim(ctx context.Context, minute time.Time) (bool, error) {
+// tick is the latest minute whose triggers were claimed.
+type tick struct {
+	Minute time.Time `json:"minute"`
+	Token  string    `json:"token"`
+}
+
+// Claim reports whether token is the first to ask for a minute's triggers.
+func (c *Catalog) Claim(ctx context.Context, minute time.Time, token string) (bool, error) {
 	entry, err := c.meta.Get(ctx, tickKey)
-	last := new(time.Time)
+	last := new(tick)
 	if err == nil {
-		last, err = decode[time.Time](entry)
+		last, err = decode[tick](entry)
 	}
 	if err != nil && !errors.Is(err, kvstore.ErrNotFound) {
 		return false, err
 	}
-	if ahead := last.Sub(minute); ahead >= 0 && ahead <= maxClockStep {
-		return false, nil
+	if ahead := last.Minute.Sub(minute); ahead >= 0 && ahead <= maxClockStep {
+		return ahead == 0 && last.Token == token, nil
 	}
 	var txn kvstore.Txn
 	txn.IfRevision(tickKey, entry.Revision)
-	if err = put(&txn, tickKey, minute); err == nil {
+	if err = put(&txn, tickKey, tick{minute, token}); err == nil {
 		err = c.meta.Commit(ctx, &txn)
 	}
 	if errors.Is(err, kvstore.ErrConflict) {

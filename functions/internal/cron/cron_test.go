@@ -77,7 +77,9 @@ func (n everyMinute) EachCron(_ context.Context, fn func(script, cron string)) e
 	return nil
 }
 
-func (everyMinute) Claim(context.Context, time.Time) (bool, error) { return false, context.Canceled }
+func (everyMinute) Claim(context.Context, time.Time, string) (bool, error) {
+	return false, context.Canceled
+}
 
 func TestSlowScriptsHoldUpNoOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

@@ -1,13 +1,13 @@
 package cron
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"sync"
 	"time"
-
-	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
@@ -27,7 +27,8 @@ type Table interface {
 	EachCron(ctx context.Context, fn func(script, cron string)) error
 
 	// Claim reports whether the caller is the first to ask for a minute's triggers.
-	Claim(ctx context.Context, minute time.Time) (bool, error)
+	// Asking again with the same token settles a claim whose outcome was unknown.
+	Claim(ctx context.Context, minute time.Time, token string) (bool, error)
 }
 
 // Event is one firing of a trigger.
@@ -46,9 +47,9 @@ type Scheduler struct {
 	// waits until it can be claimed.
 	Shared bool
 
-	last     time.Time // the latest minute dealt with
-	doubtful time.Time // a minute whose claim may have been committed
-	running  sync.WaitGroup
+	last    time.Time // the latest minute dealt with
+	token   string    // of the claim on the next
+	running sync.WaitGroup
 }
 
 // Advance fires what has fallen due since it was last called. The first call
@@ -70,7 +71,7 @@ func (s *Scheduler) Advance(ctx context.Context, now time.Time) bool {
 		} else if err != nil && ctx.Err() == nil { // a store that takes no writes still runs its scripts
 			s.Log.Warn("cron triggers could not be read or recorded", "error", err)
 		}
-		if s.last = minute; len(due) > 0 {
+		if s.last, s.token = minute, ""; len(due) > 0 {
 			s.running.Go(func() { s.start(ctx, due) })
 		}
 	}
@@ -80,7 +81,7 @@ func (s *Scheduler) Advance(ctx context.Context, now time.Time) bool {
 // TakeOver readies the scheduler to follow another node's, which may have
 // stopped just short of a minute.
 func (s *Scheduler) TakeOver(now time.Time) {
-	s.last, s.doubtful = now.Add(-handover).UTC().Truncate(time.Minute), time.Time{}
+	s.last = now.Add(-handover).UTC().Truncate(time.Minute)
 }
 
 // Wait returns once every event that was fired has ended.
@@ -95,11 +96,9 @@ func (s *Scheduler) claim(ctx context.Context, minute time.Time) (due []Event, e
 	if len(due) == 0 || err != nil && s.Shared {
 		return nil, err
 	}
-	first, claimErr := s.Table.Claim(ctx, minute)
-	if errors.Is(claimErr, kvstore.ErrUnknown) {
-		s.doubtful = minute
-	}
-	if claimErr == nil && !first && !minute.Equal(s.doubtful) {
+	s.token = cmp.Or(s.token, rand.Text())
+	first, claimErr := s.Table.Claim(ctx, minute, s.token)
+	if claimErr == nil && !first {
 		return nil, err
 	}
 	return due, errors.Join(err, claimErr)

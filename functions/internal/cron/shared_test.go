@@ -2,6 +2,7 @@ package cron
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"testing"
@@ -14,13 +15,14 @@ import (
 type sharedTable struct {
 	everyMinute
 	claimed time.Time
+	token   string
 	fault   error
 }
 
-func (s *sharedTable) Claim(_ context.Context, minute time.Time) (bool, error) {
-	first := minute.After(s.claimed)
+func (s *sharedTable) Claim(_ context.Context, minute time.Time, token string) (bool, error) {
+	first := minute.After(s.claimed) || minute.Equal(s.claimed) && token == s.token
 	if first && (s.fault == nil || s.fault == kvstore.ErrUnknown) { //nolint:errorlint // the test's own value
-		s.claimed = minute
+		s.claimed, s.token = minute, token
 	}
 	return first && s.fault == nil, s.fault
 }
@@ -37,7 +39,7 @@ func TestEachMinuteFiresOnceThroughFaultsAndHandovers(t *testing.T) {
 			return nil
 		}
 	}
-	leader := -1
+	leader, errNeverLanded := -1, fmt.Errorf("%w, and lost", kvstore.ErrUnknown)
 	for _, step := range []struct {
 		node, second int
 		fault        error
@@ -49,6 +51,9 @@ func TestEachMinuteFiresOnceThroughFaultsAndHandovers(t *testing.T) {
 		{1, 120, kvstore.ErrUnknown},
 		{1, 121, nil},
 		{0, 187, nil}, // nobody led as this minute began
+		{0, 240, errNeverLanded},
+		{1, 246, nil},
+		{0, 247, nil}, // the doubt is settled against it
 	} {
 		s, now := &nodes[step.node], start.Add(time.Duration(step.second)*time.Second)
 		if table.fault = step.fault; leader != step.node {
@@ -60,7 +65,7 @@ func TestEachMinuteFiresOnceThroughFaultsAndHandovers(t *testing.T) {
 		}
 		s.Wait()
 	}
-	if !slices.Equal(fired, []int{1, 2, 3}) {
+	if !slices.Equal(fired, []int{1, 2, 3, 4}) {
 		t.Errorf("fired the minutes %v", fired)
 	}
 }
