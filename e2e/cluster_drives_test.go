@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
 func TestClusterChangesItsDrivesOnline(t *testing.T) {
@@ -34,7 +33,7 @@ func TestClusterChangesItsDrivesOnline(t *testing.T) {
 	awaitNode(t, second, id, "down")
 	expectMentions(t, second.Run("node", "drain", id), "holds nothing")
 	second.Run("node", "forget", id)
-	if status := ask[adminapi.Status](t, fourth, "status"); len(status.Drives) != 3 || status.Degraded > 0 || status.CanLose != 1 {
+	if status := ask[storeStatus](t, fourth, "status"); len(status.Drives) != 3 || status.Degraded > 0 || status.CanLose != 1 {
 		t.Errorf("after one drive was replaced, one retired and one lost with its node: %+v", status)
 	}
 

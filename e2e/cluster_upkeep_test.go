@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
-	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
 func TestClusterIsScrubbedAndBackedUpThroughAnyNode(t *testing.T) {
@@ -33,7 +32,7 @@ func TestClusterIsScrubbedAndBackedUpThroughAnyNode(t *testing.T) {
 	for _, path := range shards {
 		must(t, os.Truncate(path, 100))
 	}
-	if job := ask[adminapi.Job](t, third, "scrub"); job.Result.Repaired != len(shards) || job.Result.Degraded+job.Result.LostCount > 0 {
+	if job := ask[endedJob](t, third, "scrub"); job.Result.Repaired != len(shards) || job.Result.Degraded+job.Result.LostCount > 0 {
 		t.Errorf("with %d shards damaged, the scrub found %+v", len(shards), job.Result)
 	}
 
@@ -48,7 +47,7 @@ func TestClusterIsScrubbedAndBackedUpThroughAnyNode(t *testing.T) {
 	}
 	first.Start()
 	// A scrub also ends the shared segments, which their nodes would go on filling.
-	if job := ask[adminapi.Job](t, first, "scrub"); job.Result.LostCount+job.Result.UnknownFiles > 0 {
+	if job := ask[endedJob](t, first, "scrub"); job.Result.LostCount+job.Result.UnknownFiles > 0 {
 		t.Errorf("the second scrub found %+v", job.Result)
 	}
 	ledgetest.Eventually(t, "every shard to go", func() bool {

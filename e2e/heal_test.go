@@ -31,8 +31,10 @@ func sample(t *testing.T, b ledgetest.Bucket, prefix string) map[string][]byte {
 // The parts of the commands' JSON that tests read.
 type (
 	storeStatus struct {
-		State   string `json:"state"`
-		CanLose int    `json:"can_lose"`
+		State    string        `json:"state"`
+		CanLose  int           `json:"can_lose"`
+		Degraded int           `json:"degraded_segments"`
+		Drives   []listedDrive `json:"drives"`
 	}
 	listedDrive struct {
 		Path       string `json:"path"`
@@ -40,9 +42,10 @@ type (
 	}
 	endedJob struct {
 		Result struct {
-			Repaired  int `json:"repaired"`
-			Degraded  int `json:"degraded_segments"`
-			LostCount int `json:"lost_count"`
+			Repaired     int `json:"repaired"`
+			Degraded     int `json:"degraded_segments"`
+			LostCount    int `json:"lost_count"`
+			UnknownFiles int `json:"unknown_files"`
 		} `json:"result"`
 	}
 )

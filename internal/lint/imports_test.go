@@ -83,7 +83,7 @@ func importFault(file, imported string) string {
 	case imported == "C":
 		return "the binary is built without cgo"
 	case within(pkg, "bench", "e2e"):
-		if ours && !within(target, "bench", "e2e", "internal/pgtest", "internal/slowlink") {
+		if ours && !within(target, "bench", "e2e", "internal/pause", "internal/pgtest", "internal/slowlink") {
 			return "bench and e2e see the server only as a client does"
 		}
 	case rowOf(pkg) < 0:
