@@ -106,7 +106,8 @@ func Status(err error) int {
 		return http.StatusPreconditionFailed
 	case is(ErrDotSegment, ErrMetadataTooLarge, ErrInvalidTag, ErrInvalidArgument, blobstore.ErrKey,
 		blobstore.ErrKeyTooLong, blobstore.ErrTooLarge, blobstore.ErrIncomplete, blobstore.ErrAttributesTooLarge,
-		blobstore.ErrInvalidPart, ErrInvalidRequest, ErrAlgorithm, blobstore.ErrVersionID, blobstore.ErrNoLock,
+		blobstore.ErrInvalidPart, blobstore.ErrPartOrder, blobstore.ErrPartTooSmall, blobstore.ErrPartNumber,
+		ErrInvalidRequest, ErrAlgorithm, blobstore.ErrVersionID, blobstore.ErrNoLock,
 		blobstore.ErrKeyRequired, blobstore.ErrKeyNotNeeded, blobstore.ErrWrongKey,
 		acl.ErrInvalid, acl.ErrMixed, acl.ErrEmail, acl.ErrDisabled):
 		return http.StatusBadRequest
