@@ -2,7 +2,6 @@ package adminapi
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
 )
@@ -17,19 +16,5 @@ func (c *Client) Backup(ctx context.Context) (io.ReadWriteCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Connection", "Upgrade")
-	request.Header.Set("Upgrade", BackupProtocol)
-	response, err := c.do(request)
-	if err != nil {
-		return nil, err
-	}
-	if conn, ok := response.Body.(io.ReadWriteCloser); ok && response.StatusCode == http.StatusSwitchingProtocols {
-		return conn, nil
-	}
-	defer response.Body.Close()
-	refusal := &Error{Status: response.StatusCode}
-	if json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(refusal) != nil || refusal.Message == "" {
-		refusal = c.stranger(response)
-	}
-	return nil, refusal
+	return c.upgrade(request, BackupProtocol)
 }

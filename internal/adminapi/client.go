@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 )
@@ -62,74 +61,49 @@ func pinned(certificate []byte) *tls.Config {
 	}
 }
 
-// Server returns the server's addresses.
-func (c *Client) Server(ctx context.Context) (Server, error) {
-	return call[Server](ctx, c, http.MethodGet, "/server", nil)
-}
-
-// Buckets returns every bucket, by name.
-func (c *Client) Buckets(ctx context.Context) ([]Bucket, error) {
-	return call[[]Bucket](ctx, c, http.MethodGet, "/buckets", nil)
-}
-
-// SetPublic lets anyone read a bucket's objects, or stops that.
-func (c *Client) SetPublic(ctx context.Context, bucket string, public bool) (Bucket, error) {
-	return call[Bucket](ctx, c, http.MethodPut, "/buckets/"+url.PathEscape(bucket)+"/public", Visibility{Public: &public})
-}
-
-// Attach puts a script in front of a bucket, in place of any that was there.
-func (c *Client) Attach(ctx context.Context, bucket string, a Attachment) (Bucket, error) {
-	return call[Bucket](ctx, c, http.MethodPut, "/buckets/"+url.PathEscape(bucket)+"/script", a)
-}
-
-// Detach leaves a bucket without a script. If one is named, it must be that one.
-func (c *Client) Detach(ctx context.Context, bucket, script string) (Bucket, error) {
-	return call[Bucket](ctx, c, http.MethodDelete, "/buckets/"+url.PathEscape(bucket)+"/script?script="+url.QueryEscape(script), nil)
-}
-
-// Scripts returns every script, by name.
-func (c *Client) Scripts(ctx context.Context) ([]Script, error) {
-	return call[[]Script](ctx, c, http.MethodGet, "/scripts", nil)
-}
-
-// Deploy creates a script or replaces its code.
-func (c *Client) Deploy(ctx context.Context, name string, d Deployment) (Script, error) {
-	return call[Script](ctx, c, http.MethodPut, "/scripts/"+url.PathEscape(name), d)
-}
-
-// DeleteScript deletes a script that no bucket uses, and returns what it was.
-func (c *Client) DeleteScript(ctx context.Context, name string) (Script, error) {
-	return call[Script](ctx, c, http.MethodDelete, "/scripts/"+url.PathEscape(name), nil)
-}
-
-// Usage reports on a bucket and a month (YYYY-MM). Empty means every bucket, and this month.
-func (c *Client) Usage(ctx context.Context, bucket, month string) (Usage, error) {
-	return call[Usage](ctx, c, http.MethodGet, "/usage?"+url.Values{"bucket": {bucket}, "month": {month}}.Encode(), nil)
-}
-
-func call[T any](ctx context.Context, c *Client, method, path string, body any) (result T, err error) {
-	request, err := c.newRequest(ctx, method, path, body)
+// call makes a request of ledge's own API, and decodes the answer.
+func call[T any](ctx context.Context, c *Client, method, path string, body any) (result T, _ error) {
+	answer, err := c.open(ctx, method, path, body)
 	if err != nil {
 		return result, err
+	}
+	defer answer.Close()
+	if err := json.NewDecoder(io.LimitReader(answer, maxAnswerBytes)).Decode(&result); err != nil {
+		return result, fmt.Errorf("read the answer from %s: %w", c.url, err)
+	}
+	return result, nil
+}
+
+// open makes a request of ledge's own API, and returns the body of a success.
+func (c *Client) open(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {
+	request, err := c.newRequest(ctx, method, path, body)
+	if err != nil {
+		return nil, err
 	}
 	response, err := c.do(request)
 	if err != nil {
-		return result, err
+		return nil, err
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
 	}
 	defer response.Body.Close()
+	return nil, c.refusal(response)
+}
 
-	answer := json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes))
-	if response.StatusCode == http.StatusOK {
-		if err := answer.Decode(&result); err != nil {
-			return result, fmt.Errorf("read the answer from %s: %w", c.url, err)
-		}
-		return result, nil
+// upgrade sends a request to switch protocols, and returns the connection.
+func (c *Client) upgrade(request *http.Request, protocol string) (io.ReadWriteCloser, error) {
+	request.Header.Set("Connection", "Upgrade")
+	request.Header.Set("Upgrade", protocol)
+	response, err := c.do(request)
+	if err != nil {
+		return nil, err
 	}
-	refusal := &Error{Status: response.StatusCode}
-	if answer.Decode(refusal) != nil || refusal.Message == "" {
-		refusal = c.stranger(response)
+	if conn, ok := response.Body.(io.ReadWriteCloser); ok && response.StatusCode == http.StatusSwitchingProtocols {
+		return conn, nil
 	}
-	return result, refusal
+	defer response.Body.Close()
+	return nil, c.refusal(response)
 }
 
 func (c *Client) do(request *http.Request) (*http.Response, error) {
@@ -139,6 +113,14 @@ func (c *Client) do(request *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("cannot reach a ledge server at %s: %w", c.url, errors.Unwrap(err))
 	}
 	return response, nil
+}
+
+func (c *Client) refusal(response *http.Response) *Error {
+	refusal := &Error{Status: response.StatusCode}
+	if json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(refusal) != nil || refusal.Message == "" {
+		return c.stranger(response)
+	}
+	return refusal
 }
 
 // stranger describes a refusal that is not worded as ours are.

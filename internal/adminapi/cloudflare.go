@@ -1,6 +1,7 @@
 package adminapi
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -21,6 +22,20 @@ type envelope[T any] struct {
 	Result T
 	Errors []struct{ Message string }
 	Info   struct{ Cursor string } `json:"result_info"`
+}
+
+// ask is send for a body of JSON, or none if it is nil, and returns the result.
+func ask[T any](ctx context.Context, c *Client, method, path string, body any) (result T, _ error) {
+	var content io.Reader
+	if body != nil {
+		text, err := json.Marshal(body)
+		if err != nil {
+			return result, err
+		}
+		content = bytes.NewReader(text)
+	}
+	e, err := unwrap[T](c.send(ctx, method, path, nil, content))
+	return e.Result, err
 }
 
 // send makes a request of Cloudflare's API, at a path within the account, and

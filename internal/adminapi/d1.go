@@ -66,22 +66,20 @@ func (c *Client) Databases(ctx context.Context) ([]Database, error) {
 
 // CreateDatabase creates a database with a random id.
 func (c *Client) CreateDatabase(ctx context.Context, name string) (Database, error) {
-	return post[Database](ctx, c, databasesPath, map[string]string{"name": name})
+	return ask[Database](ctx, c, http.MethodPost, databasesPath, map[string]string{"name": name})
 }
 
 // Database describes one, with its size.
 func (c *Client) Database(ctx context.Context, name string) (Database, error) {
-	e, err := unwrap[Database](c.send(ctx, http.MethodGet, databasePath(name), nil, nil))
-	return e.Result, err
+	return ask[Database](ctx, c, http.MethodGet, databasePath(name), nil)
 }
 
 // DeleteDatabase deletes a database with all that it holds, and returns what it was.
 func (c *Client) DeleteDatabase(ctx context.Context, name string) (Database, error) {
-	e, err := unwrap[Database](c.send(ctx, http.MethodDelete, databasePath(name), nil, nil))
-	return e.Result, err
+	return ask[Database](ctx, c, http.MethodDelete, databasePath(name), nil)
 }
 
 // Query runs statements as one transaction. The parameters are the last one's.
 func (c *Client) Query(ctx context.Context, name, sql string, params ...string) ([]QueryResult, error) {
-	return post[[]QueryResult](ctx, c, databasePath(name)+"/raw", map[string]any{"sql": sql, "params": params})
+	return ask[[]QueryResult](ctx, c, http.MethodPost, databasePath(name)+"/raw", map[string]any{"sql": sql, "params": params})
 }

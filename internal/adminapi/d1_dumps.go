@@ -1,10 +1,8 @@
 package adminapi
 
 import (
-	"bytes"
 	"context"
 	"crypto/md5"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -35,7 +33,7 @@ func dumpFile(name string) string { return dumpPath + "?file=" + url.QueryEscape
 // Import runs a file of SQL as one transaction.
 func (c *Client) Import(ctx context.Context, name string, sql io.Reader) (Imported, error) {
 	path := databasePath(name) + "/import"
-	file, err := post[struct{ Filename string }](ctx, c, path, map[string]string{"action": "init"})
+	file, err := ask[struct{ Filename string }](ctx, c, http.MethodPost, path, map[string]string{"action": "init"})
 	if err != nil {
 		return Imported{}, err
 	}
@@ -69,24 +67,14 @@ func (c *Client) Export(ctx context.Context, name string, options DumpOptions, s
 // transfer begins an import or an export, and asks after it until it ends.
 func transfer[T any](ctx context.Context, c *Client, path string, request map[string]any) (T, error) {
 	for {
-		progress, err := post[struct {
+		progress, err := ask[struct {
 			Status   string
 			Bookmark string `json:"at_bookmark"`
 			Result   T
-		}](ctx, c, path, request)
+		}](ctx, c, http.MethodPost, path, request)
 		if err != nil || progress.Status != "active" {
 			return progress.Result, err
 		}
 		request = map[string]any{"action": "poll", "current_bookmark": progress.Bookmark}
 	}
-}
-
-// post sends JSON to Cloudflare's API, and returns the result.
-func post[T any](ctx context.Context, c *Client, path string, request any) (result T, _ error) {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return result, err
-	}
-	e, err := unwrap[T](c.send(ctx, http.MethodPost, path, nil, bytes.NewReader(body)))
-	return e.Result, err
 }

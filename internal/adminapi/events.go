@@ -35,7 +35,7 @@ type EventPurge struct {
 	Discarded int64 `json:"discarded"`
 }
 
-func eventsPath(bucket string) string   { return "/buckets/" + url.PathEscape(bucket) + "/events" }
+func eventsPath(bucket string) string   { return bucketPath(bucket, "/events") }
 func rulePath(bucket, id string) string { return eventsPath(bucket) + "/" + url.PathEscape(id) }
 
 // EventRules returns a bucket's rules.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 )
 
@@ -63,7 +62,7 @@ type ImportFailure struct {
 	Cause string `json:"cause"`
 }
 
-func importPath(bucket string) string { return "/buckets/" + url.PathEscape(bucket) + "/import" }
+func importPath(bucket string) string { return bucketPath(bucket, "/import") }
 
 // Imports returns the buckets that have been imported into.
 func (c *Client) Imports(ctx context.Context) ([]Import, error) {
@@ -84,24 +83,12 @@ func (c *Client) StopImport(ctx context.Context, bucket string, forget bool) (Im
 // RunImport copies a source into a bucket, calls show as that goes on, and returns
 // the last progress. The run ends if this call does.
 func (c *Client) RunImport(ctx context.Context, bucket string, r ImportRequest, show func(ImportProgress)) (last ImportProgress, err error) {
-	request, err := c.newRequest(ctx, http.MethodPost, importPath(bucket), r)
+	answer, err := c.open(ctx, http.MethodPost, importPath(bucket), r)
 	if err != nil {
 		return last, err
 	}
-	response, err := c.do(request)
-	if err != nil {
-		return last, err
-	}
-	defer response.Body.Close()
-	lines := json.NewDecoder(response.Body)
-	if response.StatusCode != http.StatusOK {
-		refusal := &Error{Status: response.StatusCode}
-		if lines.Decode(refusal) != nil || refusal.Message == "" {
-			refusal = c.stranger(response)
-		}
-		return last, refusal
-	}
-	for !last.Done {
+	defer answer.Close()
+	for lines := json.NewDecoder(answer); !last.Done; {
 		if err := lines.Decode(&last); err != nil {
 			return last, fmt.Errorf("the import was cut off (%w): run it again to resume", err)
 		}

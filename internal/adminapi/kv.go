@@ -45,33 +45,22 @@ func valuePath(name, key string) string {
 
 // Namespaces returns those that the key can use, by title. One page holds them all.
 func (c *Client) Namespaces(ctx context.Context) ([]Namespace, error) {
-	e, err := unwrap[[]Namespace](c.send(ctx, http.MethodGet, namespacesPath+"?per_page=1000&order=title", nil, nil))
-	return e.Result, err
+	return ask[[]Namespace](ctx, c, http.MethodGet, namespacesPath+"?per_page=1000&order=title", nil)
 }
 
 // CreateNamespace creates a namespace with a random id.
 func (c *Client) CreateNamespace(ctx context.Context, title string) (Namespace, error) {
-	return c.entitle(ctx, http.MethodPost, namespacesPath, title)
+	return ask[Namespace](ctx, c, http.MethodPost, namespacesPath, map[string]string{"title": title})
 }
 
 // RenameNamespace changes a namespace's title.
 func (c *Client) RenameNamespace(ctx context.Context, name, title string) (Namespace, error) {
-	return c.entitle(ctx, http.MethodPut, namespacePath(name), title)
-}
-
-func (c *Client) entitle(ctx context.Context, method, path, title string) (Namespace, error) {
-	body, err := json.Marshal(map[string]string{"title": title})
-	if err != nil {
-		return Namespace{}, err
-	}
-	e, err := unwrap[Namespace](c.send(ctx, method, path, nil, bytes.NewReader(body)))
-	return e.Result, err
+	return ask[Namespace](ctx, c, http.MethodPut, namespacePath(name), map[string]string{"title": title})
 }
 
 // DeleteNamespace deletes a namespace with all its keys, and returns what it was.
 func (c *Client) DeleteNamespace(ctx context.Context, name string) (Namespace, error) {
-	e, err := unwrap[Namespace](c.send(ctx, http.MethodDelete, namespacePath(name), nil, nil))
-	return e.Result, err
+	return ask[Namespace](ctx, c, http.MethodDelete, namespacePath(name), nil)
 }
 
 // ListKeys returns a page of keys, and the cursor of the next, or "".
@@ -88,8 +77,7 @@ func (c *Client) Value(ctx context.Context, name, key string) (io.ReadCloser, er
 
 // Metadata returns the JSON that is stored with a key.
 func (c *Client) Metadata(ctx context.Context, name, key string) (json.RawMessage, error) {
-	e, err := unwrap[json.RawMessage](c.send(ctx, http.MethodGet, namespacePath(name)+"/metadata/"+url.PathEscape(key), nil, nil))
-	return e.Result, err
+	return ask[json.RawMessage](ctx, c, http.MethodGet, namespacePath(name)+"/metadata/"+url.PathEscape(key), nil)
 }
 
 // PutValue stores a value.

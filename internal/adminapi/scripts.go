@@ -12,6 +12,40 @@ import (
 // come to functions.MaxAssetBytes.
 const MaxAssetBatch = 1000
 
+// Deployment is a new version of a script.
+type Deployment struct {
+	Bundle functions.Bundle `json:"bundle"`
+	functions.DeployOptions
+	functions.Note
+	Keep   []functions.BindingKind `json:"keep_bindings,omitempty"` // beside secrets, which always stay
+	Assets *functions.DraftAssets  `json:"assets,omitempty"`
+
+	Migrations functions.Migrations `json:"migrations,omitzero"`
+
+	// These describe what is to be created for a binding if it is missing, by id.
+	DatabaseNames map[string]string `json:"database_names,omitempty"`
+	Hyperdrives   map[string]string `json:"hyperdrives,omitempty"` // connection strings
+
+	// Standby stores the version and changes nothing else.
+	Standby bool `json:"standby,omitempty"`
+
+	Crons   []string `json:"crons,omitzero"` // nil leaves them as they are
+	Routing Routing  `json:"routing,omitzero"`
+
+	// Bucket, if set, gets the script attached. Other attachments stay.
+	Bucket    string `json:"bucket,omitempty"`
+	Anonymous bool   `json:"anonymous,omitempty"`
+}
+
+// Script is a deployed script. The answer to a deploy has the version that it made, live or not.
+type Script struct {
+	functions.Script
+	Routing
+	URL     string   `json:"url"`
+	Buckets []string `json:"buckets"`           // that it is attached to
+	Created []string `json:"created,omitempty"` // the bindings whose bucket or namespace this deploy made
+}
+
 // Activation makes a kept version of a script live.
 type Activation struct {
 	Version string `json:"version,omitempty"` // its id or number; empty to roll back one step
@@ -48,6 +82,21 @@ type AssetFile struct {
 }
 
 func scriptPath(name, rest string) string { return "/scripts/" + url.PathEscape(name) + rest }
+
+// Scripts returns every script, by name.
+func (c *Client) Scripts(ctx context.Context) ([]Script, error) {
+	return call[[]Script](ctx, c, http.MethodGet, "/scripts", nil)
+}
+
+// Deploy creates a script or replaces its code.
+func (c *Client) Deploy(ctx context.Context, name string, d Deployment) (Script, error) {
+	return call[Script](ctx, c, http.MethodPut, scriptPath(name, ""), d)
+}
+
+// DeleteScript deletes a script that no bucket uses, and returns what it was.
+func (c *Client) DeleteScript(ctx context.Context, name string) (Script, error) {
+	return call[Script](ctx, c, http.MethodDelete, scriptPath(name, ""), nil)
+}
 
 // Script describes one script.
 func (c *Client) Script(ctx context.Context, name string) (Script, error) {

@@ -35,7 +35,7 @@ type Domain struct {
 
 // SetSinglePage makes a site a single-page app, or an ordinary one.
 func (c *Client) SetSinglePage(ctx context.Context, bucket string, on bool) (Bucket, error) {
-	return call[Bucket](ctx, c, http.MethodPut, "/buckets/"+url.PathEscape(bucket)+"/fallback", Fallback{SinglePage: &on})
+	return call[Bucket](ctx, c, http.MethodPut, bucketPath(bucket, "/fallback"), Fallback{SinglePage: &on})
 }
 
 // Domains returns every custom domain, by host.

@@ -48,28 +48,18 @@ func (c *Client) Tail(ctx context.Context, script string, filter TailFilter) (*T
 	if err != nil {
 		return nil, err
 	}
-	request, err := c.newRequest(ctx, http.MethodGet, "/scripts/"+url.PathEscape(script)+"/tail?filter="+url.QueryEscape(string(spelled)), nil)
+	request, err := c.newRequest(ctx, http.MethodGet, scriptPath(script, "/tail?filter="+url.QueryEscape(string(spelled))), nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Connection", "Upgrade")
-	request.Header.Set("Upgrade", "websocket")
 	request.Header.Set("Sec-WebSocket-Version", "13")
 	request.Header.Set("Sec-WebSocket-Key", base64.StdEncoding.EncodeToString([]byte(rand.Text()[:16])))
 	request.Header.Set("Sec-WebSocket-Protocol", TailProtocol)
-	response, err := c.do(request)
+	socket, err := c.upgrade(request, "websocket")
 	if err != nil {
 		return nil, err
 	}
-	if socket, ok := response.Body.(io.ReadWriteCloser); ok && response.StatusCode == http.StatusSwitchingProtocols {
-		return &Tail{socket: socket, stop: context.AfterFunc(ctx, func() { _ = socket.Close() })}, nil
-	}
-	defer response.Body.Close()
-	refusal := &Error{Status: response.StatusCode}
-	if json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(refusal) != nil || refusal.Message == "" {
-		refusal = c.stranger(response)
-	}
-	return nil, refusal
+	return &Tail{socket: socket, stop: context.AfterFunc(ctx, func() { _ = socket.Close() })}, nil
 }
 
 // Next waits for the next trace.
