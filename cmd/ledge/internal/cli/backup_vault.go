@@ -8,12 +8,9 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -65,7 +62,7 @@ func (a *app) withVault(ctx context.Context, f vaultFlags, dest string,
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second one kills
 
@@ -153,19 +150,3 @@ func sameService(a, b string) bool {
 
 // cause returns why ctx ended, since that explains whatever failed after it.
 func cause(ctx context.Context, err error) error { return cmp.Or(context.Cause(ctx), err) }
-
-// meter is a progress bar for work that reports more often than is worth drawing.
-type meter struct {
-	*progress
-	label string
-	drawn time.Time
-}
-
-func (a *app) newMeter(label string) *meter { return &meter{progress: a.newProgress(), label: label} }
-
-func (m *meter) update(done, total int64) {
-	if time.Since(m.drawn) >= slowestPoll {
-		m.drawn = time.Now()
-		m.show(m.label, done, total)
-	}
-}

@@ -208,3 +208,21 @@ func TestSize(t *testing.T) {
 		}
 	}
 }
+
+// visitor returns a function that gets a page from a server, and checks its body.
+func (s *shell) visitor(info gateway.Info) func(host, path, want string) http.Header {
+	return func(host, path, want string) http.Header {
+		s.t.Helper()
+		request, _ := http.NewRequest(http.MethodGet, info.Endpoint+path, nil)
+		request.Host, request.Close = host, true
+		response, err := http.DefaultTransport.RoundTrip(request)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if got, _ := io.ReadAll(response.Body); string(got) != want {
+			s.t.Errorf("%s%s: got %q, want %q", host, path, got, want)
+		}
+		return response.Header
+	}
+}

@@ -98,13 +98,7 @@ func (a *app) exportSQL() *cobra.Command {
 "ledge d1 import", "wrangler d1 execute --file" and sqlite3 read the result.`,
 		Args: arguments(1, 2),
 		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
-			return client.Export(ctx, args[0], options, func(sql io.Reader) error {
-				if len(args) == 2 && args[1] != "-" {
-					return replaceFile(args[1], sql)
-				}
-				_, err := io.Copy(a.Stdout, sql)
-				return err
-			})
+			return client.Export(ctx, args[0], options, func(sql io.Reader) error { return a.export(args[1:], sql) })
 		}),
 	}
 	command.Flags().StringArrayVar(&options.Tables, "table", nil, "export only the table with this `name`; may be repeated")

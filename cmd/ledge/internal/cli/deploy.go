@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/functions/wrangler"
@@ -25,8 +26,8 @@ does not compile or start, the old version keeps serving.
 
 PATH is a module, or a folder with wrangler.toml, wrangler.json or wrangler.jsonc,
 or such a file. The buckets, KV namespaces and D1 databases that it binds are created
-if missing, and its pending migrations are applied. Secrets
-are carried over from the last version.
+if missing, and its pending migrations are applied. Secrets are carried over
+from the last version.
 
 A script has a host of its own, NAME.fn.DOMAIN, which anyone may call. Attached to
 a bucket, it also sees every read, write, delete and listing of that bucket.`,
@@ -36,12 +37,10 @@ a bucket, it also sees every read, write, delete and listing of that bucket.`,
   ledge deploy guard.js --name tokens --bucket files --anonymous`,
 		Args: arguments(1, 1),
 		PreRunE: func(c *cobra.Command, args []string) error {
-			switch {
-			case choice.Env != "" && !wrangler.IsProject(args[0]):
-				return misuseError("--env needs a folder with a wrangler config")
-			case d.Bucket == "" && (d.Anonymous || c.Flags().Changed("bucket")):
-				return misuseError("name the bucket to attach the script to, with --bucket")
-			case c.Flags().Changed("cpu-ms") && d.CPUMillis < 1:
+			if err := checkDeployFlags(c, args[0], choice, d); err != nil {
+				return err
+			}
+			if c.Flags().Changed("cpu-ms") && d.CPUMillis < 1 {
 				return misuseError("--cpu-ms must be at least 1")
 			}
 			return nil
@@ -60,16 +59,31 @@ a bucket, it also sees every read, write, delete and listing of that bucket.`,
 		}),
 	}
 	flags := command.Flags()
-	flags.StringVar(&choice.Name, "name", "", "the script's `name` (default: the config's, or the file's without its extension)")
-	flags.StringVarP(&choice.Env, "env", "e", "", "the config's `environment` to deploy (default: its top level)")
-	flags.StringVar(&d.Bucket, "bucket", "", "also attach the script to this `bucket`, in place of any other")
-	flags.BoolVar(&d.Anonymous, "anonymous", false, anonymousHelp)
+	defineDeployFlags(flags, &choice, &d)
 	flags.IntVar(&d.CPUMillis, "cpu-ms", 0, "the CPU time that a request may use, in `milliseconds` (default: the config's, or 1000)")
 	flags.StringVarP(&d.Message, "message", "m", "", "`text` to describe the version")
 	flags.StringVar(&d.Tag, "tag", "", "a short `label` for the version")
 	flags.BoolVar(&d.Standby, "upload-only", false, "store a new version of a script, and leave the live one be")
 	flags.BoolVar(&choice.ResendAssets, "resend-assets", false, "upload every static asset, to mend any that a scrub found lost")
 	return command
+}
+
+// defineDeployFlags defines those that deploy and dev share.
+func defineDeployFlags(flags *pflag.FlagSet, choice *wrangler.Options, d *adminapi.Deployment) {
+	flags.StringVar(&choice.Name, "name", "", "the script's `name` (default: the config's, or the file's without its extension)")
+	flags.StringVarP(&choice.Env, "env", "e", "", "the config's `environment` to deploy (default: its top level)")
+	flags.StringVar(&d.Bucket, "bucket", "", "also attach the script to this `bucket`, in place of any other")
+	flags.BoolVar(&d.Anonymous, "anonymous", false, anonymousHelp)
+}
+
+func checkDeployFlags(c *cobra.Command, path string, choice wrangler.Options, d adminapi.Deployment) error {
+	switch {
+	case choice.Env != "" && !wrangler.IsProject(path):
+		return misuseError("--env needs a folder with a wrangler config")
+	case d.Bucket == "" && (d.Anonymous || c.Flags().Changed("bucket")):
+		return misuseError("name the bucket to attach the script to, with --bucket")
+	}
+	return nil
 }
 
 // deployPath deploys a module or a project, with the choices that flags have made in d.

@@ -3,8 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,20 +23,7 @@ func (s *shell) pipe(text string, args ...string) {
 func TestAProjectsLife(t *testing.T) {
 	s := newShell(t)
 	info, dir := s.serve(), filepath.Join(s.env["HOME"], "app")
-	visit := func(host, path, want string) {
-		t.Helper()
-		request, _ := http.NewRequest(http.MethodGet, info.Endpoint+path, nil)
-		request.Host, request.Close = host, true
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		body, _ := io.ReadAll(response.Body)
-		if got := response.Header.Get("Content-Type") + " " + string(body); !strings.HasSuffix(got, want) {
-			t.Errorf("%s%s: got %q, want %q", host, path, got, want)
-		}
-	}
+	visit := s.visitor(info)
 	if err := os.MkdirAll(filepath.Join(dir, "www"), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -57,7 +42,9 @@ func TestAProjectsLife(t *testing.T) {
 	s.write("app/www/_redirects", []byte("/broken"))
 	s.expect(0, "Deployed peer", "deploy", s.write("peer.js", []byte(`export default { fetch: () => new Response("peer") }`)))
 	s.expect(0, "_redirects, line 1 is ignored", "deploy", dir, "--tag", "v1")
-	visit("app.example.test", "/a.css", "text/css; charset=utf-8 b{}")
+	if got := visit("app.example.test", "/a.css", "b{}").Get("Content-Type"); got != "text/css; charset=utf-8" {
+		t.Errorf("a style sheet has the type %q", got)
+	}
 	visit("app.fn.localhost", "/api", "one,peer,v1,,")
 
 	s.pipe("first\r\n", "script", "secret", "put", "app", "A")

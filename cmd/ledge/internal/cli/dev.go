@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,18 +45,15 @@ The NAME=VALUE lines of a .dev.vars file beside PATH's config or module become
 secrets. They replace none that the script has, and the next deploy drops them.`,
 		Example: "  ledge dev api.ts\n  ledge dev . --env staging",
 		Args:    arguments(1, 1),
-		PreRunE: func(_ *cobra.Command, args []string) error {
-			switch {
-			case s.choice.Env != "" && !wrangler.IsProject(args[0]):
-				return misuseError("--env needs a folder with a wrangler config")
-			case s.deployment.Bucket == "" && s.deployment.Anonymous:
-				return misuseError("name the bucket to attach the script to, with --bucket")
+		PreRunE: func(c *cobra.Command, args []string) error {
+			if err := checkDeployFlags(c, args[0], s.choice, s.deployment); err != nil {
+				return err
 			}
 			_, err := os.Stat(args[0])
 			return err
 		},
 		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
-			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilSignal(ctx)
 			defer stop()
 			s.client, s.path, s.deployment.Bucket = client, args[0], bucketName(s.deployment.Bucket)
 			if err := s.run(ctx); ctx.Err() == nil {
@@ -67,11 +62,7 @@ secrets. They replace none that the script has, and the next deploy drops them.`
 			return nil
 		}),
 	}
-	flags := command.Flags()
-	flags.StringVar(&s.choice.Name, "name", "", "the script's `name` (default: the config's, or the file's without its extension)")
-	flags.StringVarP(&s.choice.Env, "env", "e", "", "the config's `environment` to deploy (default: its top level)")
-	flags.StringVar(&s.deployment.Bucket, "bucket", "", "also attach the script to this `bucket`, in place of any other")
-	flags.BoolVar(&s.deployment.Anonymous, "anonymous", false, anonymousHelp)
+	defineDeployFlags(command.Flags(), &s.choice, &s.deployment)
 	return command
 }
 

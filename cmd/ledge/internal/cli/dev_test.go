@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,19 +51,7 @@ func TestDevRedeploysOnSaveWhileRoutesAndTailsGoOn(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	visit := func(host, path, want string) {
-		t.Helper()
-		request, _ := http.NewRequest(http.MethodGet, info.Endpoint+path, nil)
-		request.Host, request.Close = host, true
-		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		if got, _ := io.ReadAll(response.Body); !strings.Contains(string(got), want) {
-			t.Errorf("%s%s: got %q, want %q", host, path, got, want)
-		}
-	}
+	visit := s.visitor(info)
 	const own = "app.fn.localhost"
 	save("app/wrangler.toml", "name = 'app'\nmain = 'main.ts'\nassets.directory = 'public'")
 	save("app/public/a.txt", "file")
@@ -99,7 +86,7 @@ func TestDevRedeploysOnSaveWhileRoutesAndTailsGoOn(t *testing.T) {
 	tail := s.follow("script", "tail", "app", "--status", "error")
 	tail("Listening")
 	visit("b.test", "/", "two")
-	visit("a.test", "/fail", "failed")
+	visit("a.test", "/fail", "The script failed. The server's log has the cause.\n")
 	tail("Error: oh\ufffd[2J")
 	tail("main.ts:3")
 	s.expect(0, "Removed", "route", "remove", "a.test/*")
@@ -108,19 +95,7 @@ func TestDevRedeploysOnSaveWhileRoutesAndTailsGoOn(t *testing.T) {
 func TestDevVarsNeitherReplaceSecretsNorOutlastDev(t *testing.T) {
 	s := newShell(t)
 	info, dir := s.serve(), s.env["HOME"]
-	visit := func(path, want string) {
-		t.Helper()
-		request, _ := http.NewRequest(http.MethodGet, info.Endpoint+path, nil)
-		request.Host, request.Close = "app.fn.localhost", true
-		response, err := http.DefaultTransport.RoundTrip(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close()
-		if got, _ := io.ReadAll(response.Body); string(got) != want {
-			t.Errorf("%s: got %q, want %q", path, got, want)
-		}
-	}
+	visit := s.visitor(info)
 	if err := os.Mkdir(filepath.Join(dir, "app"), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -130,18 +105,18 @@ func TestDevVarsNeitherReplaceSecretsNorOutlastDev(t *testing.T) {
 	s.write("app/.dev.vars", []byte("\ufeffA=a\r\nB=b\r\nC='c'\r\n"))
 	s.expect(0, "Deployed app", "deploy", dir)
 	s.pipe("real", "script", "secret", "put", "app", "B")
-	visit("/.dev.vars", "var,real,")
+	visit("app.fn.localhost", "/.dev.vars", "var,real,")
 
 	dev := s.follow("dev", dir)
 	dev("secret, from .dev.vars")
-	visit("/", "a,real,c")
+	visit("app.fn.localhost", "/", "a,real,c")
 	s.write("app/.dev.vars", []byte("hunter2"))
 	dev(".dev.vars: line 1 is not NAME=VALUE")
 	s.write("app/.dev.vars", []byte("C=changed"))
 	dev("Deployed app")
 	s.pipe("newer", "script", "secret", "put", "app", "B")
-	visit("/", "var,newer,changed")
+	visit("app.fn.localhost", "/", "var,newer,changed")
 
 	s.expect(0, "Deployed app", "deploy", dir)
-	visit("/", "var,newer,")
+	visit("app.fn.localhost", "/", "var,newer,")
 }

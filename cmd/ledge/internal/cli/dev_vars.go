@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/functions/wrangler"
@@ -54,7 +53,7 @@ func readDotenv(name string) (map[string]*string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseDotenv(strings.ReplaceAll(text, "\r\n", "\n"))
+	return parseDotenv(text)
 }
 
 // overlay puts over in place of the bindings that have the same names.

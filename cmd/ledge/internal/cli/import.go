@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -77,7 +74,7 @@ func (a *app) importOnDemand(ctx context.Context, client *adminapi.Client, flags
 }
 
 func (a *app) importAll(ctx context.Context, client *adminapi.Client, flags importFlags) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	var earlier adminapi.ImportProgress
 	for {

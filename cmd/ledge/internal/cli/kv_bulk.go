@@ -79,32 +79,6 @@ func (a *app) checkedPairs(path string) (*os.File, error) {
 	return file, nil
 }
 
-// rereadable opens a file, or if it is a pipe, a nameless copy of it.
-func (a *app) rereadable(path string) (*os.File, error) {
-	if info, err := os.Stat(path); path != "-" && err == nil && info.Mode().IsRegular() {
-		return os.Open(path)
-	}
-	pipe, err := a.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer pipe.Close()
-	file, err := os.CreateTemp("", "ledge-import")
-	if err != nil {
-		return nil, err
-	}
-	if err = os.Remove(file.Name()); err == nil {
-		_, err = io.Copy(file, pipe)
-	}
-	if err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
 func checkPairs(file io.Reader) error {
 	n := 0
 	for p, err := range kvjson.Pairs(file, kvjson.RefuseUnknown) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -56,17 +55,6 @@ func (a *app) putValue() *cobra.Command {
 	flags.Int64Var(&options.Expiration, "expiration", 0, "expire at this `time`, in seconds since 1970")
 	flags.BoolVar(&options.IfAbsent, "if-absent", false, "fail if the key is there already")
 	return command
-}
-
-// open opens a file, or standard input for "-".
-func (a *app) open(path string) (io.ReadCloser, error) {
-	if path == "-" {
-		return io.NopCloser(a.Stdin), nil
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder, not a file", path)
-	}
-	return os.Open(path)
 }
 
 func (a *app) readValue(path string) ([]byte, error) {

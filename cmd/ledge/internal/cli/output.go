@@ -74,3 +74,10 @@ func count(n int, thing string) string {
 	}
 	return strconv.Itoa(n) + " " + thing
 }
+
+// note tells a person what is going on. It is no part of the result.
+func (a *app) note(text string) {
+	if !a.json {
+		fmt.Fprintln(a.Stderr, printable(text))
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 const (
@@ -72,17 +74,24 @@ func poll(ctx context.Context, check func() (done bool, err error)) error {
 		if done, err := check(); done || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, rest+4*time.Since(began)) {
 			return ctx.Err()
-		case <-time.After(rest + 4*time.Since(began)):
 		}
 	}
 }
 
-// note tells a person what is going on. It is no part of the result.
-func (a *app) note(text string) {
-	if !a.json {
-		fmt.Fprintln(a.Stderr, printable(text))
+// meter is a progress bar for work that reports more often than is worth drawing.
+type meter struct {
+	*progress
+	label string
+	drawn time.Time
+}
+
+func (a *app) newMeter(label string) *meter { return &meter{progress: a.newProgress(), label: label} }
+
+func (m *meter) update(done, total int64) {
+	if time.Since(m.drawn) >= slowestPoll {
+		m.drawn = time.Now()
+		m.show(m.label, done, total)
 	}
 }

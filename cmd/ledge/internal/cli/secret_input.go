@@ -49,7 +49,7 @@ func (a *app) readSecrets(args []string) (secrets map[string]*string, err error)
 	case err != nil:
 		return nil, err
 	case !strings.HasPrefix(strings.TrimSpace(text), "{"):
-		return parseDotenv(strings.ReplaceAll(text, "\r\n", "\n"))
+		return parseDotenv(text)
 	case json.Unmarshal([]byte(text), &secrets) != nil:
 		return nil, errors.New("the JSON must be one object whose values are strings, or null to delete")
 	}
@@ -72,6 +72,7 @@ func readSecretText(r io.Reader) (string, error) {
 // parseDotenv reads NAME=VALUE lines. A quoted value may span lines, and
 // nothing is expanded but \n between double quotes.
 func parseDotenv(text string) (map[string]*string, error) {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	secrets := map[string]*string{}
 	for rest := text; ; {
 		if rest = strings.TrimSpace(rest); rest == "" {

@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +20,7 @@ func (a *app) tail() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "tail SCRIPT",
 		Short: "Print a script's events, with their logs and exceptions, until interrupted",
-		Long: `Print each request or cron trigger of a script as it ends, with its console output
+		Long: `Print each event of a script, such as a request, as it ends, with its console output
 and exceptions. Stacks name places in your source. With --json, each is one line.`,
 		Example: "  ledge script tail api\n  ledge script tail api --status error --method POST",
 		Args:    arguments(1, 1),
@@ -32,7 +29,7 @@ and exceptions. Stacks name places in your source. With --json, each is one line
 			return err
 		},
 		RunE: a.calling(func(ctx context.Context, client *adminapi.Client, args []string) error {
-			ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+			ctx, stop := untilSignal(ctx)
 			defer stop()
 			tail, err := client.Tail(ctx, args[0], filter)
 			if err != nil {
@@ -91,15 +88,8 @@ func (a *app) printTrace(trace invoke.Trace) error {
 
 // describeTrace indents all that the script wrote, so that none of it can pass for an event.
 func describeTrace(t invoke.Trace) string {
-	event := "cron " + t.Event.Cron
-	if r := t.Event.Request; r != nil {
-		event = r.Method + " " + r.URL
-	}
-	if r := t.Event.Response; r != nil {
-		event += fmt.Sprint(" ", r.Status)
-	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s %s (%s, %d ms)\n", time.UnixMilli(t.Time).Format(time.TimeOnly), cell(event), t.Outcome, t.WallMillis)
+	fmt.Fprintf(&text, "%s %s (%s, %d ms)\n", time.UnixMilli(t.Time).Format(time.TimeOnly), cell(describeEvent(t.Event)), t.Outcome, t.WallMillis)
 	add := func(lines string) {
 		fmt.Fprintf(&text, "  %s\n", strings.ReplaceAll(strings.TrimRight(lines, "\n"), "\n", "\n  "))
 	}
@@ -113,4 +103,22 @@ func describeTrace(t invoke.Trace) string {
 		add("(some output, or some earlier events, were dropped)")
 	}
 	return text.String()
+}
+
+func describeEvent(e invoke.TraceEvent) string {
+	switch {
+	case e.Request != nil && e.Response != nil:
+		return fmt.Sprintf("%s %s %d", e.Request.Method, e.Request.URL, e.Response.Status)
+	case e.Request != nil:
+		return e.Request.Method + " " + e.Request.URL
+	case e.Cron != "":
+		return "cron " + e.Cron
+	case e.RPCMethod != "":
+		return "call of " + e.RPCMethod
+	case e.WebSocket != nil:
+		return "WebSocket " + e.WebSocket.Type
+	case e.ScheduledTime != 0:
+		return "alarm"
+	}
+	return "event"
 }
