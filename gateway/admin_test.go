@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"slices"
@@ -17,13 +16,6 @@ func (r *rig) adminRequest(method, path, token string, body io.Reader) *http.Req
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	return request
-}
-
-func refused(t *testing.T, err error, status int, part string) {
-	t.Helper()
-	if e, ok := errors.AsType[*adminapi.Error](err); !ok || e.Status != status || !strings.Contains(e.Message, part) {
-		t.Errorf("got %#v, want status %d with %q", err, status, part)
-	}
 }
 
 func TestAdminAPINeedsTheRootKey(t *testing.T) {

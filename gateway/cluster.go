@@ -66,10 +66,5 @@ type asOfArrival struct{ edge.Handler }
 
 func (h asOfArrival) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web.Response) {
 	arrived := time.Now()
-	asOf := func(ctx context.Context) context.Context { return kvstore.AsOf(ctx, arrived) }
-	exchange, response := h.Handler.Begin(asOf(ctx), r)
-	if exchange != nil {
-		exchange = serveUnder(asOf, exchange)
-	}
-	return exchange, response
+	return beginUnder(ctx, func(ctx context.Context) context.Context { return kvstore.AsOf(ctx, arrived) }, h.Handler, r)
 }

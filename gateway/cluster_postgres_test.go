@@ -105,20 +105,20 @@ func TestPostgresNodesStartTogetherAndLeave(t *testing.T) {
 	}
 	a.expect(a.metricsRequest("GET", token), 200, `ledge_node_up{node="`+id)
 	_, err := a.admin.DrainNode(ctx, "nobody")
-	a.refused(err, 404, "nobody")
+	refused(t, err, 404, "nobody")
 	_, err = a.admin.ForgetNode(ctx, id)
-	a.refused(err, 409, "drain it first")
+	refused(t, err, 409, "drain it first")
 
 	if got := leaver.healthz(); got != 200 {
 		t.Errorf("/healthz is %d", got)
 	}
 	must(a.admin.DrainNode(ctx, leaver.Info.ClusterAddress))
-	a.eventually("the node drains", stateIs(adminapi.Drained))
-	a.eventually("it fails /healthz", func() bool { return leaver.healthz() == 503 })
+	pollUntil(t, "the node drains", stateIs(adminapi.Drained))
+	pollUntil(t, "it fails /healthz", func() bool { return leaver.healthz() == 503 })
 	_, err = a.admin.ForgetNode(ctx, id)
-	a.refused(err, 409, "is running")
+	refused(t, err, 409, "is running")
 	leaver.stop()
-	a.eventually("it is down", stateIs(adminapi.Down))
+	pollUntil(t, "it is down", stateIs(adminapi.Down))
 	must(b.admin.ForgetNode(ctx, id))
 	if s := must(a.admin.Status(ctx)); len(s.Nodes) != 2 || s.State != adminapi.Healthy {
 		t.Errorf("got %+v", s)
@@ -133,10 +133,10 @@ func TestPostgresNodesStartTogetherAndLeave(t *testing.T) {
 			t.Errorf("a stranger learns where the database is: %s", body)
 		}
 	}
-	a.eventually("/healthz fails", func() bool { return a.healthz() == 503 })
+	pollUntil(t, "/healthz fails", func() bool { return a.healthz() == 503 })
 	a.expect(a.metricsRequest("GET", token), 200, "ledge_metadata_reachable 0")
 	pg.Restart()
-	a.eventually("/healthz recovers", func() bool { return a.healthz() == 200 })
+	pollUntil(t, "/healthz recovers", func() bool { return a.healthz() == 200 })
 	a.s3Call("GET", "/files/a", "", 200, "kept")
 }
 
@@ -148,9 +148,9 @@ func TestPostgresEdgeIsUnfitWithoutACoreNode(t *testing.T) {
 	refuseStart(t, far, "no cluster yet")
 	first := start(t, core)
 	r := start(t, far)
-	r.eventually("/healthz passes", func() bool { return r.healthz() == 200 })
+	pollUntil(t, "/healthz passes", func() bool { return r.healthz() == 200 })
 	first.stop()
-	r.eventually("/healthz fails", func() bool { return r.healthz() == 503 })
+	pollUntil(t, "/healthz fails", func() bool { return r.healthz() == 503 })
 	start(t, core)
-	r.eventually("/healthz recovers", func() bool { return r.healthz() == 200 })
+	pollUntil(t, "/healthz recovers", func() bool { return r.healthz() == 200 })
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/gateway/internal/edge"
+	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/nearcache"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -61,16 +62,12 @@ func (k kvFront) Begin(ctx context.Context, r *web.Request) (edge.Exchange, *web
 		return asOfArrival{k.Handler}.Begin(ctx, r)
 	}
 	recent := func(ctx context.Context) context.Context { return k.near.Allow(ctx, signedMaxAge) }
-	exchange, response := k.Handler.Begin(recent(ctx), r)
-	if exchange != nil {
-		exchange = serveUnder(recent, exchange)
-	}
-	return exchange, response
+	return beginUnder(ctx, recent, k.Handler, r)
 }
 
 // kvRoute returns what follows the namespace in a path of the REST API.
 func kvRoute(path string) (route string, ok bool) {
-	rest, inAccount := strings.CutPrefix(path, "/client/v4/accounts/")
+	rest, inAccount := strings.CutPrefix(path, adminapi.CloudflarePrefix+"/accounts/")
 	_, rest, _ = strings.Cut(rest, "/")
 	rest, inKV := strings.CutPrefix(rest, "storage/kv/namespaces/")
 	_, route, _ = strings.Cut(rest, "/")
@@ -78,6 +75,15 @@ func kvRoute(path string) (route string, ok bool) {
 }
 
 func isRead(r *web.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+
+// beginUnder gives both steps of a request a derived context.
+func beginUnder(ctx context.Context, derive func(context.Context) context.Context, h edge.Handler, r *web.Request) (edge.Exchange, *web.Response) {
+	exchange, response := h.Begin(derive(ctx), r)
+	if exchange != nil {
+		exchange = serveUnder(derive, exchange)
+	}
+	return exchange, response
+}
 
 func serveUnder(derive func(context.Context) context.Context, exchange edge.Exchange) edge.Exchange {
 	return edge.ExchangeFunc(func(ctx context.Context) *web.Response { return exchange.Serve(derive(ctx)) })

@@ -120,3 +120,19 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func pollUntil(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for giveUp := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(giveUp) {
+			t.Fatal("never happened:", what)
+		}
+	}
+}
+
+func refused(t *testing.T, err error, status int, part string) {
+	t.Helper()
+	if e, ok := errors.AsType[*adminapi.Error](err); !ok || e.Status != status || !strings.Contains(e.Message, part) {
+		t.Errorf("got %#v, want status %d with %q", err, status, part)
+	}
+}

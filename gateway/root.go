@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/internal/access"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -28,12 +29,7 @@ func (s *stack) ensureRoot(ctx context.Context, c Config) (err error) {
 }
 
 func (s *stack) saveRoot(ctx context.Context, log *slog.Logger) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(rootRetryInterval):
-		}
+	for pause.For(ctx, rootRetryInterval) {
 		if _, err := s.keys.EnsureRoot(ctx, s.root.AccessKey, s.root.Secret); err == nil {
 			log.Info("the new root key is stored")
 			return

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,13 +14,6 @@ import (
 func (r *rig) get(host, path string, status int, part string) string {
 	r.t.Helper()
 	return r.expect(r.request(http.MethodGet, host, path, ""), status, part)
-}
-
-func (r *rig) refused(err error, status int, part string) {
-	r.t.Helper()
-	if refusal, ok := errors.AsType[*adminapi.Error](err); !ok || refusal.Status != status || !strings.Contains(refusal.Message, part) {
-		r.t.Errorf("got %v, want %d with %q", err, status, part)
-	}
 }
 
 func TestRoutesStandInFrontOfDomainsAndSurviveARestart(t *testing.T) {
@@ -57,7 +49,7 @@ func TestRoutesStandInFrontOfDomainsAndSurviveARestart(t *testing.T) {
 	}
 	must(r.admin.RemoveRoute(ctx, "*.a.test/raw"))
 	_, err := r.admin.RemoveRoute(ctx, "*.a.test/raw")
-	r.refused(err, http.StatusNotFound, "no such route")
+	refused(t, err, http.StatusNotFound, "no such route")
 }
 
 func TestRoutesTakeNothingFromS3OrOtherScripts(t *testing.T) {
@@ -70,12 +62,12 @@ func TestRoutesTakeNothingFromS3OrOtherScripts(t *testing.T) {
 
 	for _, pattern := range []string{"s3.example.test/x", "bucket.s3.example.test/*", "*.s3.example.test/*", "*.example.test/*", "*3.example.test/", "localhost/*", "*host/*"} {
 		_, err := r.admin.AddRoute(ctx, adminapi.Route{Pattern: pattern, Script: "first"})
-		r.refused(err, http.StatusConflict, "server's own names")
+		refused(t, err, http.StatusConflict, "server's own names")
 	}
 	_, err := r.admin.AddRoute(ctx, adminapi.Route{Pattern: "127.0.0.1/*", Script: "first"})
-	r.refused(err, http.StatusBadRequest, "must be a name")
+	refused(t, err, http.StatusBadRequest, "must be a name")
 	_, err = r.admin.AddRoute(ctx, adminapi.Route{Pattern: "c.test/*", Script: "missing"})
-	r.refused(err, http.StatusNotFound, "no script")
+	refused(t, err, http.StatusNotFound, "no script")
 
 	for want, routing := range map[string]adminapi.Routing{
 		"a route of the script first": {Routes: []string{"free.test/*", "A.test/*"}},
@@ -84,7 +76,7 @@ func TestRoutesTakeNothingFromS3OrOtherScripts(t *testing.T) {
 	} {
 		d.Routing = routing
 		_, err = r.admin.Deploy(ctx, "second", d)
-		r.refused(err, http.StatusConflict, want)
+		refused(t, err, http.StatusConflict, want)
 	}
 
 	d.Routing = adminapi.Routing{Routes: []string{"c.test/*", "c.test/*"}, OwnHost: new(false)}

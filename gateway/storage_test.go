@@ -15,18 +15,9 @@ import (
 	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
-func (r *rig) eventually(what string, done func() bool) {
-	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			r.t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
 func (r *rig) awaitJob() (job adminapi.Job) {
 	r.t.Helper()
-	r.eventually("the job to end", func() bool {
+	pollUntil(r.t, "the job ends", func() bool {
 		job = must(r.admin.Job(r.t.Context()))
 		return !job.Running
 	})
@@ -76,7 +67,7 @@ func TestAReadOnlyStoreStartsAndReads(t *testing.T) {
 	if err := os.Rename(away+".away", away); err != nil {
 		t.Fatal(err)
 	}
-	r.eventually("the key to be stored", func() bool { return strings.Contains(logged(), "root key is stored") })
+	pollUntil(t, "the key is stored", func() bool { return strings.Contains(logged(), "root key is stored") })
 	r.stop()
 
 	config.AccessKey, config.SecretKey = "", ""

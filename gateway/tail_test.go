@@ -51,7 +51,7 @@ func TestTailSocketIsItsOwnSecretAndFilters(t *testing.T) {
 func TestTailOutlivesADeployButDoesNotHoldUpShutdown(t *testing.T) {
 	r, ctx := start(t, testConfig(t)), t.Context()
 	_, err := r.admin.Tail(ctx, "app", adminapi.TailFilter{})
-	r.refused(err, http.StatusNotFound, "no such script")
+	refused(t, err, http.StatusNotFound, "no such script")
 
 	must(r.admin.Deploy(ctx, "app", module(t, `return new Response()`)))
 	tail := must(r.admin.Tail(ctx, "app", adminapi.TailFilter{}))

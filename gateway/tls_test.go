@@ -83,15 +83,6 @@ func (l *logbook) count(part string) int {
 	return strings.Count(l.text.String(), part)
 }
 
-func pollUntil(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for giveUp := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(giveUp) {
-			t.Fatal("never happened:", what)
-		}
-	}
-}
-
 func TestCertificateFilesAreReloadedUnlessBad(t *testing.T) {
 	t.Parallel()
 	config := testConfig(t)

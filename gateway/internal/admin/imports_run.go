@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"net/http"
 	"time"
 
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/importer"
-	"github.com/ledgestore/ledge/internal/web"
 )
 
 // importReportEvery is also how soon a run finds that its client has left.
@@ -28,14 +26,7 @@ func (a *API) runImport(ctx context.Context, c call) (any, error) {
 		stop()
 		return nil, err
 	}
-	lines, out := io.Pipe()
-	go func() {
-		defer stop()
-		out.CloseWithError(reportImport(json.NewEncoder(out), run))
-	}()
-	response := inert(&web.Response{Status: http.StatusOK, Body: lines, Length: web.UnknownLength}, "application/x-ndjson")
-	response.Header.Add("x-accel-buffering", "no") // for nginx
-	return response, nil
+	return replyLines(stop, func(out io.Writer) error { return reportImport(json.NewEncoder(out), run) }), nil
 }
 
 func reportImport(out *json.Encoder, run *importer.Run) error {

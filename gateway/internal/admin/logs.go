@@ -3,14 +3,11 @@ package admin
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"time"
 
-	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/internal/invoke"
-	"github.com/ledgestore/ledge/internal/web"
 )
 
 // heartbeatEvery keeps proxies from closing a quiet stream, and finds a client
@@ -18,7 +15,10 @@ import (
 const heartbeatEvery = 2 * time.Second
 
 func (a *API) logsRoutes() []route {
-	return []route{{http.MethodGet, "/scripts/*/logs", rootOnly, a.logs}}
+	return []route{
+		{http.MethodGet, "/scripts/*/logs", rootOnly, a.logs},
+		{http.MethodGet, "/scripts/*/tail", rootOnly, a.tail},
+	}
 }
 
 // EndStreams ends the answers that never end by themselves, so that a shutdown
@@ -31,19 +31,9 @@ func (a *API) logs(ctx context.Context, c call) (any, error) {
 	traces, err := a.Scripts.Tail(ctx, c.names[0])
 	if err != nil {
 		stop()
-		if errors.Is(err, functions.ErrTooManyTails) {
-			return nil, refuse(http.StatusTooManyRequests, "%v", err)
-		}
 		return nil, scriptError(err)
 	}
-	lines, out := io.Pipe()
-	go func() {
-		defer stop()
-		out.CloseWithError(a.writeTraces(out, traces))
-	}()
-	response := inert(&web.Response{Status: http.StatusOK, Body: lines, Length: web.UnknownLength}, "application/x-ndjson")
-	response.Header.Add("x-accel-buffering", "no") // for nginx
-	return response, nil
+	return replyLines(stop, func(out io.Writer) error { return a.writeTraces(out, traces) }), nil
 }
 
 // writeTraces starts with a blank line, which tells the client that it is heard.

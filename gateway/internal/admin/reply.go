@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 
@@ -33,6 +34,18 @@ func reply(status int, result any) *web.Response {
 		return errorResponse(refuse(http.StatusInternalServerError, "encode the answer: %v", err))
 	}
 	return inert(web.NewResponse(status, jsonType, body.Bytes()), jsonType)
+}
+
+// replyLines answers with lines of JSON as write makes them, and then calls done.
+func replyLines(done func(), write func(io.Writer) error) *web.Response {
+	lines, out := io.Pipe()
+	go func() {
+		defer done()
+		out.CloseWithError(write(out))
+	}()
+	response := inert(&web.Response{Status: http.StatusOK, Body: lines, Length: web.UnknownLength}, "application/x-ndjson")
+	response.Header.Add("x-accel-buffering", "no") // for nginx
+	return response
 }
 
 // inert gives a response headers under which a browser runs none of it. Of those

@@ -14,7 +14,6 @@ func (a *API) routingRoutes() []route {
 		{http.MethodGet, "/routes", rootOnly, a.listRoutes},
 		{http.MethodPost, "/routes", rootOnly, a.addRoute},
 		{http.MethodDelete, "/routes", rootOnly, a.removeRoute},
-		{http.MethodGet, "/scripts/*/tail", rootOnly, a.tail},
 	}
 }
 

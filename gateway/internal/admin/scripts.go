@@ -30,6 +30,8 @@ func scriptError(err error) error {
 		return refuse(http.StatusBadRequest, "%v", err)
 	case errors.Is(err, invoke.ErrNoScript), errors.Is(err, functions.ErrNoVersion), errors.Is(err, functions.ErrNoSecret):
 		return refuse(http.StatusNotFound, "%v", err)
+	case errors.Is(err, functions.ErrTooManyTails):
+		return refuse(http.StatusTooManyRequests, "%v", err)
 	}
 	return err
 }

@@ -1,17 +1,63 @@
 package admin
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/ledgestore/ledge/blobstore"
-	"github.com/ledgestore/ledge/gateway/internal/domains"
-	"github.com/ledgestore/ledge/gateway/internal/hosts"
 	"github.com/ledgestore/ledge/internal/access"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/website"
 )
+
+const defaultIndex = "index.html"
+
+func (a *API) site(ctx context.Context, c call) (any, error) {
+	session, err := a.admit(ctx, c, access.GetBucketWebsite, c.names[0])
+	if err != nil {
+		return nil, err
+	}
+	return describeSite(session.Bucket.Config.Website), nil
+}
+
+// setSite keeps the redirect rules, which only S3 can spell.
+func (a *API) setSite(ctx context.Context, c call) (any, error) {
+	var want adminapi.Site
+	if err := c.decode(&want, maxBodyBytes); err != nil {
+		return nil, err
+	}
+	action := access.PutBucketWebsite
+	switch {
+	case want.Enabled == nil:
+		return nil, refuse(http.StatusBadRequest, `the request body needs "enabled": true or false`)
+	case strings.Contains(want.IndexDocument, "/"):
+		return nil, refuse(http.StatusBadRequest, "the index document must be a name without a slash, such as %s", defaultIndex)
+	case max(len(want.IndexDocument), len(want.ErrorDocument)) > blobstore.MaxKeyBytes:
+		return nil, refuse(http.StatusBadRequest, "a document's name may be at most %d bytes", blobstore.MaxKeyBytes)
+	case !*want.Enabled:
+		action = access.DeleteBucketWebsite
+	}
+	session, err := a.admit(ctx, c, action, c.names[0])
+	if err != nil {
+		return nil, err
+	}
+	var site *website.Config
+	_, err = a.reconfigure(ctx, session.Bucket, func(config *blobstore.BucketConfig) error {
+		if old := cmp.Or(config.Website, &website.Config{}); *want.Enabled {
+			if old.RedirectAll != nil {
+				return refuse(http.StatusConflict, "the site redirects every request to %s: turn it off first", old.RedirectAll.Host)
+			}
+			site = &website.Config{
+				IndexDocument: cmp.Or(want.IndexDocument, defaultIndex), ErrorDocument: want.ErrorDocument, SinglePage: want.SinglePage, Rules: old.Rules,
+			}
+		}
+		config.Website = site
+		return nil
+	})
+	return describeSite(site), err
+}
 
 func (a *API) setFallback(ctx context.Context, c call) (any, error) {
 	var f adminapi.Fallback
@@ -37,71 +83,12 @@ func (a *API) setFallback(ctx context.Context, c call) (any, error) {
 	})
 }
 
-func (a *API) listDomains(ctx context.Context, _ call) (any, error) {
-	all, err := a.Domains.List(ctx)
-	list := make([]adminapi.Domain, len(all))
-	for i, d := range all {
-		list[i] = a.describeDomain(d)
+func describeSite(site *website.Config) adminapi.Site {
+	if site == nil {
+		return adminapi.Site{Enabled: new(false)}
 	}
-	return list, err
-}
-
-func (a *API) assignDomain(ctx context.Context, c call) (any, error) {
-	var to adminapi.Destination
-	if err := c.decode(&to, maxBodyBytes); err != nil {
-		return nil, err
+	return adminapi.Site{
+		Enabled: new(true), IndexDocument: site.IndexDocument, ErrorDocument: site.ErrorDocument, SinglePage: site.SinglePage,
+		Redirects: site.RedirectAll != nil || len(site.Rules) > 0,
 	}
-	host, err := hosts.ParseDomain(c.names[0])
-	if err != nil {
-		return nil, refuse(http.StatusBadRequest, "%v", err)
-	}
-	if a.Public.Reserves(string(host), c.Host) {
-		return nil, refuse(http.StatusConflict, "%s is one of the server's own names, for S3 or under --domain %s", host, a.Public.Domain)
-	}
-	d, err := a.destination(ctx, to)
-	if err != nil {
-		return nil, err
-	}
-	d.Host = string(host)
-	err = a.Domains.Assign(ctx, d)
-	if errors.Is(err, domains.ErrTooMany) {
-		return nil, refuse(http.StatusConflict, "%v", err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	a.Log.Info("domain assigned", "host", d.Host, "bucket", d.Bucket, "script", d.Script)
-	return a.describeDomain(d), nil
-}
-
-// destination checks that what a domain is to serve exists.
-func (a *API) destination(ctx context.Context, to adminapi.Destination) (domains.Domain, error) {
-	if (to.Bucket == "") == (to.Script == "") {
-		return domains.Domain{}, refuse(http.StatusBadRequest, `the request body needs either "bucket" or "script"`)
-	}
-	if to.Script != "" {
-		_, err := a.script(ctx, to.Script)
-		return domains.Domain{Script: to.Script}, err
-	}
-	b, err := a.bucket(ctx, to.Bucket)
-	if err != nil {
-		return domains.Domain{}, err
-	}
-	return domains.Domain{Bucket: b.Name, Owner: b.Owner}, nil
-}
-
-func (a *API) removeDomain(ctx context.Context, c call) (any, error) {
-	d, err := a.Domains.Remove(ctx, hosts.Name(c.names[0]))
-	if errors.Is(err, domains.ErrNoDomain) {
-		return nil, refuse(http.StatusNotFound, "there is no custom domain %.260q", c.names[0])
-	}
-	if err != nil {
-		return nil, err
-	}
-	a.Log.Info("domain removed", "host", d.Host)
-	return a.describeDomain(d), nil
-}
-
-func (a *API) describeDomain(d domains.Domain) adminapi.Domain {
-	return adminapi.Domain{Host: d.Host, Destination: adminapi.Destination{Bucket: d.Bucket, Script: d.Script}, URL: a.Public.CustomURL(d.Host)}
 }

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/ledgestore/ledge/functions"
 	"github.com/ledgestore/ledge/gateway/internal/tail"
 	"github.com/ledgestore/ledge/gateway/internal/websocket"
 	"github.com/ledgestore/ledge/internal/adminapi"
@@ -26,11 +25,8 @@ func (a *API) tail(ctx context.Context, c call) (any, error) {
 		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}
 	response, err := tail.Open(ctx, c.Request, a.Scripts, c.names[0], filters)
-	switch {
-	case errors.Is(err, websocket.ErrHandshake):
+	if errors.Is(err, websocket.ErrHandshake) {
 		return nil, refuse(http.StatusBadRequest, "%v", err)
-	case errors.Is(err, functions.ErrTooManyTails):
-		return nil, refuse(http.StatusTooManyRequests, "%v", err)
 	}
 	return response, scriptError(err)
 }

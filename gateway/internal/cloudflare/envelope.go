@@ -82,3 +82,15 @@ func inert(r *web.Response) *web.Response {
 	r.Header.Set("content-security-policy", "sandbox; default-src 'none'")
 	return r
 }
+
+// fields is a JSON object that no other code reads.
+type fields = map[string]any
+
+// each maps a list to one that is never nil, which JSON would spell null.
+func each[T, U any](items []T, convert func(T) U) []U {
+	list := make([]U, len(items))
+	for i, item := range items {
+		list[i] = convert(item)
+	}
+	return list
+}

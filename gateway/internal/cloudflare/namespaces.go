@@ -55,10 +55,7 @@ func (a *API) listNamespaces(ctx context.Context, c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := make([]adminapi.Namespace, len(all))
-	for i, ns := range all {
-		list[i] = describeNamespace(ns)
-	}
+	list := each(all, describeNamespace)
 	if order == "id" {
 		slices.SortFunc(list, func(x, y adminapi.Namespace) int { return strings.Compare(x.ID, y.ID) })
 	}

@@ -25,9 +25,6 @@ type Deployer interface {
 	DeleteScript(ctx context.Context, name string) error
 }
 
-// fields is a JSON object that no other code reads.
-type fields = map[string]any
-
 type scriptInfo struct {
 	ID       string    `json:"id"`
 	Tag      string    `json:"tag"`
@@ -164,13 +161,4 @@ func (a *API) deleteScript(ctx context.Context, c call, s functions.Script) (any
 		return nil, refuse(http.StatusConflict, codeParameter, "%s is bound by %s: force the delete, or unbind it first", s.Name, strings.Join(callers, ", "))
 	}
 	return nil, a.Deployer.DeleteScript(ctx, s.Name)
-}
-
-// each maps a list to one that is never nil, which JSON would spell null.
-func each[T, U any](items []T, convert func(T) U) []U {
-	list := make([]U, len(items))
-	for i, item := range items {
-		list[i] = convert(item)
-	}
-	return list
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore/outbox"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -44,15 +45,15 @@ func (c *courier) run(ctx context.Context) {
 		case len(due) > 0:
 			err = c.round(ctx, due)
 		case wait > 0:
-			sleep(ctx, wait, c.news)
-		case sleep(ctx, idleTime, c.news):
+			c.doze(ctx, wait)
+		case c.doze(ctx, idleTime):
 			if err = c.outbox.Retire(ctx, c.queue); err == nil {
 				return
 			}
 		}
 		if err != nil && !errors.Is(err, kvstore.ErrConflict) && ctx.Err() == nil {
 			c.warn("a queue of events cannot be worked on", "error", err)
-			sleep(ctx, rest, nil)
+			pause.For(ctx, rest)
 		}
 	}
 }
@@ -91,12 +92,12 @@ func (c *courier) warn(message string, args ...any) {
 	}
 }
 
-// sleep reports whether all of d passed, without news or the end of ctx.
-func sleep(ctx context.Context, d time.Duration, news <-chan struct{}) bool {
+// doze reports whether all of d passed, without news or the end of ctx.
+func (c *courier) doze(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true
-	case <-news:
+	case <-c.news:
 	case <-ctx.Done():
 	}
 	return false

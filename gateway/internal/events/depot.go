@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/ledgestore/ledge/blobstore/outbox"
+	"github.com/ledgestore/ledge/internal/pause"
 )
 
 // Run delivers until ctx ends, whenever this node is the one that leads. What is
@@ -40,7 +41,7 @@ func (d *depot) run(ctx context.Context) {
 			d.Log.Warn("the queues of events cannot be read", "error", err)
 		}
 		if failing = err != nil; failing {
-			sleep(ctx, rest, nil)
+			pause.For(ctx, rest)
 			continue
 		}
 		select {

@@ -12,6 +12,7 @@ import (
 	"github.com/ledgestore/ledge/blobstore/outbox"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/notify"
+	"github.com/ledgestore/ledge/internal/pause"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -48,7 +49,7 @@ func (c *courier) round(ctx context.Context, events []*outbox.Event) error {
 	if target == "" && c.futile >= orphanRounds {
 		_, err = c.Purge(ctx, bucket, c.queue, "their rule is gone, and their target keeps failing")
 	} else if c.futile > 0 {
-		sleep(ctx, rest, nil)
+		pause.For(ctx, rest)
 	}
 	return err
 }
@@ -120,7 +121,7 @@ func (c *courier) judge(ctx context.Context, events []*outbox.Event, results []e
 func (c *courier) settle(ctx context.Context, s outbox.Settlement) error {
 	for {
 		err := c.outbox.Settle(context.WithoutCancel(ctx), c.queue, s)
-		if err == nil || errors.Is(err, kvstore.ErrConflict) || !sleep(ctx, rest, nil) {
+		if err == nil || errors.Is(err, kvstore.ErrConflict) || !pause.For(ctx, rest) {
 			return err
 		}
 		c.warn("the outcome of deliveries cannot be recorded", "error", err)

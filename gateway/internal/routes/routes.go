@@ -109,6 +109,12 @@ func (t *Table) Match(ctx context.Context, r *web.Request) (string, error) {
 	return x.match(r), nil
 }
 
+// Names reports whether a route to a script spells host out, without a wildcard.
+func (t *Table) Names(ctx context.Context, host string) (bool, error) {
+	x, err := t.current(ctx)
+	return err == nil && slices.ContainsFunc(x.byHost[host], func(e entry) bool { return e.Script != "" }), err
+}
+
 // HasOwnHost reports whether a script answers at SCRIPT.fn.DOMAIN.
 func (t *Table) HasOwnHost(ctx context.Context, script string) (bool, error) {
 	x, err := t.current(ctx)

@@ -80,15 +80,16 @@ async function checkKey(): Promise<void> {
   if (response?.status === 401) signOut();
 }
 
-async function call<T>(method: string, route: string, body?: unknown, signal?: AbortSignal): Promise<T> {
+/** Is send with a body, if any, and an answer in JSON. */
+export async function sendJSON<T>(method: string, url: string, body?: unknown, signal?: AbortSignal): Promise<T> {
   const content = body === undefined ? {} : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  return (await send(method, prefix + route, { ...content, signal })).json();
+  return (await send(method, url, { ...content, signal })).json();
 }
 
 /** Calls ledge's own API, in JSON. */
 export const api = {
-  get: <T>(route: string, signal?: AbortSignal) => call<T>("GET", route, undefined, signal),
-  post: <T>(route: string, body?: unknown) => call<T>("POST", route, body),
-  put: <T>(route: string, body?: unknown) => call<T>("PUT", route, body),
-  delete: <T>(route: string) => call<T>("DELETE", route),
+  get: <T>(route: string, signal?: AbortSignal) => sendJSON<T>("GET", prefix + route, undefined, signal),
+  post: <T>(route: string, body?: unknown) => sendJSON<T>("POST", prefix + route, body),
+  put: <T>(route: string, body?: unknown) => sendJSON<T>("PUT", prefix + route, body),
+  delete: <T>(route: string) => sendJSON<T>("DELETE", prefix + route),
 };

@@ -11,6 +11,7 @@ export interface Bucket {
   website: boolean;
   url: string;
   script?: string;
+  anonymous?: boolean;
   versioning?: "enabled" | "suspended";
 }
 

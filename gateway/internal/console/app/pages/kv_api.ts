@@ -1,6 +1,6 @@
 // KV is managed through Cloudflare's API, on the same port and with the same key.
 
-import { path, query, send } from "../api";
+import { path, query, send, sendJSON } from "../api";
 
 const base = "/client/v4/accounts/-/storage/kv/namespaces";
 const maxNamespaces = 1000; // that a store can have, so one page holds them all
@@ -31,14 +31,8 @@ export interface Pair {
   etag?: string;
 }
 
-async function call<T>(
-  method: string,
-  route: string,
-  body?: unknown,
-  signal?: AbortSignal,
-): Promise<{ result: T; result_info: { cursor: string } }> {
-  const content = body === undefined ? {} : { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  return (await send(method, base + route, { ...content, signal })).json();
+function call<T>(method: string, route: string, body?: unknown, signal?: AbortSignal) {
+  return sendJSON<{ result: T; result_info: { cursor: string } }>(method, base + route, body, signal);
 }
 
 /** Calls on namespaces and their pairs. */

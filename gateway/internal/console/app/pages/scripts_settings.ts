@@ -1,13 +1,8 @@
 import { api, path, query } from "../api";
 import { type Visit, href, refresh } from "../router";
 import { type Child, ask, badge, button, card, checkbox, empty, external, facts, field, h, input, link, select, table, toast } from "../ui";
+import type { Bucket } from "./bucket_api";
 import type { Binding, Script } from "./scripts_types";
-
-interface Bucket {
-  name: string;
-  script?: string;
-  anonymous?: boolean;
-}
 
 /** Shows where a script runs and what it is given, and attaches it to buckets. */
 export async function settingsView(script: Script, { signal }: Visit): Promise<Child> {
