@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/limits"
 )
@@ -131,4 +132,24 @@ func TestEachAlarmRingsOnceInACluster(t *testing.T) {
 	c.b.stop()
 	c.Stop(1)
 	rung("once")
+}
+
+func TestANodeThatReachesNoPeerGivesUpItsObjects(t *testing.T) {
+	c := newTrio(t)
+	c.a.house(countingRoom, askRoom)
+	c.a.answers(get("test", "/"), "1")
+	c.Add()
+	c.Cut(1)
+	c.Cut(len(c.Nodes) - 1)
+	c.awake(0, 0)
+	if !c.Nodes[0].Stranded() || c.Nodes[1].Stranded() {
+		t.Error("only the node whose calls all fail is stranded")
+	}
+	c.b.answers(get("test", "/"), "2")
+	c.awake(0, 1)
+
+	for c.Mend(1); c.Nodes[0].Stranded(); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	c.a.answers(get("test", "/"), "3")
 }

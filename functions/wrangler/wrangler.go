@@ -18,8 +18,6 @@ import (
 type Options struct {
 	Env  string // a section of "env"; empty for the top level
 	Name string // replaces the script's name
-
-	ResendAssets bool // uploads even the files that the server has
 }
 
 // Project is what a config says about one script.

@@ -47,6 +47,8 @@ type Node struct {
 	lease   kvstore.Lease // Join, attend and Close have it in turn
 	members atomic.Pointer[roll]
 	loading *semaphore.Weighted // so that an older roll never replaces a newer
+
+	stranded atomic.Bool
 }
 
 // Join makes the cluster if the metadata has none, and becomes a live member of
@@ -63,6 +65,7 @@ func Join(ctx context.Context, cfg Config) (*Node, error) {
 	}
 	if !cfg.Edge {
 		n.Answer(relayService, n.commitRelayed)
+		n.Answer(helloService, answerHello)
 	}
 	if err := n.arrive(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("join the cluster: %w", err), n.endpoint.Close())
@@ -73,6 +76,7 @@ func Join(ctx context.Context, cfg Config) (*Node, error) {
 	tasks.Go(func() { n.follow(life) })
 	if !cfg.Edge {
 		tasks.Go(func() { n.patrol(life) })
+		tasks.Go(func() { n.watchPeers(life) })
 	}
 	n.stop = func() { cancel(); tasks.Wait() }
 	return n, nil

@@ -57,7 +57,7 @@ func (d *Directory) reviewPlaces() {
 		return
 	}
 	for _, in := range d.awake() {
-		in.retire(errReset("its node is being drained"))
+		in.retire(errReset("its node is being drained, or is cut off"))
 	}
 }
 

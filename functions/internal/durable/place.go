@@ -37,7 +37,7 @@ func (d *Directory) isHost(node string) bool {
 // hosting reports whether this node may take objects.
 func (d *Directory) hosting() bool {
 	self := d.Cluster.Self()
-	return !self.Edge && (!self.Draining || d.isHost(self.ID))
+	return !self.Edge && !d.Cluster.Stranded() && (!self.Draining || d.isHost(self.ID))
 }
 
 // refusal returns why an object may not wake here, or nil.

@@ -35,7 +35,7 @@ func (a *API) unfit(ctx context.Context) string {
 		return "draining"
 	case !self.Alive:
 		return "this node's lease has lapsed"
-	case self.Edge && !slices.ContainsFunc(a.Drives.Drives(), (*drive.Drive).Online):
+	case a.Cluster.Stranded(), self.Edge && !slices.ContainsFunc(a.Drives.Drives(), (*drive.Drive).Online):
 		return "cut off from the core nodes"
 	}
 	return ""

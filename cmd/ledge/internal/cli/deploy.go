@@ -15,8 +15,14 @@ import (
 	"github.com/ledgestore/ledge/internal/adminapi"
 )
 
+// deployChoice is what flags say about a deployment that the server need not know.
+type deployChoice struct {
+	wrangler.Options
+	resendAssets bool
+}
+
 func (a *app) deploy() *cobra.Command {
-	var choice wrangler.Options
+	var choice deployChoice
 	var d adminapi.Deployment
 	command := &cobra.Command{
 		Use:   "deploy PATH",
@@ -64,19 +70,19 @@ a bucket, it also sees every read, write, delete and listing of that bucket.`,
 	flags.StringVarP(&d.Message, "message", "m", "", "`text` to describe the version")
 	flags.StringVar(&d.Tag, "tag", "", "a short `label` for the version")
 	flags.BoolVar(&d.Standby, "upload-only", false, "store a new version of a script, and leave the live one be")
-	flags.BoolVar(&choice.ResendAssets, "resend-assets", false, "upload every static asset, to mend any that a scrub found lost")
+	flags.BoolVar(&choice.resendAssets, "resend-assets", false, "upload every static asset, to mend any that a scrub found lost")
 	return command
 }
 
 // defineDeployFlags defines those that deploy and dev share.
-func defineDeployFlags(flags *pflag.FlagSet, choice *wrangler.Options, d *adminapi.Deployment) {
+func defineDeployFlags(flags *pflag.FlagSet, choice *deployChoice, d *adminapi.Deployment) {
 	flags.StringVar(&choice.Name, "name", "", "the script's `name` (default: the config's, or the file's without its extension)")
 	flags.StringVarP(&choice.Env, "env", "e", "", "the config's `environment` to deploy (default: its top level)")
 	flags.StringVar(&d.Bucket, "bucket", "", "also attach the script to this `bucket`, in place of any other")
 	flags.BoolVar(&d.Anonymous, "anonymous", false, anonymousHelp)
 }
 
-func checkDeployFlags(c *cobra.Command, path string, choice wrangler.Options, d adminapi.Deployment) error {
+func checkDeployFlags(c *cobra.Command, path string, choice deployChoice, d adminapi.Deployment) error {
 	switch {
 	case choice.Env != "" && !wrangler.IsProject(path):
 		return misuseError("--env needs a folder with a wrangler config")
@@ -87,7 +93,7 @@ func checkDeployFlags(c *cobra.Command, path string, choice wrangler.Options, d 
 }
 
 // deployPath deploys a module or a project, with the choices that flags have made in d.
-func (a *app) deployPath(ctx context.Context, client *adminapi.Client, path string, choice wrangler.Options, d adminapi.Deployment) (_ adminapi.Script, err error) {
+func (a *app) deployPath(ctx context.Context, client *adminapi.Client, path string, choice deployChoice, d adminapi.Deployment) (_ adminapi.Script, err error) {
 	if wrangler.IsProject(path) {
 		return a.deployProject(ctx, client, path, choice, d)
 	}
@@ -101,8 +107,8 @@ func (a *app) deployPath(ctx context.Context, client *adminapi.Client, path stri
 	return client.Deploy(ctx, name, d)
 }
 
-func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path string, choice wrangler.Options, d adminapi.Deployment) (adminapi.Script, error) {
-	p, err := wrangler.Load(path, choice)
+func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path string, choice deployChoice, d adminapi.Deployment) (adminapi.Script, error) {
+	p, err := wrangler.Load(path, choice.Options)
 	if err != nil {
 		return adminapi.Script{}, err
 	}
@@ -115,7 +121,7 @@ func (a *app) deployProject(ctx context.Context, client *adminapi.Client, path s
 		d.Keep = []functions.BindingKind{functions.TextBinding, functions.JSONBinding}
 	}
 	if d.Bundle, err = p.Build(); err == nil && p.Assets != nil {
-		d.Assets, err = a.uploadAssets(ctx, client, p.Name, p.Assets, choice.ResendAssets)
+		d.Assets, err = a.uploadAssets(ctx, client, p.Name, p.Assets, choice.resendAssets)
 	}
 	if err != nil {
 		return adminapi.Script{}, err

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ledgestore/ledge/functions/wrangler"
 	"github.com/ledgestore/ledge/internal/adminapi"
 	"github.com/ledgestore/ledge/internal/invoke"
 )
@@ -21,7 +20,7 @@ type devSession struct {
 	*app
 	client     *adminapi.Client
 	path       string
-	choice     wrangler.Options
+	choice     deployChoice
 	deployment adminapi.Deployment
 
 	tailed   string // the script that traces come from
@@ -73,7 +72,7 @@ func (s *devSession) run(ctx context.Context) error {
 	}
 	polls := time.NewTicker(pollEvery)
 	defer polls.Stop()
-	sources := watchSources(s.path, s.choice)
+	sources := watchSources(s.path, s.choice.Options)
 	err := s.redeploy(ctx)
 	for err == nil {
 		select {
@@ -84,7 +83,7 @@ func (s *devSession) run(ctx context.Context) error {
 			err = s.printTrace(trace)
 		case <-polls.C:
 			if sources.changed() {
-				sources = watchSources(s.path, s.choice)
+				sources = watchSources(s.path, s.choice.Options)
 				err = s.redeploy(ctx)
 			}
 		}
