@@ -31,7 +31,7 @@ soak:
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e: e2e/wrangler/node_modules/.package-lock.json
-	go test -count=1 -tags e2e -timeout 20m -v -run '^Test(AWSCLI|Client|Cluster|FullDisk|OpenFiles|Packages|Postgres)' \
+	go test -count=1 -tags e2e -timeout 20m -parallel 4 -v -run '^Test(AWSCLI|Client|Cluster|FullDisk|OpenFiles|Packages|Postgres)' \
 		./e2e ./internal/hyperdrive ./gateway ./internal/dist ./internal/formattest ./kvstore
 
 lint: node_modules/.package-lock.json
