@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
@@ -33,6 +34,12 @@ type Config struct {
 type Describer struct {
 	colo, header string
 	databases    databases
+	last         atomic.Pointer[encoded] // most visitors differ in nothing that is known of them
+}
+
+type encoded struct {
+	facts facts
+	json  []byte
 }
 
 // facts is request.cf.
@@ -84,8 +91,18 @@ func (d described) Run(ctx context.Context, call invoke.Call) (invoke.Result, er
 		r.Header.Add("cf-ipcountry", f.Country)
 	}
 	call.Request = &r
-	call.CF, _ = json.Marshal(f) // of strings and a number, which cannot fail
+	call.CF = d.encode(f)
 	return d.scripts.Run(ctx, call)
+}
+
+func (d *Describer) encode(f facts) []byte {
+	last := d.last.Load()
+	if last == nil || last.facts != f {
+		last = &encoded{facts: f}
+		last.json, _ = json.Marshal(&last.facts) // of strings and a number, which cannot fail
+		d.last.Store(last)
+	}
+	return last.json
 }
 
 func (d *Describer) describe(r *web.Request) facts {
