@@ -18,9 +18,10 @@ run: build
 	exec bin/ledge serve $(ARGS)
 
 # The end-to-end tests build the binary themselves, and the house rules read the
-# whole tree, so Go's test cache cannot tell when their results are stale.
+# whole tree, so Go's test cache cannot tell when their results are stale. Many tests
+# wait for disks and timers, so more run at once than there may be processors.
 test:
-	go test -count=1 ./...
+	go test -count=1 -p 4 ./...
 
 race:
 	CGO_ENABLED=1 go test -race ./internal/vfs/... ./internal/drive/... ./kvstore/... ./blobstore/...
@@ -31,7 +32,7 @@ soak:
 	go test -count=1 -timeout 0 -v ./e2e -run KillUnderLoad -kills 100
 
 e2e: e2e/wrangler/node_modules/.package-lock.json
-	go test -count=1 -tags e2e -timeout 20m -parallel 4 -v -run '^Test(AWSCLI|Client|Cluster|FullDisk|OpenFiles|Packages|Postgres)' \
+	go test -count=1 -tags e2e -timeout 20m -p 3 -parallel 4 -v -run '^Test(AWSCLI|Client|Cluster|FullDisk|OpenFiles|Packages|Postgres)' \
 		./e2e ./internal/hyperdrive ./gateway ./internal/dist ./internal/formattest ./kvstore
 
 lint: node_modules/.package-lock.json

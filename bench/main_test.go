@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,7 +11,24 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/bench/internal/report"
+	"github.com/ledgestore/ledge/bench/internal/target"
 )
+
+// TestMain builds ledge once, as linking takes longer than any of the tests.
+func TestMain(m *testing.M) {
+	if os.Getenv(target.BinaryVariable) == "" {
+		dir, err := os.MkdirTemp("", "ledge-bench-")
+		if err != nil {
+			panic(err)
+		}
+		defer os.RemoveAll(dir) //nolint:errcheck // it is only scratch
+		binary := filepath.Join(dir, "ledge")
+		if err := errors.Join(target.Build(context.Background(), binary), os.Setenv(target.BinaryVariable, binary)); err != nil {
+			panic(err)
+		}
+	}
+	m.Run()
+}
 
 func TestMeasuresALedgeOfItsOwnAndLeavesNothing(t *testing.T) {
 	scratch, jsonPath := t.TempDir(), filepath.Join(t.TempDir(), "results.json")

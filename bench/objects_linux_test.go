@@ -8,7 +8,7 @@ import (
 	"github.com/ledgestore/ledge/bench/internal/target"
 )
 
-// The scenarios check every answer themselves. They share a server here, since building one is slow.
+// The scenarios check every answer themselves.
 func TestDurableObjectsAreMeasured(t *testing.T) {
 	server, err := target.StartLocal(t.Context(), "us-east-1")
 	if err != nil {

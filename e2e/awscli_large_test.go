@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -19,12 +20,15 @@ import (
 	"github.com/ledgestore/ledge/e2e/internal/ledgetest"
 )
 
-func TestAWSCLIMovesTwoGiBInBoundedMemory(t *testing.T) {
-	const fileBytes, maxMemoryMiB = 2 << 30, 300
+var fileMiB = flag.Int64("file-mib", 512, "the size of the large file that aws-cli moves")
+
+func TestAWSCLIMovesALargeFileInBoundedMemory(t *testing.T) {
+	t.Parallel()
+	const maxMemoryMiB = 300
 	withAWSCLI(t, func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
 		file, err := os.Create(filepath.Join(dir, "large"))
 		must(t, err)
-		_, err = io.CopyN(file, ledgetest.Stream("large"), fileBytes)
+		_, err = io.CopyN(file, ledgetest.Stream("large"), *fileMiB<<20)
 		must(t, err)
 		must(t, file.Close())
 

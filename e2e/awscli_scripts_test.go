@@ -14,6 +14,7 @@ import (
 )
 
 func TestAWSCLICannotGetRoundAGuard(t *testing.T) {
+	t.Parallel()
 	withAWSCLIOn(t, ledgetest.New(t, "http"), func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
 		photos, other := s.NewBucket("photos"), s.NewBucket("other")
 		large, small := ledgetest.Content("large", 9<<20), []byte("small") // aws-cli uses parts from 8 MiB
@@ -67,6 +68,7 @@ export default {
 };`
 
 func TestAWSCLIDownloadsAnObjectWhoseLengthAScriptChanges(t *testing.T) {
+	t.Parallel()
 	withAWSCLIOn(t, ledgetest.New(t, "http"), func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
 		const lostPart = "shorter/edge" // its last 8 MiB range begins past the script's output
 		b, want := s.NewBucket("files"), map[string][]byte{}

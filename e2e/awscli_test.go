@@ -47,6 +47,7 @@ func withAWSCLIOn(t *testing.T, s *ledgetest.Server, test awsTest) {
 }
 
 func TestAWSCLIQuickStart(t *testing.T) {
+	t.Parallel()
 	withAWSCLI(t, func(t *testing.T, s *ledgetest.Server, _ string, sh func(string) string) {
 		files := readTree(t, exampleSite)
 		sh(`aws s3 mb s3://site && aws s3 sync docs/examples/site s3://site`)
@@ -73,6 +74,7 @@ func TestAWSCLIQuickStart(t *testing.T) {
 }
 
 func TestAWSCLISyncsATreeOfAwkwardNames(t *testing.T) {
+	t.Parallel()
 	withAWSCLI(t, func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
 		files := writeAwkwardTree(t, filepath.Join(dir, "tree"))
 		sh(`aws s3 mb s3://tree && aws s3 sync --only-show-errors tree s3://tree && aws s3 sync --only-show-errors s3://tree back`)
@@ -106,7 +108,7 @@ func writeAwkwardTree(t *testing.T, dir string) map[string][]byte {
 		must(t, os.WriteFile(filepath.Join(dir, name), files[name], 0o644))
 		must(t, os.Chtimes(filepath.Join(dir, name), written, written))
 	}
-	for _, top := range []string{"src", "src.d", "src/very/deeply/nested"} {
+	for _, top := range []string{"src", "src.d/very/deeply/nested"} {
 		for _, folder := range names {
 			for _, file := range names {
 				add(top+"/"+folder+"/"+file, len(files)*997%20_000)

@@ -16,7 +16,7 @@ import (
 )
 
 func (r *rig) healthz() int {
-	response := must(http.Get(r.Info.AdminURL + "/healthz"))
+	response := must(http.Get(r.Info.AdminURL + "/healthz")) //nolint:bodyclose // it cannot see through must
 	defer response.Body.Close()
 	return response.StatusCode
 }

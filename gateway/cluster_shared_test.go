@@ -31,7 +31,7 @@ func TestPostgresNodesShareRoutesTailsAndImports(t *testing.T) {
 	b.get("routed.test", "/", http.StatusForbidden, "")
 
 	// The second node takes up the first's upload, and completes it while the first waits for a part.
-	whole := m.from.putUnevenParts("/old/large")
+	whole := m.from.putUnevenParts()
 	must(a.admin.ImportOnDemand(ctx, "new", m.request))
 	held, overtaken, first := make(chan struct{}), make(chan struct{}), make(chan struct{}, 1)
 	first <- struct{}{}

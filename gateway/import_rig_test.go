@@ -103,8 +103,9 @@ func (r *rig) objectHead(path string) http.Header {
 	return response.Header
 }
 
-// putUnevenParts stores an object of three parts of different sizes, and returns it.
-func (r *rig) putUnevenParts(path string) string {
+// putUnevenParts stores /old/large in three parts of different sizes, and returns it.
+func (r *rig) putUnevenParts() string {
+	const path = "/old/large"
 	begun := r.s3Call("POST", path+"?uploads", "", 200, "", "x-amz-meta-kind", "large", "x-amz-tagging", "size=xl")
 	id := regexp.MustCompile(`<UploadId>(\w+)`).FindStringSubmatch(begun)[1]
 	var whole, list strings.Builder

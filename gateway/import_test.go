@@ -18,7 +18,7 @@ func TestImportCopiesWhatTheSourceHasAndKeepsLocalChanges(t *testing.T) {
 		"expires", "0", "x-amz-meta-kind", "small", "x-amz-tagging", "a=1&b=x%20y", "x-amz-server-side-encryption", "AES256")
 	m.from.s3Call("PUT", "/old/summed", "hello", 200, "", "x-amz-checksum-crc32", "NhCmhg==")
 	m.from.s3Call("PUT", "/old/folder/", "", 200, "")
-	large := m.from.putUnevenParts("/old/large")
+	large := m.from.putUnevenParts()
 	for _, key := range []string{"changed", "written", "deleted"} {
 		m.from.s3Call("PUT", "/old/"+key, "one", 200, "")
 	}
@@ -91,7 +91,7 @@ func TestImportVerifiesAndResumes(t *testing.T) {
 	m.to.s3Call("GET", "/new/small", "", 200, "0123456789")
 
 	// The first attempt has a damaged part, and the second is cut short after two good ones.
-	large := m.from.putUnevenParts("/old/large")
+	large := m.from.putUnevenParts()
 	var damage sync.Once
 	m.onRead("/old/large", func(r *http.Response) {
 		if r.ContentLength == 77 {
@@ -117,7 +117,7 @@ func (m *move) partsCopied() int64 {
 
 func TestImportFromASourceThatHidesItsPartsAndTagCounts(t *testing.T) {
 	m := newMove(t)
-	large := m.from.putUnevenParts("/old/large")
+	large := m.from.putUnevenParts()
 	m.tamper.Store(new(func(r *http.Response) {
 		r.Header.Del("x-amz-tagging-count")
 		if r.Request.URL.Query().Has("partNumber") {

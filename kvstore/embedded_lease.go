@@ -54,7 +54,7 @@ func (l *leases) release(_ context.Context, lease Lease) error {
 	return nil
 }
 
-func (l *leases) held(_ context.Context, lease Lease) (bool, error) {
+func (l *leases) held(_ context.Context, lease Lease) (bool, error) { //nolint:unparam // the other engine can fail
 	return l.check(lease) == nil, nil
 }
 

@@ -182,7 +182,7 @@ func aDeadHostIsWaitedForOnce(t *testing.T, d database) {
 	go func() {
 		for conn, err := dead.Accept(); err == nil; conn, err = dead.Accept() {
 			calls.Add(1)
-			defer conn.Close() //nolint:gocritic // it stays open and silent
+			defer conn.Close() // it stays open and silent
 		}
 	}()
 	f := d.openWith(PostgresConfig{URL: d.url(at(dead), d.server)})
@@ -192,7 +192,7 @@ func aDeadHostIsWaitedForOnce(t *testing.T, d database) {
 	}
 }
 
-func aSilentHostIsLeft(t *testing.T, d database) {
+func aSilentHostIsLeft(_ *testing.T, d database) {
 	f, link := d.openOverLink(d.server)
 	want := f.fill(2)
 	f.want(want)

@@ -10,7 +10,7 @@ import (
 	"github.com/ledgestore/ledge/kvstore/internal/postgres"
 )
 
-const _ = uint(postgres.SmallValueBytes - max(counterBytes, courseBytes)) // a batch is shown what it does sums on
+const _ uint = postgres.SmallValueBytes - max(counterBytes, courseBytes) // a batch is shown what it does sums on
 
 func (e *shared) commit(requests []*request) error {
 	from, _ := e.follower.now()

@@ -46,7 +46,7 @@ func Announce(dataDir string, target Target) (io.Closer, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = errors.Join(json.NewEncoder(file).Encode(target), syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)) //nolint:gosec // the file exists to hold the key
+	err = errors.Join(json.NewEncoder(file).Encode(target), syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB))
 	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}

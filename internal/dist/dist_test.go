@@ -39,7 +39,7 @@ func TestPackagesInstallAndRun(t *testing.T) {
 		}
 		return string(output)
 	}
-	shell("../..", `go build -ldflags="-s -w" -o "$OUT/ledge" ./cmd/ledge`)
+	shell("../..", `cp "$E2E_LEDGE_BINARY" "$OUT/ledge" 2>/dev/null || go build -ldflags=-w -o "$OUT/ledge" ./cmd/ledge`)
 	if err := pack("../..", filepath.Join(dir, "ledge"), filepath.Join(dir, "dist")); err != nil {
 		t.Fatal(err)
 	}

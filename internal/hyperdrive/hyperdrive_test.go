@@ -180,8 +180,8 @@ func restarting(r rig) {
 	r.create(2)
 	conn := r.connect("")
 	r.value(conn, "SELECT $1::int", 1)
+	time.Sleep(1100 * time.Millisecond) // the loan ends just after its answer, and the connection is then trusted for a second
 	r.db.Restart()
-	time.Sleep(time.Second) // until when an idle connection is taken on trust
 	if got := r.value(conn, "SELECT $1::int", 2); got != "2" {
 		r.Errorf("got %s", got)
 	}

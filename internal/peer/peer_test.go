@@ -224,7 +224,7 @@ func TestASilentNodeIsGivenUpAndTriedAgain(t *testing.T) {
 func TestAUsedUpConnectionIsReplacedAndKeepsItsStreams(t *testing.T) {
 	t.Parallel()
 	a, b := start(t, "a", 1), start(t, "b", 1)
-	b.Handle("echo", func(_ context.Context, conn net.Conn) { io.Copy(conn, conn) })
+	b.Handle("echo", func(_ context.Context, conn net.Conn) { _, _ = io.Copy(conn, conn) })
 	stream := ok(a.Dial(t.Context(), b.Target, "echo"))
 	old := a.links[b.Address]
 	old.left.Store(0)

@@ -30,8 +30,7 @@ type Local struct {
 	flags  []string // of serve
 }
 
-// StartLocal builds ledge from the module in the working directory, and
-// starts it on free loopback ports.
+// StartLocal starts a new ledge on free loopback ports.
 func StartLocal(ctx context.Context, region string) (*Local, error) {
 	server, err := NewDaemon()
 	if err != nil {
@@ -45,7 +44,7 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 		"LEDGE_DATA=" + l.Data(), "LEDGE_ACCESS_KEY=" + key.AccessKeyID, "LEDGE_SECRET_KEY=" + key.SecretAccessKey,
 	})
 
-	if err = l.build(ctx); err == nil {
+	if err = l.obtain(ctx); err == nil {
 		err = l.Launch()
 	}
 	if err == nil {
@@ -57,10 +56,22 @@ func StartLocal(ctx context.Context, region string) (*Local, error) {
 	return l, nil
 }
 
-func (l *Local) build(ctx context.Context) error {
-	build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, "github.com/ledgestore/ledge/cmd/ledge")
-	if output, err := build.CombinedOutput(); err != nil {
+// BinaryVariable names a ledge to measure in place of a new build.
+const BinaryVariable = "BENCH_LEDGE_BINARY"
+
+// Build builds ledge from the module in the working directory.
+func Build(ctx context.Context, path string) error {
+	if output, err := exec.CommandContext(ctx, "go", "build", "-o", path, "github.com/ledgestore/ledge/cmd/ledge").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return nil
+}
+
+func (l *Local) obtain(ctx context.Context) error {
+	if given := os.Getenv(BinaryVariable); given != "" {
+		l.binary = given
+	} else if err := Build(ctx, l.binary); err != nil {
+		return err
 	}
 	version, err := l.Run(ctx, "version")
 	l.Version = firstLine(version)

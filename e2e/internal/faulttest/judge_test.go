@@ -57,12 +57,12 @@ func TestAnOutageLastsUntilCallsAreSteady(t *testing.T) {
 	fault, c := time.Now(), new(client)
 	add := func(count int, began, ended time.Duration, err error) {
 		for range count {
-			c.outcomes = append(c.outcomes, outcome{fault.Add(began * time.Second), fault.Add(ended * time.Second), err})
+			c.outcomes = append(c.outcomes, outcome{fault.Add(began * time.Second), fault.Add(ended * time.Second), err}) //nolint:durationcheck // the table is in seconds
 		}
 	}
 	expect := func(outage time.Duration, steady bool) {
 		t.Helper()
-		if r := c.recovery(fault); r.outage != outage*time.Second || r.steady != steady {
+		if r := c.recovery(fault); r.outage != outage*time.Second || r.steady != steady { //nolint:durationcheck // the table is in seconds
 			t.Errorf("got %+v, want an outage of %d s and steady %t", r, outage, steady)
 		}
 	}

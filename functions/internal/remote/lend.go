@@ -74,7 +74,7 @@ func (b *lentBody) pump() {
 		}
 		if err != nil {
 			w := newFrame(kindEnd, b.id)
-			w.Bool(err != io.EOF) //nolint:errorlint // a wrapped EOF is a failure, not an end
+			w.Bool(err != io.EOF) // a wrapped EOF is a failure, not an end
 			w.Text(err.Error())
 			b.link.send(w)
 			return

@@ -58,7 +58,7 @@ func Over(t testing.TB, meta *kvstore.Store, size int) *Cluster {
 
 // Config returns the settings of a new core node, but for its listener.
 func (c *Cluster) Config() cluster.Config {
-	return cluster.Config{
+	return cluster.Config{ //nolint:gosec // a made-up secret
 		Meta: c.Meta, DataDir: c.t.TempDir(), Secret: "the tests' secret", Store: "the tests' store",
 		StretchRounds: 1, Log: slog.New(slog.DiscardHandler),
 	}
