@@ -67,7 +67,7 @@ func Start(t *testing.T, counterProject string, nodes ...*ledgetest.Server) *Loa
 // Attach starts clients on a node's present process.
 func (l *Load) Attach(node *ledgetest.Server) {
 	ctx, dismiss := context.WithCancel(l.t.Context()) //nolint:gosec // Detach calls it
-	via, members := *node, crew{dismiss: dismiss} // a copy, since a restart changes the addresses
+	via, members := *node, crew{dismiss: dismiss}     // a copy, since a restart changes the addresses
 	for _, k := range l.kinds {
 		c := &client{kind: k}
 		members.clients = append(members.clients, c)
