@@ -108,8 +108,8 @@ func writeAwkwardTree(t *testing.T, dir string) map[string][]byte {
 		must(t, os.WriteFile(filepath.Join(dir, name), files[name], 0o644))
 		must(t, os.Chtimes(filepath.Join(dir, name), written, written))
 	}
-	for _, top := range []string{"src", "src.d/very/deeply/nested"} {
-		for _, folder := range names {
+	for top, folders := range map[string][]string{"src": names, "src.d/very/deeply/nested": names[:8]} { // over a page of a listing
+		for _, folder := range folders {
 			for _, file := range names {
 				add(top+"/"+folder+"/"+file, len(files)*997%20_000)
 			}
