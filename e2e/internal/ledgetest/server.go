@@ -51,6 +51,9 @@ func New(t *testing.T, scheme string, prepare ...func(*Server)) *Server {
 	s := &Server{t: t, home: t.TempDir(), host: loopback, flags: []string{"serve", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}}
 	// Nothing else is inherited, so that the user's own store, keys and proxies stay out of reach.
 	s.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "LEDGE_DATA=" + s.Data(), "AWS_EC2_METADATA_DISABLED=true"}
+	if cache := os.Getenv("NODE_COMPILE_CACHE"); cache != "" { // which only speeds wrangler's start
+		s.env = append(s.env, "NODE_COMPILE_CACHE="+cache)
+	}
 	if scheme == "https" {
 		s.useTLS()
 	}
