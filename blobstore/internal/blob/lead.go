@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/internal/pause"
-	"github.com/ledgestore/ledge/kvstore"
 )
 
 const (
@@ -28,6 +27,7 @@ type team struct {
 	leader  atomic.Pointer[string] // the node that last called the roll
 	absent  absentees
 	changed worklist // segments whose files the leader may have removed
+	fence   fence
 }
 
 // termKey marks the context of the leader's own work.
@@ -71,19 +71,6 @@ func (s *Store) takeOver() {
 	clear(s.janitor.sparse)
 	s.mender.search = 0
 	s.mender.setback.Store(nil)
-}
-
-// confirm fails unless this node still leads and r is still the segment's
-// record. A lease fences commits and not files, so it comes just before a step
-// that would harm a later leader's files. It also settles any commit in doubt.
-func (s *Store) confirm(ctx context.Context, r *segmentRecord) error {
-	if s.cluster == nil {
-		return nil
-	}
-	var txn kvstore.Txn
-	txn.Frees()
-	txn.IfRevision(segmentKey(r.ID), r.revision)
-	return s.meta.Commit(context.WithoutCancel(ctx), &txn) // work that is cut short still clears up
 }
 
 // everyBeat runs step at once, and then regularly until ctx ends.

@@ -6,13 +6,16 @@ import (
 	"slices"
 
 	"github.com/ledgestore/ledge/blobstore/internal/ids"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
 // join begins what every node of a cluster does, whether it leads or not.
 func (s *Store) join(ctx context.Context) {
+	s.team.fence.tickets = map[drive.ID]string{}
 	s.stops = append(s.stops,
+		s.cluster.Answer(fenceService, s.answerPermit),
 		s.cluster.Answer(rollService, s.answerRoll),
 		s.meta.Watch(keyspace.Segment, func(key string) { s.team.changed.add(ids.Last(key)) }),
 		s.meta.WatchGaps(func() { s.janitor.resurvey.Store(true) }),

@@ -73,8 +73,8 @@ func unpaced(ctx context.Context, _ int) error { return ctx.Err() }
 
 // rebuild writes the shards, and then records those that have changed drives.
 func (s *Store) rebuild(ctx context.Context, r *segmentRecord, p repairPlan, pace segment.Pace) error {
-	confirm := func() error { return s.confirm(ctx, r) }
-	err := s.shards.Rebuild(ctx, r.Layout, segment.Repair{Rows: r.usedRows, Targets: p.targets, Pace: pace, Confirm: confirm})
+	apply := func(c segment.Change, d *drive.Drive) error { return s.alter(ctx, r, d, c) }
+	err := s.shards.Rebuild(ctx, r.Layout, segment.Repair{Rows: r.usedRows, Targets: p.targets, Pace: pace, Apply: apply})
 	if err == nil && !slices.Equal(p.layout, r.Drives) {
 		err = s.recordMove(ctx, r, p.layout)
 	}
@@ -94,9 +94,13 @@ func (s *Store) recordMove(ctx context.Context, r *segmentRecord, layout []drive
 	if err := s.meta.Commit(ctx, &txn); err != nil || s.cluster == nil {
 		return err
 	}
+	moved, err := s.loadSegment(ctx, r.ID)
+	if err != nil {
+		return nil //nolint:nilerr // the move is recorded, and a scrub frees the copies
+	}
 	for _, id := range r.Drives {
-		if d := s.drives.Drive(id); d != nil && d.Online() && !d.Retiring() && !slices.Contains(layout, id) {
-			_ = s.shards.Discard(r.ID, d) // or a scrub will
+		if d := s.drives.Drive(id); d != nil && d.Online() && !d.Retiring() && !slices.Contains(moved.Drives, id) {
+			_ = s.alter(ctx, moved, d, segment.DropShard) // or a scrub will
 		}
 	}
 	return nil

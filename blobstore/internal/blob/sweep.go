@@ -43,10 +43,14 @@ func (s *Store) sweep(ctx context.Context, d *drive.Drive, file segment.Found) e
 		return err
 	}
 	// A commit in doubt may yet name this file, until the journal has moved on.
-	if s.meta.Mirror(ctx) != nil || s.confirm(ctx, r) != nil {
+	apply, err := s.prepare(ctx, r, d)
+	switch {
+	case err != nil, s.meta.Mirror(ctx) != nil:
 		return nil // it can wait for the next sweep
+	case file.Partial:
+		return apply(segment.DropPartial)
 	}
-	return d.Remove(file.Name)
+	return apply(segment.DropShard)
 }
 
 // countUnknown returns 1 if the file is still there, and was not just removed with its record.

@@ -2,6 +2,7 @@ package segment
 
 import (
 	"errors"
+	"fmt"
 	"path"
 	"strconv"
 	"strings"
@@ -28,10 +29,28 @@ func (s *Store) Remove(segments []uint64) error {
 	})
 }
 
-// Discard deletes the copy that d has of a shard which has moved.
-func (s *Store) Discard(segment uint64, d *drive.Drive) error {
-	s.Forget(segment)
-	return d.Remove(fileName(segment))
+// Change is a step that destroys or replaces a file of a segment that is still wanted.
+type Change int
+
+// The changes.
+const (
+	DropShard   Change = iota + 1 // delete the copy of a shard that has moved
+	DropPartial                   // delete what a repair did not finish
+	Publish                       // make what a repair has finished the shard
+)
+
+// Apply makes a change to a segment's files on d.
+func (s *Store) Apply(c Change, segment uint64, d *drive.Drive) error {
+	defer s.Forget(segment)
+	switch name := fileName(segment); c {
+	case DropShard:
+		return d.Remove(name)
+	case DropPartial:
+		return d.Remove(name + vfs.TempSuffix)
+	case Publish:
+		return d.Publish(name)
+	}
+	return fmt.Errorf("change %d: %w", c, errors.ErrUnsupported)
 }
 
 // Found is a file in a drive's folder of segments.

@@ -78,18 +78,15 @@ type Repair struct {
 	Targets map[int]*drive.Drive // by shard
 	Pace    Pace
 
-	// Confirm fails if another node may be repairing the segment by now. It is
-	// asked before each step that would harm that node's files.
-	Confirm func() error
+	// Apply stands in for the Store's. It fails if another node may be repairing
+	// the segment by now, since the change would harm that node's files.
+	Apply func(Change, *drive.Drive) error
 }
 
 // Rebuild writes whole new files for some shards, from what is good in all of
 // them. Only complete files replace old ones, so after ErrCorrupt, or a crash,
 // nothing is worse than before.
 func (s *Store) Rebuild(ctx context.Context, l Layout, r Repair) error {
-	if err := r.Confirm(); err != nil {
-		return err
-	}
 	d := s.openDisks(l)
 	defer d.close()
 	out := make([]*drive.File, len(l.Drives))
@@ -102,13 +99,19 @@ func (s *Store) Rebuild(ctx context.Context, l Layout, r Repair) error {
 			return op(shard, r.Targets[shard])
 		})...)
 	}
+	apply := func(c Change) error {
+		return onTargets(func(_ int, on *drive.Drive) error { return r.Apply(c, on) })
+	}
+	if err := apply(DropPartial); err != nil {
+		return err
+	}
 
 	var wanted shardSet
 	for shard := range r.Targets {
 		wanted |= 1 << shard
 	}
 	err := onTargets(func(shard int, on *drive.Drive) (err error) {
-		if out[shard], err = on.CreateTemp(l.name()); err != nil {
+		if out[shard], err = on.Create(l.name()+vfs.TempSuffix, vfs.Cached); err != nil {
 			return err
 		}
 		header := make([]byte, BlockBytes)
@@ -133,15 +136,10 @@ func (s *Store) Rebuild(ctx context.Context, l Layout, r Repair) error {
 	if err == nil {
 		err = onTargets(func(shard int, _ *drive.Drive) error { return out[shard].Sync() })
 	}
-	if err := r.Confirm(); err != nil {
-		return err
-	}
 	if err != nil {
-		_ = onTargets(func(_ int, on *drive.Drive) error { return on.Remove(l.name() + vfs.TempSuffix) }) // or a scrub will
-		return fmt.Errorf("rebuild segment %x: %w", l.ID, err)
+		return fmt.Errorf("rebuild segment %x: %w", l.ID, errors.Join(err, apply(DropPartial)))
 	}
-	defer s.Forget(l.ID)
-	return onTargets(func(_ int, on *drive.Drive) error { return on.Publish(l.name()) })
+	return apply(Publish)
 }
 
 func (d *disks) decode(w *window, wanted shardSet) error {
