@@ -40,6 +40,8 @@ type Status struct {
 	SpreadByNode bool `json:"spread_by_node,omitempty"`    // no node gets more than Parity shards of a new segment
 	Unspread     int  `json:"unspread_segments,omitempty"` // older ones, of which some node still has more
 
+	NodeRisk string `json:"node_risk,omitempty"` // why the loss of one node could lose data or stop writes
+
 	ReadOnly string `json:"read_only,omitempty"` // why no write is taken
 	Full     string `json:"full,omitempty"`      // why no new data is taken
 	HeldUp   string `json:"held_up,omitempty"`   // why data stays on a drive that is leaving

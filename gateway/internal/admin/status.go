@@ -25,6 +25,7 @@ func (a *API) currentStatus(ctx context.Context) (adminapi.Status, error) {
 		ReadOnly: reason(h.ReadOnly), Full: reason(h.Full), HeldUp: reason(h.HeldUp), Unspread: h.Unspread,
 	}
 	status.Nodes, status.SpreadByNode = describeNodes(a.Cluster, status.Drives), a.Cluster != nil && a.Drives.NodeSafe()
+	status.NodeRisk = nodeRisk(status)
 	if job, _ := a.Jobs.Latest(); job.Running {
 		status.Job = &job
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -44,7 +45,7 @@ func describeStatus(w io.Writer, s adminapi.Status) {
 	fmt.Fprintf(w, "State\t%s\n", s.State)
 	fmt.Fprintf(w, "Can lose\t%s (parity %d)\n", count(s.CanLose, "more drive"), s.Parity)
 	if len(s.Nodes) > 0 {
-		fmt.Fprintf(w, "Nodes\t%s\n", nodeSafety(s))
+		fmt.Fprintf(w, "Nodes\t%s\n", cell(cmp.Or(s.NodeRisk, "any one can be lost")))
 	}
 	if s.ReadOnly != "" {
 		fmt.Fprintf(w, "Read-only\t%s\n", cell(s.ReadOnly))
@@ -69,34 +70,6 @@ func describeStatus(w io.Writer, s adminapi.Status) {
 	default:
 		fmt.Fprintf(w, "Last scrub\t%s, %s beyond repair; a scrub lists them\n", moment(last.Finished), count(last.Lost, "object"))
 	}
-}
-
-// nodeSafety says whether a cluster's data would outlast one of its nodes.
-func nodeSafety(s adminapi.Status) string {
-	switch {
-	case !s.SpreadByNode:
-		return "each may be needed: to lose one takes three with drives, and parity"
-	case s.Unspread > 0:
-		return "each may be needed: " + count(s.Unspread, "segment") + " still to be spread"
-	case s.CanLose < s.Parity:
-		return "each that is up may be needed, until every shard is back"
-	case !writesOutlastANode(s):
-		return "no data is lost with any one, but writes may stop: parity needs more drives or nodes"
-	}
-	return "any one can be lost"
-}
-
-// writesOutlastANode reports whether the other nodes can take a segment's parity
-// and one shard more, whichever is down. No node takes more than the parity.
-func writesOutlastANode(s adminapi.Status) bool {
-	shards, total, most := map[string]int{}, 0, 0
-	for _, d := range s.Drives {
-		if d.State == adminapi.Online && shards[d.Node] < s.Parity {
-			shards[d.Node]++
-			total, most = total+1, max(most, shards[d.Node])
-		}
-	}
-	return total-most > s.Parity
 }
 
 func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") }

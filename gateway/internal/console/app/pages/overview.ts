@@ -16,8 +16,7 @@ interface Status {
   parity: number;
   can_lose: number;
   degraded_segments: number;
-  spread_by_node?: boolean;
-  unspread_segments?: number;
+  node_risk?: string;
   read_only?: string;
   full?: string;
   held_up?: string;
@@ -79,15 +78,10 @@ function health(status: Status): HTMLElement {
   return card(
     {},
     h("div", { class: `health ${tone}` }, icon(symbol), h("div", null, h("h2", null, title), h("p", { class: "muted" }, meaning))),
-    [status.read_only, status.full, status.held_up, exposure(status)].map((reason) => !!reason && notice("warn", reason)),
+    [status.read_only, status.full, status.held_up].map((reason) => !!reason && notice("warn", reason)),
+    !!status.node_risk && notice("warn", `Of the nodes, ${status.node_risk}.`),
     status.job && progress(status.job),
   );
-}
-
-/** Says why a cluster would not outlast the loss of a node, if it would not. */
-function exposure({ nodes, spread_by_node, unspread_segments }: Status): string {
-  if (nodes && !spread_by_node) return "Each node may be needed. To lose one takes three nodes with drives, and parity.";
-  return unspread_segments ? `Each node may be needed: ${plural(unspread_segments, "segment")} still to be spread.` : "";
 }
 
 function figures({ drives, can_lose, parity, degraded_segments, last_scrub }: Status): HTMLElement {
