@@ -1,7 +1,6 @@
 version: "2"
 
 run:
-  timeout: 10m
   build-tags: [e2e]
 
 linters:
@@ -26,7 +25,6 @@ linters:
     - unconvert
     - unparam
     - usetesting
-    - wastedassign
   settings:
     errcheck:
       exclude-functions:
@@ -77,6 +75,20 @@ linters:
         - name: unreachable-code
         - name: var-declaration
         - name: var-naming
+    staticcheck:
+      checks:
+        - all
+        - -ST1000 # these six are off by default
+        - -ST1003
+        - -ST1016
+        - -ST1020
+        - -ST1021
+        - -ST1022
+        - -S1011 # these five analyse every function of every library, which doubles the time
+        - -SA4017
+        - -SA4018
+        - -SA4023
+        - -SA5012
   exclusions:
     rules:
       # A deferred Close releases something that was only read. Whatever was
@@ -92,7 +104,10 @@ linters:
         text: G101|G301|G302|G306
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

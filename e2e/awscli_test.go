@@ -75,7 +75,7 @@ func TestAWSCLIQuickStart(t *testing.T) {
 
 func TestAWSCLISyncsATreeOfAwkwardNames(t *testing.T) {
 	t.Parallel()
-	withAWSCLI(t, func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
+	withAWSCLIOn(t, ledgetest.New(t, "https"), func(t *testing.T, s *ledgetest.Server, dir string, sh func(string) string) {
 		files := writeAwkwardTree(t, filepath.Join(dir, "tree"))
 		sh(`aws s3 mb s3://tree && aws s3 sync --only-show-errors tree s3://tree && aws s3 sync --only-show-errors s3://tree back`)
 		if back := readTree(t, filepath.Join(dir, "back")); !maps.EqualFunc(files, back, bytes.Equal) {
