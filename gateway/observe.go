@@ -5,7 +5,6 @@ import (
 	"net"
 	"strings"
 
-	"github.com/ledgestore/ledge/gateway/internal/accesslog"
 	"github.com/ledgestore/ledge/gateway/internal/audit"
 	"github.com/ledgestore/ledge/gateway/internal/edge"
 	"github.com/ledgestore/ledge/gateway/internal/monitor"
@@ -29,22 +28,15 @@ func checkMetricsToken(token string) error {
 }
 
 // openObservers comes before whatever uses s.visited, whose runs it has counted.
-func (s *stack) openObservers(c Config) (err error) {
-	config := monitor.Config{
-		Blobs: s.blobs, Events: s.events, Jobs: s.jobs, Meta: s.meta, Namespaces: s.namespaces, Scripts: s.scripts, Cluster: s.node, Log: c.Log,
-	}
-	if c.AccessLog != "" {
-		if config.AccessLog, err = accesslog.Open(c.AccessLog, c.Log); err != nil {
-			return err
-		}
-		s.closers = append(s.closers, config.AccessLog.Close)
-	}
-	s.monitor = monitor.New(config)
+func (s *stack) openObservers(c Config) {
+	s.monitor = monitor.New(monitor.Config{
+		Blobs: s.blobs, Events: s.events, Jobs: s.jobs, Meta: s.meta, Namespaces: s.namespaces, Scripts: s.scripts, Cluster: s.node,
+		AccessLog: s.accessLog, Log: c.Log,
+	})
 	s.visited = s.monitor.Count(s.visited)
 
 	s.audit = audit.New(s.meta, c.Log)
 	s.background(s.audit.Run)
-	return nil
 }
 
 // serveObserved starts a server whose requests are counted, logged and audited.

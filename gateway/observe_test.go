@@ -110,7 +110,7 @@ func TestMetricsTokenMustBeHardToGuess(t *testing.T) {
 func TestAccessLogFindsARequestByItsID(t *testing.T) {
 	t.Parallel()
 	config := testConfig(t)
-	config.AccessLog = filepath.Join(t.TempDir(), "access.log")
+	config.AccessLog = filepath.Join(config.DataDir, "access.log") // a folder that is yet to be made
 	r := start(t, config)
 	r.expect(r.signed("PUT", "", "/photos", ""), 200, "")
 	request := r.signed("PUT", "", "/photos/cat.jpg?x-id=hidden", "hello")

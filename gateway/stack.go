@@ -60,6 +60,9 @@ type stack struct {
 
 func openStack(ctx context.Context, config Config, around surroundings) (*stack, error) {
 	s := &stack{surroundings: around}
+	if s.accessLog != nil {
+		s.closers = append(s.closers, s.accessLog.Close)
+	}
 	openBase := s.openAlone
 	if config.Metadata != "" {
 		openBase = s.openShared
@@ -102,9 +105,7 @@ func (s *stack) openServices(ctx context.Context, c Config) (err error) {
 	s.visited = s.visitors.Before(s.scripts)
 
 	s.events = s.startEvents(c)
-	if err := s.openObservers(c); err != nil {
-		return err
-	}
+	s.openObservers(c)
 
 	if s.domains, err = domains.Open(ctx, s.meta, s.blobs); err != nil {
 		return fmt.Errorf("read the custom domains: %w", err)
