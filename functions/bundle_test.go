@@ -118,6 +118,10 @@ func TestUploadedModules(t *testing.T) {
 	f.answers(get("test", "/"), "10|text|3|7")
 	f.refuses(get("test", "/throw"), "app/bad.ts:42:1")
 	f.refuses(get("test", "/throw"), "(src/i.js:3:")
+
+	f.edit("src/i.js src/bad.js src/lib/a.cjs src/lib/b.json t.txt d.bin src/1-m.wasm", "src/lib/b.json", "7", "8")
+	f.answers(get("test", "/"), "10|text|3|8")
+	f.refuses(get("test", "/throw"), "src/bad.js:1:")
 }
 
 func TestServiceWorkersFindTheirGlobals(t *testing.T) {
@@ -134,10 +138,14 @@ func TestServiceWorkersFindTheirGlobals(t *testing.T) {
 	upload.Options = globals("")
 	f.launch(functions.BuildUpload(upload))
 	f.answers(get("test", "/"), "3|hi|sent")
+	f.edit("sw.js page code", "page", "sent", "edited")
+	f.answers(get("test", "/"), "3|hi|edited")
 
 	dir := writeFiles(t, "sw.js", script, "code", plainWasm(t), "page", "saved")
 	f.launch(bundle.Build(filepath.Join(dir, "sw.js"), globals(dir)))
 	f.answers(get("test", "/"), "3|hi|saved")
+	f.edit("bundle.js code", "bundle.js", "sum(2)", "sum(4)")
+	f.answers(get("test", "/"), "10|hi|saved")
 
 	f.launch(functions.BuildUpload(parts("m.js", esModule, handler("return new Response(typeof GREETING)"))))
 	f.answers(get("test", "/"), "undefined")

@@ -69,7 +69,7 @@ const (
 
 // What a request has to have room for. Sizes are before JSON's escapes.
 const (
-	MaxBundleBytes   = limits.CodeBytes + limits.SourceMapBytes
+	MaxBundleBytes   = limits.CodeBytes + limits.SourceMapBytes + limits.SourceBytes
 	MaxEnvBytes      = settings.MaxEnvBytes
 	MaxAssetBytes    = limits.AssetBytes
 	MaxRulesBytes    = 2*limits.RuleFileBytes + limits.WorkerFirstRules*limits.AssetPathBytes
@@ -85,6 +85,9 @@ var (
 
 	// ErrNoVersion means that a script never had the version, or no longer keeps it.
 	ErrNoVersion = catalog.ErrNoVersion
+
+	// ErrStale means that an edit was made to code that is no longer live.
+	ErrStale = errors.New("other code was deployed since this was read")
 
 	// ErrNoSecret means that a script has no secret of that name.
 	ErrNoSecret = errors.New("no such secret")

@@ -23,7 +23,7 @@ func TestEditingKeepsAScriptsSettings(t *testing.T) {
 	edit := adminapi.Edit{Language: "ts", Source: "// é\r\nexport default { fetch(_: Request, env: any) { console.log('heard'); return new Response(env.WHO + env.WORD) } }\n"}
 	for _, name := range []string{"app", "fresh"} {
 		c.do("PUT /scripts/"+name+"/source", string(must(json.Marshal(edit))), 200, `"url"`)
-		if kept := asked[adminapi.KeptSource](c, "GET /scripts/"+name+"/source", ""); kept.Source != edit.Source || kept.Language != "ts" {
+		if kept := asked[adminapi.KeptSource](c, "GET /scripts/"+name+"/source", ""); *kept.Modules[0].Text != edit.Source || kept.Modules[0].Name != "index.ts" {
 			t.Errorf("kept %+v", kept)
 		}
 	}
@@ -31,7 +31,7 @@ func TestEditingKeepsAScriptsSettings(t *testing.T) {
 	c.do("PUT /scripts/app/source", `{"source":"\nexport default {{"}`, 400, "index.js:2:")
 	c.do("PUT /scripts/app/source", `{"source":"import './other.js'"}`, 400, "other.js")
 	c.do("PUT /scripts/app/source", `{"source":"x","language":"go"}`, 400, "js or ts")
-	c.do("PUT /scripts/app/source", `{"source":"`+strings.Repeat("x", 1<<20+1)+`"}`, 413, "ledge deploy")
+	c.do("PUT /scripts/app/source", `{"modules":{"index.ts":""}}`, 400, "either")
 
 	logs := must(http.DefaultClient.Do(c.adminRequest("GET", adminapi.Prefix+"/scripts/app/logs", c.token, nil))) //nolint:bodyclose // it cannot see through must
 	defer logs.Body.Close()
@@ -48,12 +48,24 @@ func TestEditingKeepsAScriptsSettings(t *testing.T) {
 	c.do("GET /scripts/app/source", "", 200, "from a file")
 
 	const kind = "application/javascript+module"
-	d.Bundle = must(functions.BuildUpload(functions.Upload{Main: "a.js", Modules: []functions.Module{
-		{Name: "a.js", ContentType: kind, Content: []byte(`import {f} from "./b.js"; export default { fetch: () => f() }`)},
+	d.Bundle = must(functions.BuildUpload(functions.Upload{Main: "m.js", Modules: []functions.Module{
+		{Name: "m.js", ContentType: kind, Content: []byte(`import {f} from "./b.js"; import d from "d"; export default { fetch: (_, env) => f(env.WHO, d) }`)},
 		{Name: "b.js", ContentType: kind, Content: []byte(`export const f = () => new Response()`)},
+		{Name: "d", ContentType: "application/octet-stream", Content: []byte("xyz")},
 	}}))
 	must(c.admin.Deploy(t.Context(), "app", d))
-	c.do("GET /scripts/app/source", "", 200, `"editable":false`)
+	kept := asked[adminapi.KeptSource](c, "GET /scripts/app/source", "")
+	if m := kept.Modules; len(m) != 3 || m[0].Name != "m.js" || m[1].Text == nil || m[2].Text != nil || m[2].Size != 3 {
+		t.Fatalf("kept %+v", kept)
+	}
+	change := func(name string) string {
+		const text = `export const f = (who, d) => new Response(who + d.byteLength)`
+		return string(must(json.Marshal(adminapi.Edit{ID: kept.ID, Modules: map[string]string{name: text}})))
+	}
+	c.do("PUT /scripts/app/source", change("d"), 400, "no module of text")
+	c.do("PUT /scripts/app/source", change("b.js"), 200, `"url"`)
+	c.expect(c.request("GET", host, "/", ""), 200, "ann3")
+	c.do("PUT /scripts/app/source", change("b.js"), 409, "other code was deployed")
 }
 
 func TestFailedSignInsAreLimitedOnBothAPIs(t *testing.T) {

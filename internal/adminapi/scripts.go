@@ -59,19 +59,29 @@ type Activated struct {
 	ChangedSecrets []string `json:"changed_secrets,omitempty"` // in which it differs from the one that it replaced
 }
 
-// KeptSource is the file that a script's live version was built from.
+// KeptSource is the code of a script's live version. One that has only assets has no modules.
 type KeptSource struct {
-	Editable bool   `json:"editable"`
-	Reason   string `json:"reason,omitempty"` // why not
-	Source   string `json:"source,omitempty"`
-	Language string `json:"language,omitempty"` // "js" or "ts"
+	ID      string       `json:"id,omitempty"`
+	Modules []KeptModule `json:"modules"`           // the main one first
+	Bundled bool         `json:"bundled,omitempty"` // the first is the whole program, as it runs
 }
 
-// Edit is new code for a script, which keeps its settings.
+// KeptModule is one module of a KeptSource.
+type KeptModule struct {
+	Name string  `json:"name"`
+	Type string  `json:"type"`
+	Size int     `json:"size"`
+	Text *string `json:"text,omitempty"` // nil for Wasm and data
+}
+
+// Edit is new code for a script, which keeps its settings. It has either a Source,
+// which replaces all the code, or new texts for some Modules of the KeptSource with that ID.
 type Edit struct {
-	Source   string `json:"source"`
-	Language string `json:"language,omitempty"` // "ts", or by default "js"
-	Message  string `json:"message,omitempty"`
+	Source   string            `json:"source,omitempty"`
+	Language string            `json:"language,omitempty"` // "ts", or by default "js"
+	ID       string            `json:"id,omitempty"`
+	Modules  map[string]string `json:"modules,omitempty"`
+	Message  string            `json:"message,omitempty"`
 }
 
 // AssetFile is one file of an upload of static assets.

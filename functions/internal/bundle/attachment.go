@@ -28,6 +28,13 @@ type Attachment struct {
 	Content []byte
 }
 
+func (a Attachment) module() Module {
+	if a.Kind == Wasm {
+		return Module{Name: a.Name, ContentType: wasmType, Content: a.Content}
+	}
+	return Module{Name: a.Name, ContentType: dataType, Content: a.Content}
+}
+
 // attachments collects them from esbuild's goroutines.
 type attachments struct {
 	mu     sync.Mutex

@@ -24,7 +24,7 @@ func (b *build) builtins() api.Plugin {
 				return api.OnResolveResult{}, nil
 			}
 			name := strings.TrimPrefix(args.Path, builtinNamespace+":")
-			if strings.HasPrefix(name, "cloudflare:") && name != "cloudflare:workers" && name != "cloudflare:sockets" && args.Kind == api.ResolveJSImportStatement {
+			if strings.HasPrefix(name, "cloudflare:") && !isCloudflareModule(name) && args.Kind == api.ResolveJSImportStatement {
 				return refuse(noModule(name)), nil
 			}
 			return api.OnResolveResult{Path: name, Namespace: builtinNamespace}, nil
@@ -40,6 +40,10 @@ func (b *build) builtins() api.Plugin {
 			return api.OnLoadResult{Contents: &source, Loader: api.LoaderTS, ResolveDir: b.dir}, nil
 		})
 	}}
+}
+
+func isCloudflareModule(name string) bool {
+	return slices.Contains([]string{"cloudflare:email", "cloudflare:sockets", "cloudflare:workers"}, name)
 }
 
 func noModule(name string) string {

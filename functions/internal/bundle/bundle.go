@@ -23,6 +23,7 @@ const ExportHook = "__ledgeExport"
 const (
 	maxErrorsShown = 10
 	entryName      = "<stdin>" // traces leave out the frames of this source
+	programName    = "bundle.js"
 	newRegExp      = "unsupported-regexp"
 )
 
@@ -33,6 +34,9 @@ type Bundle struct {
 	// may hold attachments: see Unpack.
 	Code      string `json:"code"`
 	SourceMap string `json:"source_map,omitempty"`
+
+	// Source is the modules that it was built from, as JSON, if they can be kept for editing.
+	Source string `json:"source,omitempty"`
 
 	// Files are those that Build read, outside node_modules. They are set even if it failed.
 	Files []string `json:"-"`
@@ -45,6 +49,10 @@ func (b Bundle) Check() error {
 		return fmt.Errorf("the bundled code is %d bytes; the limit is %d MiB", len(b.Code), limits.CodeBytes>>20)
 	case len(b.SourceMap) > limits.SourceMapBytes:
 		return fmt.Errorf("the source map is %d bytes; the limit is %d MiB", len(b.SourceMap), limits.SourceMapBytes>>20)
+	case len(b.Source) > limits.SourceBytes:
+		return fmt.Errorf("the source is %d bytes; the limit is %d MiB", len(b.Source), limits.SourceBytes>>20)
+	case strings.ContainsRune(b.SourceMap, 0): // which ends it in the store
+		return errors.New("the source map is not JSON")
 	}
 	return nil
 }
@@ -55,7 +63,6 @@ type build struct {
 	main      string // as the entry imports it
 	dir       string // where main is; errors and traces name files relative to it
 	shown     string // main, as the user named it
-	text      []byte // of main, to be kept for editing
 	keepNames bool
 	modules   api.Plugin // finds the script's files
 	attached  attachments
@@ -76,7 +83,7 @@ func (b *build) run() (Bundle, error) {
 		case ".js":
 			out.Code = string(file.Contents)
 		case ".map":
-			out.SourceMap = b.tidyMap(file.Contents)
+			out.SourceMap = tidyMap(file.Contents)
 		}
 	}
 	trailer, err := b.attached.pack()
@@ -99,7 +106,7 @@ func (b *build) options(prelude []string) api.BuildOptions {
 	return api.BuildOptions{
 		Stdin:          &api.StdinOptions{Contents: entry.String(), ResolveDir: b.dir},
 		AbsWorkingDir:  b.dir,
-		Outfile:        "bundle.js", // never written; the source map's paths are relative to it
+		Outfile:        programName, // never written; the source map's paths are relative to it
 		Bundle:         true,
 		Format:         api.FormatESModule,
 		Platform:       api.PlatformNeutral,
@@ -118,14 +125,19 @@ func (b *build) options(prelude []string) api.BuildOptions {
 		LegalComments:  api.LegalCommentsNone,
 		LogOverride:    map[string]api.LogLevel{newRegExp: api.LogLevelWarning},
 		Plugins:        []api.Plugin{b.builtins(), node.Plugin(node.Choose(b.CompatibilityDate, b.CompatibilityFlags)), b.modules},
-		Supported: map[string]bool{
-			"async-generator":      false,
-			"dynamic-import":       false,
-			"for-await":            false, // goja's own can overrun its stack when next() runs JavaScript
-			"import-meta":          false,
-			"regexp-match-indices": false,
-			"top-level-await":      true,
-		},
+		Supported:      supportedSyntax(),
+	}
+}
+
+// supportedSyntax is where goja differs from ES2022.
+func supportedSyntax() map[string]bool {
+	return map[string]bool{
+		"async-generator":      false,
+		"dynamic-import":       false,
+		"for-await":            false, // goja's own can overrun its stack when next() runs JavaScript
+		"import-meta":          false,
+		"regexp-match-indices": false,
+		"top-level-await":      true,
 	}
 }
 

@@ -28,14 +28,13 @@ func Build(path string, opts Options) (Bundle, error) {
 		return Bundle{}, err
 	}
 	b := &build{Options: opts, main: "./" + filepath.Base(file), dir: filepath.Dir(file), shown: path, keepNames: true}
-	if b.text, err = os.ReadFile(file); err != nil {
-		return Bundle{Files: []string{file}}, err
-	}
 	f := &folder{build: b, rules: rules}
 	b.modules = api.Plugin{Name: "folder", Setup: f.setUp}
 	out, err := b.run()
 	slices.Sort(f.read)
-	out.Files = slices.Compact(f.read)
+	if out.Files = slices.Compact(f.read); err == nil {
+		out.Source = f.keep(out)
+	}
 	return out, err
 }
 

@@ -37,6 +37,6 @@ type Rule struct {
 
 // Global is a file, or a part of an upload, and how to read it.
 type Global struct {
-	Kind Kind
-	Path string
+	Kind Kind   `json:"kind"`
+	Path string `json:"path"`
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"mime"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -17,9 +18,15 @@ import (
 const (
 	uploadNamespace = "upload"
 	byteOrderMark   = "\uFEFF"
+	mapComment      = "//# sourceMappingURL="
 
 	javaScriptType = "application/javascript+module"
 	typeScriptType = "application/typescript"
+	jsonType       = "application/json"
+	textType       = "text/plain"
+	dataType       = "application/octet-stream"
+	wasmType       = "application/wasm"
+	sourceMapType  = "application/source-map"
 )
 
 // Upload is a script as Cloudflare's API receives it.
@@ -40,17 +47,20 @@ type Module struct {
 type upload struct {
 	*build
 	parts map[string]Module // by clean name
+	loose bool              // imports may be written as in a folder
 }
 
 // BuildUpload bundles modules that were sent rather than found on disk.
-func BuildUpload(sent Upload) (Bundle, error) {
+func BuildUpload(sent Upload) (Bundle, error) { return buildUpload(sent, false) }
+
+func buildUpload(sent Upload, loose bool) (Bundle, error) {
 	if len(sent.Modules) > limits.UploadModules {
 		return Bundle{}, fmt.Errorf("the upload has %d modules; the limit is %d", len(sent.Modules), limits.UploadModules)
 	}
 	// No plugin is asked about `import("./" + name)`: esbuild lists the folder.
 	// So that is one that cannot exist, and is too deep to climb out of.
 	nowhere := "/dev/null" + strings.Repeat("/-", 256)
-	u := &upload{build: &build{Options: sent.Options, main: "./" + clean(sent.Main), dir: nowhere, shown: sent.Main}, parts: map[string]Module{}}
+	u := &upload{build: &build{Options: sent.Options, main: "./" + clean(sent.Main), dir: nowhere, shown: sent.Main}, parts: map[string]Module{}, loose: loose}
 	total := 0
 	for _, m := range sent.Modules {
 		if _, taken := u.parts[clean(m.Name)]; taken {
@@ -65,13 +75,16 @@ func BuildUpload(sent Upload) (Bundle, error) {
 	if !ok {
 		return Bundle{}, fmt.Errorf("the upload has no part called %.200q, which should be its main module", sent.Main)
 	}
-	u.text = main.Content
 	u.keepNames = !bytes.Contains(main.Content, []byte("__name(")) // or wrangler has seen to it
 	u.modules = api.Plugin{Name: "upload", Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: ".*"}, u.resolve)
 		build.OnLoad(api.OnLoadOptions{Filter: ".*"}, u.load)
 	}}
-	return u.run()
+	out, err := u.run()
+	if err == nil {
+		out.Source = u.keep()
+	}
+	return out, err
 }
 
 func clean(name string) string { return strings.TrimPrefix(path.Clean("/"+name), "/") }
@@ -87,6 +100,9 @@ func (u *upload) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	} else if strings.HasPrefix(args.Path, ".") {
 		names = names[:1]
 	}
+	if u.loose {
+		names = append(names, spellings(names[0])...)
+	}
 	for _, name := range names {
 		if _, ok := u.parts[clean(name)]; ok {
 			return api.OnResolveResult{Path: clean(name), Namespace: namespace}, nil
@@ -98,6 +114,16 @@ func (u *upload) resolve(args api.OnResolveArgs) (api.OnResolveResult, error) {
 	return refuse(fmt.Sprintf("No such module %.200q was uploaded", clean(names[0]))), nil
 }
 
+// spellings lists the files that an import may stand for, in esbuild's order.
+func spellings(name string) []string {
+	return []string{name + ".ts", name + ".js", name + ".json", strings.TrimSuffix(name, ".js") + ".ts", name + "/index.ts", name + "/index.js"}
+}
+
+func isCode(contentType string) bool {
+	mediaType, _, _ := mime.ParseMediaType(contentType)
+	return slices.Contains([]string{javaScriptType, "text/javascript+module", "application/javascript", "text/javascript", typeScriptType}, mediaType)
+}
+
 func (u *upload) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	m, ok := u.parts[args.Path]
 	if !ok || args.Namespace == "file" {
@@ -106,21 +132,21 @@ func (u *upload) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 	if args.Namespace != uploadNamespace { // a global, whose binding gives its kind
 		return u.attached.load(args.Path, Kind(args.Namespace), m.Content), nil
 	}
-	switch mediaType, _, _ := mime.ParseMediaType(m.ContentType); mediaType {
-	case javaScriptType, "text/javascript+module", "application/javascript", "text/javascript", typeScriptType:
-		source := strings.TrimPrefix(string(m.Content), byteOrderMark) + "\n//# sourceMappingURL=" + u.sourceMap(args.Path)
+	switch mediaType, _, _ := mime.ParseMediaType(m.ContentType); {
+	case isCode(mediaType):
+		source := strings.TrimPrefix(string(m.Content), byteOrderMark) + "\n" + mapComment + u.sourceMap(args.Path)
 		loader := api.LoaderJS
 		if mediaType == typeScriptType {
 			loader = api.LoaderTS
 		}
 		return api.OnLoadResult{Contents: &source, Loader: loader, ResolveDir: u.dir}, nil
-	case "application/json":
+	case mediaType == jsonType:
 		return api.OnLoadResult{Contents: new(string(m.Content)), Loader: api.LoaderJSON}, nil
-	case "text/plain":
+	case mediaType == textType:
 		return u.attached.load(args.Path, Text, m.Content), nil
-	case "application/octet-stream":
+	case mediaType == dataType:
 		return u.attached.load(args.Path, Data, m.Content), nil
-	case "application/wasm":
+	case mediaType == wasmType:
 		return u.attached.load(args.Path, Wasm, m.Content), nil
 	}
 	return api.OnLoadResult{}, fmt.Errorf("the module %.200q has the type %.80q, which is not supported", m.Name, m.ContentType)
@@ -130,10 +156,9 @@ func (u *upload) load(args api.OnLoadArgs) (api.OnLoadResult, error) {
 // the module's own comment, which could name a file on the server.
 func (u *upload) sourceMap(name string) string {
 	named := name + ".map"
-	const comment = "//# sourceMappingURL="
 	source := u.parts[name].Content
-	if at := bytes.LastIndex(source, []byte(comment)); at >= 0 {
-		line, _, _ := bytes.Cut(source[at+len(comment):], []byte("\n"))
+	if at := bytes.LastIndex(source, []byte(mapComment)); at >= 0 {
+		line, _, _ := bytes.Cut(source[at+len(mapComment):], []byte("\n"))
 		url := string(bytes.TrimSpace(line))
 		if strings.HasPrefix(url, "data:") && !strings.ContainsAny(url, " \t\r\u2028\u2029") {
 			return url

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 const (
 	chunkBytes   = 512 << 10
 	chunksPerTxn = 8
+
+	sourceMark = "\x00" // ends a version's source map, before its source
 
 	// abandonedAfter is when staged code is taken for the remains of a crash.
 	// A deploy that is merely that slow fails, and harms nothing.
@@ -51,12 +54,13 @@ func (c *Catalog) Code(ctx context.Context, r *Release) (bundle.Bundle, error) {
 	if err != nil {
 		return bundle.Bundle{}, fmt.Errorf("read script %s: %w", r.Name, err)
 	}
-	return bundle.Bundle{Code: string(data[:r.Size]), SourceMap: string(data[r.Size:])}, nil
+	sourceMap, source, _ := bytes.Cut(data[r.Size:], []byte(sourceMark))
+	return bundle.Bundle{Code: string(data[:r.Size]), SourceMap: string(sourceMap), Source: string(source)}, nil
 }
 
 // stage stores a version's code. The record that it returns is good for discard even on failure.
 func (c *Catalog) stage(ctx context.Context, release Release, code bundle.Bundle) (staging, error) {
-	chunks := slices.Collect(slices.Chunk([]byte(code.Code+code.SourceMap), chunkBytes))
+	chunks := slices.Collect(slices.Chunk([]byte(code.Code+code.SourceMap+sourceMark+code.Source), chunkBytes))
 	staged := staging{ID: release.CodeID, Chunks: len(chunks), Began: release.Created}
 	txn := new(kvstore.Txn)
 	if err := put(txn, staged.key(), staged); err != nil {

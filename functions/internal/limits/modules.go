@@ -4,6 +4,7 @@ package limits
 const (
 	UploadBytes   = 32 << 20 // of all parts, source maps included
 	UploadModules = 1000
+	SourceBytes   = 2 << 20 // of those that a version keeps for editing, as JSON
 
 	// AttachedBytes bounds Wasm and data modules together. They count towards
 	// CodeBytes compressed, and towards MemoryBytes as they are.

@@ -20,11 +20,11 @@ func scriptOperations() []operation {
 		},
 		{
 			route: "GET /scripts/{script}/source", id: "getSource", answer: adminapi.KeptSource{},
-			summary: "Get the file that the live version was built from",
+			summary: "Get the live version's modules",
 		},
 		{
 			route: "PUT /scripts/{script}/source", id: "setSource", body: adminapi.Edit{}, answer: adminapi.Script{},
-			summary: "Build and deploy one file, with the live version's settings",
+			summary: "Deploy one file or changed modules, with the live version's settings",
 		},
 		{route: "GET /scripts/{script}/versions", id: "listVersions", summary: "List the kept versions, newest first", answer: []functions.Release{}},
 		{

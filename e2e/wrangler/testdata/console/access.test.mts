@@ -39,7 +39,8 @@ scenario("the keyboard alone deploys a script and leaves a dialog", async (page)
   await keyboard.press("Escape");
   await choose("button", "Deploy");
   await page.getByRole("heading", { name: "typed" }).waitFor();
-  assert.equal((await (await admin("GET", "/scripts/typed/source")).json()).source, "export default {\n  fetch: () =>  new Response() }");
+  const { modules } = await (await admin("GET", "/scripts/typed/source")).json();
+  assert.equal(modules[0].text, "export default {\n  fetch: () =>  new Response() }");
 
   await choose("button", "Delete script");
   assert.ok(await focused(page.getByRole("button", { name: "Cancel" })));

@@ -102,7 +102,7 @@ scenario("a new script takes no other's name, and a script is detached before it
   await page.getByLabel("Name").fill("guard");
   await press(page, "Deploy");
   await see(page, "a script named guard already");
-  assert.equal((await (await admin("GET", "/scripts/guard/source")).json()).source, signing("kept"));
+  assert.equal((await (await admin("GET", "/scripts/guard/source")).json()).modules[0].text, signing("kept"));
 
   await visit(page, "/scripts/guard/settings");
   await press(page, "Delete script");
@@ -115,4 +115,21 @@ scenario("a new script takes no other's name, and a script is detached before it
   await press(page, "Delete script");
   await agree(page, "Delete");
   await assert.rejects(admin("GET", "/scripts/guard"), /404/);
+});
+
+scenario("one module of an upload is edited, and the others and the bindings stay", async (page) => {
+  const upload = new FormData();
+  const main = `import page from "page.txt"; export default { fetch: (_, env) => new Response(env.WHO + page) };`;
+  upload.set("metadata", JSON.stringify({ main_module: "main.js", bindings: [{ name: "WHO", type: "plain_text", text: "ann" }] }));
+  upload.set("main.js", new Blob([main], { type: "application/javascript+module" }));
+  upload.set("page.txt", new Blob([" was\r\nhere"], { type: "text/plain" }));
+  await admin("PUT", "/client/v4/accounts/-/workers/scripts/parts", upload);
+  await signIn(page);
+  await visit(page, "/scripts/parts");
+  await page.getByLabel("Module").selectOption("page.txt");
+  await page.getByRole("textbox", { name: "Source code" }).fill(" is\nhere");
+  await press(page, "Deploy");
+  await see(page.locator(".heading"), "Version 2");
+  assert.equal(await page.getByLabel("Module").inputValue(), "page.txt");
+  assert.equal((await anonymously((await (await admin("GET", "/scripts/parts")).json()).url)).body, "ann is\r\nhere");
 });

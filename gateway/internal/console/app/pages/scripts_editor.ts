@@ -20,8 +20,8 @@ const tokens = new RegExp(
   "g",
 );
 
-/** Makes an editor of JavaScript, with line numbers. */
-export function editor(label: string, source: string): { element: HTMLElement; text: HTMLTextAreaElement } {
+/** Makes an editor with line numbers, of JavaScript or else of plain text. */
+export function editor(label: string, source: string, code: boolean): { element: HTMLElement; text: HTMLTextAreaElement } {
   const numbers = h("pre", { class: "numbers", "aria-hidden": "true" });
   const copy = h("pre", { class: "copy", "aria-hidden": "true" });
   const text = h("textarea", { value: source, wrap: "off", spellcheck: false, autocapitalize: "off", "aria-label": label });
@@ -33,7 +33,7 @@ export function editor(label: string, source: string): { element: HTMLElement; t
         .map((_, i) => i + 1)
         .join("\n"),
     );
-    fill(copy, text.value.length > maxColouredChars ? text.value : coloured(text.value), "\n");
+    fill(copy, code && text.value.length <= maxColouredChars ? coloured(text.value) : text.value, "\n");
     text.scrollTo(0, 0); // it scrolled to the caret before the copy had made room
   };
   text.oninput = draw;
