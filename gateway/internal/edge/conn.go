@@ -58,7 +58,8 @@ type conn struct {
 func newConn(s *Server, tcp *net.TCPConn) *conn {
 	c := &conn{server: s, scheme: "http"}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	c.socket = newSocket(tcp, s.Limits, &s.flow, c.abort)
+	c.socket = newSocket(tcp, s.Limits, &s.flow)
+	c.socket.startWatchdog(c.ctx, s.Limits.Silence, c.abort)
 	c.Conn = c.socket
 	if s.tls != nil {
 		c.Conn, c.scheme = tls.Server(c.socket, s.tls), "https"

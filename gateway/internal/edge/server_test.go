@@ -50,6 +50,16 @@ func TestStalledClientsAreDropped(t *testing.T) {
 	await(t, download.closed)
 }
 
+func TestADeadlineEndsWithItsStage(t *testing.T) {
+	t.Parallel()
+	c := dial(t, startLimited(t, Limits{Head: brief, Stall: brief, Silence: brief}, echo))
+	for range 2 {
+		c.ask("PUT /", length(1)).send("a").expect(200, "/a")
+		time.Sleep(2 * brief) // idle, past all three
+	}
+	c.send("GET / HTTP/1.1\r\n").expect(408, refusal("RequestTimeout")).expectEnd()
+}
+
 func TestSlowUploadOutlastsEveryDeadline(t *testing.T) {
 	t.Parallel()
 	c := dial(t, startLimited(t, Limits{Head: 2 * brief, Stall: 2 * brief, Silence: 2 * brief}, echo))

@@ -1,10 +1,8 @@
 package edge
 
 import (
-	"errors"
 	"io"
 	"net"
-	"os"
 	"time"
 )
 
@@ -12,12 +10,13 @@ import (
 // of a transfer, and which closes without losing its last answer.
 type socket struct {
 	net.Conn
-	tcp      *net.TCPConn
-	limits   Limits
-	flow     *flow
-	watchdog *time.Timer
-	linger   bool  // the client may still be sending
-	failed   error // of the first write that failed
+	watchdog
+	tcp           *net.TCPConn
+	limits        Limits
+	flow          *flow
+	reads, writes deadline
+	linger        bool  // the client may still be sending
+	failed        error // of the first write that failed
 
 	holding bool
 	held    []byte
@@ -25,19 +24,22 @@ type socket struct {
 	pending net.Buffers // a field, because a local one would escape
 }
 
-// newSocket wraps tcp. It calls abandon when a request has moved nothing for
-// too long: a client that has left is noticed only by reading or writing.
-func newSocket(tcp *net.TCPConn, limits Limits, flow *flow, abandon func()) *socket {
-	s := &socket{Conn: tcp, tcp: tcp, limits: limits, flow: flow, watchdog: time.AfterFunc(limits.Silence, abandon)}
-	s.unwatch()
+func newSocket(tcp *net.TCPConn, limits Limits, flow *flow) *socket {
+	s := &socket{Conn: tcp, tcp: tcp, limits: limits, flow: flow}
+	s.reads.set, s.writes.set = tcp.SetReadDeadline, tcp.SetWriteDeadline
 	return s
 }
 
-func (s *socket) watch()   { s.watchdog.Reset(s.limits.Silence) }
-func (s *socket) unwatch() { s.watchdog.Stop() }
+func (s *socket) SetReadDeadline(t time.Time) error { return s.reads.move(t) }
+func (s *socket) SetDeadline(t time.Time) error     { return s.reads.move(t) }
+
+// SetWriteDeadline does nothing, since each write sets its own.
+func (*socket) SetWriteDeadline(time.Time) error { return nil }
 
 // allowRead gives the client this long, from now, to send more.
-func (s *socket) allowRead(d time.Duration) { _ = s.tcp.SetReadDeadline(time.Now().Add(d)) }
+func (s *socket) allowRead(d time.Duration) { _ = s.reads.move(time.Now().Add(d)) }
+
+func (s *socket) allowWrite() { _ = s.writes.move(time.Now().Add(s.limits.Stall)) }
 
 // holdNextWrite joins the next write to the one after it, in a single writev.
 // The caller must know that a second is coming. fasthttp does the same for a
@@ -46,6 +48,9 @@ func (s *socket) holdNextWrite() { s.holding = true }
 
 func (s *socket) Read(p []byte) (int, error) {
 	n, err := s.tcp.Read(p)
+	for err != nil && s.reads.postponed(err) {
+		n, err = s.tcp.Read(p)
+	}
 	s.flow.received.Add(int64(n))
 	return n, err
 }
@@ -58,17 +63,20 @@ func (s *socket) Write(p []byte) (int, error) {
 	}
 	s.vector = [2][]byte{s.held, p}
 	s.pending, s.held = s.vector[:], s.held[:0]
+	s.allowWrite()
 	for s.failed == nil {
-		_ = s.tcp.SetWriteDeadline(time.Now().Add(s.limits.Stall))
 		n, err := s.pending.WriteTo(s.tcp)
 		s.flow.sent.Add(n)
 		if err == nil {
 			return len(p), nil
 		}
-		if n == 0 || !errors.Is(err, os.ErrDeadlineExceeded) {
+		if n > 0 {
+			s.allowWrite()
+			s.watch()
+		}
+		if !s.writes.postponed(err) {
 			s.failed = err
 		}
-		s.watch()
 	}
 	return 0, s.failed
 }
@@ -80,7 +88,7 @@ func (s *socket) Close() error {
 	s.unwatch()
 	if s.linger && s.failed == nil && s.tcp.CloseWrite() == nil {
 		s.allowRead(lingerTime)
-		_, _ = io.Copy(io.Discard, s.tcp)
+		_, _ = io.Copy(io.Discard, s)
 	}
 	return s.tcp.Close()
 }
