@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"strings"
 	"sync"
 )
 
@@ -68,6 +69,10 @@ func (c *Cache[T]) Get(ctx context.Context, key string) (T, error) {
 	case ok:
 		return hit.value, nil
 	}
+	return c.load(ctx, shard, strings.Clone(key)) // so that the caller's key can stay on its stack
+}
+
+func (c *Cache[T]) load(ctx context.Context, shard *cacheShard[T], key string) (none T, _ error) {
 	entry, at, err := c.store.engine.get(ctx, key)
 	weight := int32(1 + (len(key)+len(entry.Value))/cacheUnitBytes)
 	if err != nil {
