@@ -89,6 +89,26 @@ func TestAnUploadsChecksumsNeedItsKey(t *testing.T) {
 	})
 }
 
+func TestAGuessAtAPartsChecksumNeedsTheKey(t *testing.T) {
+	b, mine := newBucket(t), customerKey(sseHeader, "a")
+	const right, wrong = "NhCmhg==", "AAAAAA=="
+	for _, headers := range [][]string{mine, append(mine, "x-amz-checksum-algorithm: CRC32")} {
+		u := b.startUploadWith("k", headers...)
+		etag := b.request("PUT", u.target()+"&partNumber=1", append(mine, "x-amz-checksum-crc32: "+right)...).with("hello").do().want(200).header.Get("etag")
+		guess := func(sum string, key ...string) reply {
+			return b.request("POST", u.target(), key...).with("<CompleteMultipartUpload><Part><PartNumber>1</PartNumber><ETag>" + etag +
+				"</ETag><ChecksumCRC32>" + sum + "</ChecksumCRC32></Part></CompleteMultipartUpload>").do()
+		}
+		for _, sum := range []string{wrong, right} {
+			guess(sum).wantError(400, "InvalidRequest")
+			guess(sum, customerKey(sseHeader, "b")...).wantError(400, "InvalidRequest")
+		}
+		guess(wrong, mine...).wantError(400, "InvalidPart")
+		guess(right, mine...).want(200)
+		guess(right, mine...).want(200) // a retry
+	}
+}
+
 func TestBadEncryptionHeadersStoreNothing(t *testing.T) {
 	b := newBucket(t)
 	key := customerKey(sseHeader, "a")

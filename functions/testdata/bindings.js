@@ -78,6 +78,11 @@ const handler = checking({
     return [checksums, await text("sealed", { ssecKey }), await text("sealed2", { ssecKey }), (await R2.head("sealed")).size,
       await codes(() => R2.get("sealed"), () => R2.get("sealed2", { ssecKey: "cd".repeat(32) }))];
   }, [{}, "abc", "abc", 3, [10029, 10029]]],
+  "R2 keeps checksums behind a customer's key": [async () => {
+    await R2.put("summed", "abc", { ssecKey, sha256: await crypto.subtle.digest("SHA-256", new TextEncoder().encode("abc")) });
+    const { objects: [listed] } = await R2.list({ prefix: "summed", include: ["customMetadata"] });
+    return [await R2.get("summed", { ssecKey }), await R2.head("summed"), listed].map((o) => Object.keys(o.checksums.toJSON()));
+  }, [["sha256"], [], []]],
   "R2 resumes an upload": [async () => {
     const upload = R2.resumeMultipartUpload("up", (await R2.createMultipartUpload("up")).uploadId);
     const parts = [await upload.uploadPart(1, "a"), await upload.uploadPart(2, "b")];

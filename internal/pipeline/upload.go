@@ -3,6 +3,8 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/checksum"
@@ -30,13 +32,29 @@ func (s *Session) Unlock(upload *blobstore.Upload, customerKey []byte) (*blobsto
 	return s.Store().Unlock(upload, customerKey)
 }
 
-// UnlockAssembly is Unlock for a completion, which may be the retry of one that is done.
-func (s *Session) UnlockAssembly(assembly *blobstore.Assembly, customerKey []byte) (err error) {
-	if assembly.Done {
-		return cmp.Or(s.checkChannel(customerKey), s.Store().CheckKey(assembly.Object, customerKey))
+// Assemble checks a choice of parts, which may be the retry of a completion. As
+// on AWS, a customer's key may be left out unless checksums are involved. They
+// tell of the bytes, and so does whether the caller has guessed one right.
+func (s *Session) Assemble(ctx context.Context, uploadID string, choices []blobstore.PartChoice, customerKey []byte) (*blobstore.Assembly, error) {
+	if slices.ContainsFunc(choices, func(c blobstore.PartChoice) bool { return c.Checksum.Algorithm != checksum.None }) {
+		upload, err := s.Store().Upload(ctx, s.Bucket, s.call.Key, uploadID)
+		if err == nil {
+			_, err = s.Unlock(upload, customerKey)
+		}
+		if err != nil && !errors.Is(err, blobstore.ErrNoUpload) { // a retry compares no checksum
+			return nil, err
+		}
 	}
-	assembly.Upload, err = s.Unlock(assembly.Upload, customerKey)
-	return err
+	assembly, err := s.Store().Assemble(ctx, s.Bucket, s.call.Key, uploadID, choices)
+	switch {
+	case err != nil:
+	case customerKey == nil && assembly.Object.Checksum.Algorithm == checksum.None:
+	case assembly.Done:
+		err = cmp.Or(s.checkChannel(customerKey), s.Store().CheckKey(assembly.Object, customerKey))
+	default:
+		assembly.Upload, err = s.Unlock(assembly.Upload, customerKey)
+	}
+	return assembly, err
 }
 
 // PutPart stores one part of an upload.
@@ -48,7 +66,7 @@ func (s *Session) PutPart(ctx context.Context, upload *blobstore.Upload, number 
 	return part, err
 }
 
-// Complete turns an assembly from Store().Assemble into the object. It accepts
+// Complete turns an assembly from Assemble into the object. It accepts
 // one that is already Done. After a failure the upload is still open.
 func (s *Session) Complete(ctx context.Context, assembly *blobstore.Assembly, conditions Conditions) (*blobstore.Object, error) {
 	if assembly.Done {

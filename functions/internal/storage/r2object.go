@@ -48,7 +48,7 @@ func describe(o *blobstore.Object, customerKey []byte) *wire.R2Object {
 	// Every upload has a version in R2, and a listing must give the same one.
 	uploaded := o.Modified.UnixMilli()
 	d := &wire.R2Object{
-		Key: o.Key, Size: o.Size, ETag: o.ETag, Uploaded: uploaded, Checksums: checksumsOf(o),
+		Key: o.Key, Size: o.Size, ETag: o.ETag, Uploaded: uploaded, Checksums: checksumsOf(o, customerKey),
 		Version: md5Hex(strconv.AppendInt([]byte(o.Key+"\x00"+o.ETag), uploaded, 10)),
 	}
 	d.HTTP, d.Custom = map[string]string{}, customMetadata(o.Header)
@@ -68,9 +68,13 @@ func md5Hex(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// checksumsOf returns the digests of the whole object that are known.
-func checksumsOf(o *blobstore.Object) map[string][]byte {
+// checksumsOf returns the digests of the whole object that are known. They tell
+// of its bytes, so if those need a customer's key, they do too.
+func checksumsOf(o *blobstore.Object, customerKey []byte) map[string][]byte {
 	sums := map[string][]byte{}
+	if o.Cipher == blobstore.CustomerKey && customerKey == nil {
+		return sums
+	}
 	// The ETag is the MD5, except of an object made of parts or under a customer's key.
 	if digest, err := hex.DecodeString(o.ETag); err == nil && o.Cipher != blobstore.CustomerKey {
 		sums["md5"] = digest

@@ -26,15 +26,9 @@ func Complete(ctx context.Context, c *call.Call) (*web.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	assembly, err := c.Session.Store().Assemble(ctx, c.Session.Bucket, c.Key, c.Params.Get("uploadId"), choices)
+	assembly, err := c.Session.Assemble(ctx, c.Params.Get("uploadId"), choices, key)
 	if err != nil {
 		return nil, err
-	}
-	// As on AWS, the key may be left out unless the answer holds a checksum.
-	if key != nil || assembly.Object.Checksum.Algorithm != checksum.None {
-		if err := c.Session.UnlockAssembly(assembly, key); err != nil {
-			return nil, err
-		}
 	}
 	// A retry is not checked again: a script may have changed what was stored.
 	if !assembly.Done {
