@@ -69,6 +69,30 @@ func TestTagsThatACopyIgnoresMeetNoCondition(t *testing.T) {
 	copyAs("REPLACE").want(200)
 }
 
+func TestACopyKeepsItsTagsOrIsRefused(t *testing.T) {
+	withAndWithoutScript(t, func(t *testing.T, b *bucket) {
+		b.request("PUT", "/tagged", "X-Amz-Tagging: team=red").with(digits).do().want(200)
+		b.put("plain", digits)
+		ann := newUser(t, adminapi.KeySpec{})
+		allow := func(also string) {
+			b.setPolicy(allowAnyone + `"Action": ["s3:GetObject", "s3:GetObjectVersion", "s3:PutObject", ` + also + `], "Resource": "ARN/*"`)
+		}
+		copyOf := func(source string, headers ...string) reply {
+			return ann.do(b.request("PUT", "/copy", append(headers, "X-Amz-Copy-Source: "+b.name+"/"+source)...))
+		}
+		for _, half := range []string{`"s3:GetObjectTagging"`, `"s3:PutObjectTagging"`} {
+			allow(half)
+			copyOf("tagged").want(403, "copying tags needs")
+			copyOf("tagged", "X-Amz-Tagging-Directive: REPLACE").want(200)
+			copyOf("plain").want(200)
+		}
+		allow(`"s3:GetObjectTagging", "s3:PutObjectTagging"`)
+		copyOf("tagged?versionId=null").want(403, "s3:GetObjectVersionTagging")
+		copyOf("tagged").want(200)
+		b.request("GET", "/copy?tagging").do().want(200, "<Value>red</Value>")
+	})
+}
+
 func TestAllowOfOneVersionHoldsInABatch(t *testing.T) {
 	withAndWithoutScript(t, func(_ *testing.T, b *bucket) {
 		b.switchVersioning("Enabled")

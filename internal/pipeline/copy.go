@@ -61,7 +61,9 @@ func (s *Session) Copy(ctx context.Context, source Source, o CopyOptions) (Copie
 		}
 	}
 	if !o.ReplaceTags {
-		options.Tags = from.tags
+		if options.Tags, err = s.inheritTags(from); err != nil {
+			return Copied{}, err
+		}
 	}
 	copied, algorithm := Copied{SourceVersion: from.version}, o.Algorithm
 	if from.object != nil {
@@ -73,6 +75,19 @@ func (s *Session) Copy(ctx context.Context, source Source, o CopyOptions) (Copie
 		copied.Object, err = s.storeBody(ctx, s.call.Key, contentOf(from.Body, from.Length, algorithm), options)
 	}
 	return copied, err
+}
+
+// inheritTags refuses a copy that could not keep its source's tags, since a
+// policy or a lifecycle rule may depend on them.
+func (s *Session) inheritTags(from openedSource) ([]blobstore.Tag, error) {
+	if from.object == nil || len(from.object.Tags) == 0 {
+		return nil, nil
+	}
+	if !from.reader.mayReadTags(from.object) || !s.allowed(access.PutObjectTagging, s.call.Key) {
+		return nil, fmt.Errorf("%w: copying tags needs the rights %s on the source and %s on the copy; x-amz-tagging-directive: REPLACE leaves them out",
+			access.ErrDenied, from.reader.versioned(access.GetObjectTagging), access.PutObjectTagging)
+	}
+	return from.object.Tags, nil
 }
 
 // CopyPart stores the source as one part of an upload. byteRange is "" or
@@ -101,9 +116,9 @@ func (s *Session) CopyPart(ctx context.Context, upload *blobstore.Upload, number
 // openedSource is a source's GET, with what a copy inherits beside the headers.
 type openedSource struct {
 	*web.Response
+	reader  *Session
 	object  *blobstore.Object // nil if a script made the body from none
 	version string
-	tags    []blobstore.Tag
 }
 
 func (s *Session) openSource(ctx context.Context, source Source, byteRange string) (openedSource, error) {
@@ -126,12 +141,9 @@ func (s *Session) openSource(ctx context.Context, source Source, byteRange strin
 	case response.Status != http.StatusOK && (response.Status != http.StatusPartialContent || byteRange == ""):
 		return openedSource{}, notAnObject(response)
 	}
-	from := openedSource{Response: response, object: object}
+	from := openedSource{Response: response, reader: reader, object: object}
 	if object != nil {
 		from.version = reader.versionID(object)
-		if reader.mayReadTags(object) {
-			from.tags = object.Tags
-		}
 	}
 	return from, nil
 }

@@ -189,9 +189,12 @@ func TestPublicReadersLearnNothingOfTags(t *testing.T) {
 
 	must(f.blobs.CreateBucket(t.Context(), "bobs", "bob"))
 	session := must(f.pipeline.Admit(t.Context(), Call{Operation: Operation{Action: access.PutObject}, Caller: f.caller, Bucket: "bobs", Key: "k"}))
-	f.equal("copied tags", len(must(session.Copy(t.Context(), Source{Bucket: "bkt", Key: "k"}, CopyOptions{})).Tags), 0)
+	_, err := session.Copy(t.Context(), Source{Bucket: "bkt", Key: "k"}, CopyOptions{})
+	f.fails("a copy with the tags", err, access.ErrDenied)
+	untagged := CopyOptions{ReplaceTags: true}
+	f.equal("copied tags", len(must(session.Copy(t.Context(), Source{Bucket: "bkt", Key: "k"}, untagged)).Tags), 0)
 	f.equal("a stranger's buckets", len(must(session.Buckets(t.Context()))), 1)
 	f.configure(func(c *blobstore.BucketConfig) { c.Public = false })
-	_, err := session.Copy(t.Context(), Source{Bucket: "bkt", Key: "k"}, CopyOptions{})
+	_, err = session.Copy(t.Context(), Source{Bucket: "bkt", Key: "k"}, untagged)
 	f.fails("a copy from a private bucket", err, access.ErrDenied)
 }
