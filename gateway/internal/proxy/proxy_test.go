@@ -28,6 +28,7 @@ func TestRestore(t *testing.T) {
 		r.Header.Add("x-forwarded-for", tc.hops)
 		r.Header.Add("x-forwarded-proto", tc.proto)
 		r.Header.Add("x-forwarded-host", tc.host)
+		r.Header.Add("forwarded", "for=192.0.2.7;proto=https;host=made.up") // which proxies pass on as it came
 		trusted.Restore(r)
 		if got := fmt.Sprintf("%v %s %t", r.Client, r.URL(), r.Confidential); got != tc.want {
 			t.Errorf("%+v: got %q", tc, got)
