@@ -2,6 +2,7 @@ package blobstore
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -17,6 +18,19 @@ type ListOptions struct {
 	Delimiter string // keys that hold it after Prefix are rolled up into Prefixes
 	After     string // only keys and prefixes that sort after it
 	Limit     int    // of entries and prefixes together
+
+	// Damaged, if set, is told of each record that cannot be decoded, and the
+	// listing goes on without it. Otherwise the listing fails with ErrCorrupt.
+	Damaged func(key string, err error)
+}
+
+// excuse returns err, unless it is one for Damaged.
+func (opts ListOptions) excuse(key string, err error) error {
+	if opts.Damaged == nil || !errors.Is(err, ErrCorrupt) {
+		return err
+	}
+	opts.Damaged(key, err)
+	return nil
 }
 
 // Listing is a page of objects, in byte order.
@@ -51,11 +65,14 @@ func (s *Store) List(ctx context.Context, b *Bucket, opts ListOptions) (*Listing
 	owner := b.Owner
 	err = w.run(from, func(key string) error {
 		summary, err := decodeSummary(key, c.Value(), owner)
+		if err != nil {
+			return err
+		}
 		if len(objects) == 16 { // it is no small page, so stop growing by steps
 			objects = slices.Grow(objects, min(opts.Limit, MaxPageSize)-len(objects))
 		}
 		objects, owner = append(objects, summary), summary.Owner
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -27,7 +27,10 @@ type ListedVersion struct {
 func (s *Store) ListVersions(ctx context.Context, b *Bucket, opts ListOptions, afterVersion string) (*VersionListing, error) {
 	below, head, err := s.resumePoint(ctx, b, opts.After, afterVersion)
 	if err != nil {
-		return nil, err
+		if err := opts.excuse(opts.After, err); err != nil {
+			return nil, err
+		}
+		below = 0 // the rest of that key goes with it
 	}
 	current, err := s.meta.Scan(ctx, objectKey(b, opts.Prefix))
 	if err != nil {
@@ -47,8 +50,9 @@ func (s *Store) ListVersions(ctx context.Context, b *Bucket, opts ListOptions, a
 		o, err := all.object()
 		if err == nil {
 			latest := key != previous || len(page.Versions) == 0 && o.sequence == head
-			page.Versions, previous = append(page.Versions, ListedVersion{o, latest}), key
+			page.Versions = append(page.Versions, ListedVersion{o, latest})
 		}
+		previous = key
 		return err
 	})
 	if err != nil {

@@ -56,9 +56,10 @@ func (s *Store) nameLost(ctx context.Context, lost map[blob.ID]bool, report *Scr
 }
 
 func (s *Store) lostObjects(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
+	damaged := func(key string, _ error) { add(Lost{Bucket: b.Name, Key: key}) }
 	for page := (&VersionListing{Truncated: true}); page.Truncated; {
 		var err error
-		if page, err = s.ListVersions(ctx, b, ListOptions{After: page.Next, Limit: MaxPageSize}, page.NextVersion); err != nil {
+		if page, err = s.ListVersions(ctx, b, ListOptions{After: page.Next, Limit: MaxPageSize, Damaged: damaged}, page.NextVersion); err != nil {
 			return err
 		}
 		for _, o := range page.Versions {

@@ -121,7 +121,9 @@ func (s *Store) ListUploads(ctx context.Context, b *Bucket, opts ListOptions, af
 	page := &UploadListing{}
 	err = w.run(from, func(key string) error {
 		u, err := decodeUpload(key, c.Entry())
-		page.Uploads = append(page.Uploads, u)
+		if err == nil {
+			page.Uploads = append(page.Uploads, u)
+		}
 		return err
 	})
 	if err != nil {

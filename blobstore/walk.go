@@ -39,13 +39,15 @@ func (w *walk) run(from entries, visit func(key string) error) error {
 			w.truncated, w.next = true, last
 			break
 		}
-		last, room = key, room-1
 		if rolledUp {
+			last, room = key, room-1
 			w.prefixes = append(w.prefixes, key)
 			from.skip(key)
 			continue
 		}
-		if err := visit(key); err != nil {
+		if err := visit(key); err == nil {
+			last, room = key, room-1
+		} else if err := w.excuse(key, err); err != nil {
 			return err
 		}
 		from.next()

@@ -100,7 +100,8 @@ func (f *fixture) after(d time.Duration, want string) {
 
 func (f *fixture) versions() []blobstore.ListedVersion {
 	f.t.Helper()
-	page, err := f.Blobs.ListVersions(f.t.Context(), f.bucket(), blobstore.ListOptions{Limit: blobstore.MaxPageSize}, "")
+	readable := blobstore.ListOptions{Limit: blobstore.MaxPageSize, Damaged: func(string, error) {}}
+	page, err := f.Blobs.ListVersions(f.t.Context(), f.bucket(), readable, "")
 	f.must(err)
 	return page.Versions
 }

@@ -36,15 +36,12 @@ func (s *Sweeper) resume(ctx context.Context, b *blobstore.Bucket) (progress, er
 	sum := sha256.Sum256(rules)
 	next := progress{Rules: hex.EncodeToString(sum[:]), Day: lifecycle.Day(s.blobs.Now())}
 
-	var last progress
 	entry, err := s.meta.Get(ctx, progressKey(b))
-	if err == nil {
-		err = json.Unmarshal(entry.Value, &last)
-	}
 	if err != nil && !errors.Is(err, kvstore.ErrNotFound) {
 		return progress{}, err
 	}
-	if last.Rules != next.Rules || last.Done && !last.Day.Equal(next.Day) {
+	var last progress
+	if json.Unmarshal(entry.Value, &last) != nil || last.Rules != next.Rules || last.Done && !last.Day.Equal(next.Day) {
 		return next, nil
 	}
 	return last, nil

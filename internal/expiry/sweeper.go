@@ -127,12 +127,22 @@ func (s *Sweeper) fresh(ctx context.Context, b *blobstore.Bucket) (*blobstore.Bu
 	return current, err
 }
 
+// listing asks for a page that leaves out damaged records. That can only delay
+// the versions beneath one, which then seem to have fewer and later successors.
+func (s *Sweeper) listing(b *blobstore.Bucket, prefix, after string) blobstore.ListOptions {
+	return blobstore.ListOptions{Prefix: prefix, After: after, Limit: s.pageSize, Damaged: func(key string, err error) { s.skip(b, key, err) }}
+}
+
 // unlessLocal logs and drops a failure that need not stop the rest of a pass.
 // The next pass tries again.
 func (s *Sweeper) unlessLocal(b *blobstore.Bucket, key string, err error) error {
 	if errors.Is(err, blobstore.ErrContended) || errors.Is(err, blobstore.ErrCorrupt) || errors.Is(err, blobstore.ErrNoSpace) {
-		s.log.Warn("lifecycle skipped a key", "bucket", b.Name, "key", key, "cause", err)
+		s.skip(b, key, err)
 		return nil
 	}
 	return err
+}
+
+func (s *Sweeper) skip(b *blobstore.Bucket, key string, cause error) {
+	s.log.Warn("lifecycle skipped a key", "bucket", b.Name, "key", key, "cause", cause)
 }

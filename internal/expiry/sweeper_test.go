@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ledgestore/ledge/blobstore"
+	"github.com/ledgestore/ledge/internal/keyspace"
 	"github.com/ledgestore/ledge/internal/lifecycle"
 	"github.com/ledgestore/ledge/kvstore"
 )
@@ -181,4 +182,37 @@ func TestEveryPrefixIsReachedOverSeveralTurns(t *testing.T) {
 	}
 	f.put("50/k", "unruled")
 	f.after(2*day, "unruled")
+}
+
+func TestDamagedRecordsHoldUpNothingElse(t *testing.T) {
+	f := newFixture(t, blobstore.VersioningEnabled, lifecycle.Rule{NoncurrentDays: 1, Kept: 1, UploadDays: 1})
+	for _, key := range []string{"a", "b", "c", "d"} {
+		for i := range 7 {
+			f.put(key, fmt.Sprint(key, i))
+		}
+		_, err := f.Blobs.CreateUpload(t.Context(), f.bucket(), key, blobstore.UploadOptions{})
+		f.must(err)
+	}
+	records := func(prefix string) (keys []string) {
+		f.must(f.Meta.Each(t.Context(), prefix, func(e kvstore.Entry) error {
+			keys = append(keys, e.Key)
+			return nil
+		}))
+		return keys
+	}
+	// They are a5 to a2, which is more than a page; b6; and the sum of c's versions.
+	damaged := append(records(keyspace.Version)[:4], records(keyspace.Object)[1], records(keyspace.Ledger)[2], records(keyspace.Upload)[0], progressKey(f.bucket()))
+	var txn kvstore.Txn
+	for _, key := range damaged {
+		txn.Put(key, []byte{0xff})
+	}
+	f.must(f.Meta.Commit(t.Context(), &txn))
+	all := blobstore.ListOptions{Limit: blobstore.MaxPageSize}
+	if _, err := f.Blobs.ListVersions(t.Context(), f.bucket(), all, ""); !errors.Is(err, blobstore.ErrCorrupt) {
+		t.Errorf("an ordinary listing got %v", err)
+	}
+	f.after(3*day, "a6 a1 b5 b4 b3 b2 b1 b0 c6 c5 c4 c3 c2 c1 c0 d6 d5")
+	if left := records(keyspace.Upload); len(left) != 1 {
+		t.Errorf("%d uploads are left, want the damaged one", len(left))
+	}
 }

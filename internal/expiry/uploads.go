@@ -10,7 +10,7 @@ import (
 func (s *Sweeper) abortUploads(ctx context.Context, b *blobstore.Bucket) error {
 	var after, afterID string
 	for {
-		page, err := s.blobs.ListUploads(ctx, b, blobstore.ListOptions{After: after, Limit: s.pageSize}, afterID)
+		page, err := s.blobs.ListUploads(ctx, b, s.listing(b, "", after), afterID)
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,7 @@ func (s *Sweeper) walk(ctx context.Context, b *blobstore.Bucket, after string) (
 	for _, prefix := range b.Config.Lifecycle.Prefixes() {
 		var open *trail // of a key that goes on in the next page
 		for afterVersion, more := "", true; more; {
-			page, err := s.blobs.ListVersions(ctx, b, blobstore.ListOptions{Prefix: prefix, After: after, Limit: s.pageSize}, afterVersion)
+			page, err := s.blobs.ListVersions(ctx, b, s.listing(b, prefix, after), afterVersion)
 			if err != nil {
 				return "", false, err
 			}
