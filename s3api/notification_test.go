@@ -1,6 +1,7 @@
 package s3api_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,6 +58,14 @@ func TestNotificationRulesAreCheckedAndReadBack(t *testing.T) {
 	}
 	put("<EventBridgeConfiguration/>").wantError(501, "NotImplemented")
 	b.request("GET", "?notification").do().want(200, good)
+	_, err = admin.AddEventRule(t.Context(), b.name, adminapi.EventRule{Script: "notified", Events: []string{"s3:ObjectCreated:*"}, Prefix: "\x01"})
+	equal(t, "a prefix that XML cannot carry is refused", err != nil, true)
+	var most strings.Builder
+	for i := range 100 {
+		prefix := element("Name", "prefix") + element("Value", fmt.Sprintf("%01024d", i))
+		most.WriteString(queue(toScript + onCreated + element("Filter>S3Key>FilterRule", prefix)))
+	}
+	put(most.String()).want(200)
 	put("").want(200)
 	b.request("GET", "?notification").do().want(200, `"></NotificationConfiguration>`)
 }

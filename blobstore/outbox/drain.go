@@ -24,11 +24,7 @@ func (o Outbox) Head(ctx context.Context, q Queue, after *Event, limit int) (eve
 		from = q.eventKey(after) + "\x00"
 	}
 	for c.Seek(from); c.Valid() && len(events) < limit; c.Next() {
-		e, err := decodeEvent(c.Entry())
-		if err != nil {
-			return nil, err
-		}
-		events = append(events, e)
+		events = append(events, decodeEvent(c.Entry()))
 	}
 	return events, c.Err()
 }

@@ -29,6 +29,8 @@ type Event struct {
 	Attempts int // that have failed
 	Due      time.Time
 
+	Damage error // if its record cannot be decoded; it can then only be settled
+
 	revision kvstore.Revision
 }
 
@@ -54,7 +56,7 @@ func (e *Event) encode() []byte {
 	return w
 }
 
-func decodeEvent(entry kvstore.Entry) (*Event, error) {
+func decodeEvent(entry kvstore.Entry) *Event {
 	in := wire.NewReader(entry.Value)
 	e := &Event{
 		Time: time.UnixMilli(in.Int()).UTC(), Size: in.Int(), Depth: int(in.Int()), Attempts: int(in.Int()),
@@ -65,7 +67,7 @@ func decodeEvent(entry kvstore.Entry) (*Event, error) {
 		*text = in.Text()
 	}
 	if err := in.Finish(); err != nil {
-		return nil, fmt.Errorf("%w: event %q: %w", kvstore.ErrCorrupt, entry.Key, err)
+		e.Damage = fmt.Errorf("%w: event %X: %w", kvstore.ErrCorrupt, e.Sequence, err)
 	}
-	return e, nil
+	return e
 }

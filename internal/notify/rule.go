@@ -68,6 +68,8 @@ func (r *Rule) prepare() error {
 		return invalid("the id %q has a character that cannot be printed", r.ID)
 	case max(len(r.Prefix), len(r.Suffix)) > maxFilterBytes:
 		return invalid("a prefix or a suffix may have %d bytes", maxFilterBytes)
+	case strings.ContainsFunc(r.Prefix+r.Suffix, unicode.IsControl): // S3 clients could not parse the bucket's rules
+		return invalid("a prefix or a suffix cannot have a control character")
 	case len(r.Events) == 0:
 		return invalid("%q names no event", r.ID)
 	}

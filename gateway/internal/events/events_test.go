@@ -188,6 +188,28 @@ func TestFullBacklogRefusesChangesAndLosesNothing(t *testing.T) {
 	r.must(r.put("after"))
 }
 
+func TestADamagedEventHoldsUpNoOther(t *testing.T) {
+	r := newRig(t)
+	h := r.hook(always(http.StatusOK))
+	r.route(targets{"delivered": h.target, "purged": h.target})
+	r.must(r.put("damaged"))
+	var txn kvstore.Txn
+	r.must(r.Meta.Each(t.Context(), keyspace.Event+"q", func(e kvstore.Entry) error {
+		txn.Put(e.Key, []byte{0xff})
+		return nil
+	}))
+	r.must(r.Meta.Commit(t.Context(), &txn))
+	r.must(r.put("sound"))
+	if purged, err := r.Purge(t.Context(), "photos", r.queue("purged"), "a test"); err != nil || purged != 2 {
+		t.Errorf("purged %d, %v", purged, err)
+	}
+	r.start()
+	r.awaitEmpty("delivered")
+	if got, f := h.deliveries(), r.awaitFailure("delivered"); len(got) != 1 || got[0].S3.Object.Key != "sound" || !strings.Contains(f.Message, "discarded") {
+		t.Errorf("delivered %v, and reported %q", got, f.Message)
+	}
+}
+
 func TestWebhookObeysTheAddressRules(t *testing.T) {
 	r := newRig(t)
 	network, config := &fakeNetwork{address: netip.MustParseAddr("10.0.0.1")}, r.Config

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,6 +27,9 @@ var (
 
 // round delivers some events, and records how each fared.
 func (c *courier) round(ctx context.Context, events []*outbox.Event) error {
+	if i := slices.IndexFunc(events, func(e *outbox.Event) bool { return e.Damage != nil }); i >= 0 {
+		return c.discard(ctx, events[i])
+	}
 	bucket := events[0].Bucket
 	target, err := c.target(ctx, bucket)
 	if err != nil {
@@ -50,6 +54,17 @@ func (c *courier) round(ctx context.Context, events []*outbox.Event) error {
 		_, err = c.Purge(ctx, bucket, c.queue, "their rule is gone, and their target keeps failing")
 	} else if c.futile > 0 {
 		pause.For(ctx, rest)
+	}
+	return err
+}
+
+// discard gives up a damaged event, which would hold up its queue for good.
+func (c *courier) discard(ctx context.Context, e *outbox.Event) error {
+	failure := &outbox.Failure{Time: c.Blobs.Now(), Message: "an event was discarded: " + e.Damage.Error()}
+	err := c.settle(ctx, outbox.Settlement{Done: []*outbox.Event{e}, Failure: failure})
+	if err == nil {
+		c.discarded.Add(1)
+		c.Log.Error("a damaged event was discarded", "rule", c.queue.Rule, "error", e.Damage)
 	}
 	return err
 }

@@ -15,7 +15,10 @@ import (
 	"github.com/ledgestore/ledge/s3api/internal/xmlio"
 )
 
-const notificationRoot = "NotificationConfiguration"
+const (
+	notificationRoot     = "NotificationConfiguration"
+	maxNotificationBytes = 1 << 20 // the most rules at their longest, indented
+)
 
 // notificationRule is a QueueConfiguration, a TopicConfiguration or a
 // CloudFunctionConfiguration. They differ only in the element of the ARN.
@@ -69,7 +72,7 @@ func PutNotification(ctx context.Context, c *call.Call) (*web.Response, error) {
 		Rules []notificationRule `xml:",any"`
 		Text  blank              `xml:",chardata"`
 	}
-	err := c.ReadXML(notificationRoot, call.MaxSettingsBytes, &document)
+	err := c.ReadXML(notificationRoot, maxNotificationBytes, &document)
 	rules := make([]notify.Rule, len(document.Rules))
 	for i := 0; i < len(rules) && err == nil; i++ {
 		rules[i], err = document.Rules[i].rule()

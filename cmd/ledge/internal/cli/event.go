@@ -56,6 +56,9 @@ func (a *app) addEventRule() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if strings.Contains(rule.Prefix+rule.Suffix, "*") {
+				a.note("A filter has no wildcards, so this one matches only keys that have a * in that place.")
+			}
 			return a.report(added, func(w io.Writer) {
 				fmt.Fprintf(w, "Rule %s sends the events of %s to %s.\n", added.ID, bucket, eventTarget(added))
 				if added.Webhook != "" {
