@@ -58,15 +58,17 @@ func List(ctx context.Context, v *vault.Vault) ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	summaries := make([]Summary, len(ids))
-	for i, id := range ids {
-		switch m, err := load(ctx, v, id); {
-		case errors.Is(err, vault.ErrDamaged):
-			summaries[i] = Summary{ID: id, Damaged: true}
+	summaries := make([]Summary, 0, len(ids))
+	for _, id := range ids {
+		m, err := load(ctx, v, id)
+		switch damage, damaged := errors.AsType[vault.DamageError](err); {
+		case damage.Missing: // it has just been pruned
+		case damaged:
+			summaries = append(summaries, Summary{ID: id, Damaged: true})
 		case err != nil:
 			return nil, err
 		default:
-			summaries[i] = m.Summary
+			summaries = append(summaries, m.Summary)
 		}
 	}
 	return summaries, nil
@@ -106,6 +108,16 @@ func choose(ctx context.Context, v *vault.Vault, id string) ([]string, error) {
 		return nil, unknown(v, id)
 	}
 	return []string{id}, nil
+}
+
+// checkListed tells a prune from damage, for a reader whose lock kept none out.
+// It can, since a backup's manifest goes before any of its chunks.
+func checkListed(ctx context.Context, v *vault.Vault, id string) error {
+	ids, err := listIDs(ctx, v)
+	if err == nil && !slices.Contains(ids, id) {
+		return fmt.Errorf("backup %s was pruned while it was being read: run the command again", id)
+	}
+	return err
 }
 
 func unknown(v *vault.Vault, id string) error {

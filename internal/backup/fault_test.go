@@ -3,7 +3,9 @@ package backup
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ledgestore/ledge/blobstore"
 	"github.com/ledgestore/ledge/internal/backup/place"
 	"github.com/ledgestore/ledge/internal/backup/vault"
 	"github.com/ledgestore/ledge/internal/drive"
@@ -80,6 +83,47 @@ func TestDamageIsNamedAndNeverRestored(t *testing.T) {
 	openStore(t, dir).want(content)
 }
 
+func TestSalvageRestoresWhatIsSoundAndNamesTheRest(t *testing.T) {
+	t.Parallel()
+	sound, lost := objects{"sound": noise(1, 100)}, objects{"small": noise(2, 50_000), "tiny": noise(3, 1), "streamed": noise(4, mib+1)}
+	s, v, dir := newStore(t, sound), newVault(t), t.TempDir()
+	s.backup(v)
+	s.put(lost)
+	s.backup(v)
+	_, path := largestChunk(t, v)
+	flipByte(t, path)
+	if err := restoreInto(t.Context(), v, "", dir); !errors.Is(err, ErrSalvageable) {
+		t.Errorf("restored with %v", err)
+	}
+	got, err := Restore(t.Context(), v, RestoreOptions{Salvage: true, DataDir: dir, Parity: 2, Log: slog.New(slog.DiscardHandler)})
+	if err != nil || got.LostBlobs != 3 || got.LostBytes != 50_002+mib {
+		t.Fatalf("salvaged %+v, %v", got, err)
+	}
+
+	r := openStore(t, dir)
+	r.settle()
+	for key := range lost {
+		body, err := r.Blobs.Open(t.Context(), r.bucket, key, nil)
+		must(t, err)
+		read, err := io.ReadAll(body)
+		if body.Close(); len(read) > 0 || err == nil {
+			t.Errorf("%s: read %d bytes, %v", key, len(read), err)
+		}
+	}
+	if report, err := r.Blobs.Scrub(t.Context(), blobstore.ScrubOptions{}); err != nil || report.LostCount != len(lost) {
+		t.Errorf("scrubbed %+v, %v", report, err)
+	}
+	if _, err := r.tryBackup(v, TakeOptions{}); err == nil {
+		t.Error("a backup built on the damage")
+	}
+	r.remove(slices.Collect(maps.Keys(lost))...)
+	r.settle()
+	if report, err := r.Blobs.Scrub(t.Context(), blobstore.ScrubOptions{}); err != nil || report.LostCount+report.Degraded+report.Unknown > 0 {
+		t.Errorf("after the deletes, scrubbed %+v, %v", report, err)
+	}
+	r.want(sound)
+}
+
 func TestABackupReadsThroughParityAndFailsBeyondIt(t *testing.T) {
 	t.Parallel()
 	content := objects{"key": noise(1, 2*mib)}
@@ -117,6 +161,43 @@ func TestAPruneDeletesNothingThatMayBeNeeded(t *testing.T) {
 	}
 	if pruned, err := Prune(t.Context(), v, PruneOptions{Remove: []string{taken.ID}}); err != nil || pruned.Freed != taken.Written {
 		t.Errorf("gave up %d bytes, and pruned %+v, %v", taken.Written, pruned, err)
+	}
+}
+
+func TestAPruneSparesABackupThatIsBeingRead(t *testing.T) {
+	t.Parallel()
+	s, v := newStore(t, objects{"a": noise(1, packBytes/2+1), "b": noise(2, 100)}), newVault(t)
+	id := s.backup(v).ID
+	readers := map[string]func(*vault.Vault, Progress) error{
+		"verify": func(v *vault.Vault, progress Progress) error {
+			_, err := Verify(t.Context(), v, "", progress)
+			return err
+		},
+		"restore": func(v *vault.Vault, progress Progress) error {
+			_, err := Restore(t.Context(), v, RestoreOptions{DataDir: t.TempDir(), Log: slog.New(slog.DiscardHandler), Progress: progress})
+			return err
+		},
+	}
+	beside := func(read func(*vault.Vault, Progress) error, reading, pruning *vault.Vault) (readErr, pruneErr error) {
+		prune := sync.OnceValue(func() error {
+			_, err := Prune(t.Context(), pruning, PruneOptions{Remove: []string{id}})
+			return err
+		})
+		return read(reading, func(int64, int64) { _ = prune() }), prune()
+	}
+	for name, read := range readers {
+		if readErr, pruneErr := beside(read, v, v); readErr != nil || !errors.Is(pruneErr, vault.ErrLocked) || !strings.Contains(pruneErr.Error(), name) {
+			t.Errorf("%s got %v, and the prune %v", name, readErr, pruneErr)
+		}
+
+		// One that cannot write goes ahead, and takes no prune for damage.
+		pruning, reading := *v, *v
+		pruning.Place = place.Folder(t.TempDir())
+		reading.Place = &filling{Place: pruning.Place}
+		must(t, os.CopyFS(pruning.Place.String(), os.DirFS(v.Place.String())))
+		if readErr, pruneErr := beside(read, &reading, &pruning); pruneErr != nil || readErr == nil || !strings.Contains(readErr.Error(), "was pruned") {
+			t.Errorf("without a lock, %s got %v, and the prune %v", name, readErr, pruneErr)
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ type Pruned struct {
 // Prune removes backups, and then every chunk that no other needs. It deletes
 // nothing unless it has read all the tables of blobs of those that stay.
 func Prune(ctx context.Context, v *vault.Vault, o PruneOptions) (Pruned, error) {
-	lock, err := vault.Acquire(ctx, v.Place, vault.Alone)
+	lock, err := vault.Acquire(ctx, v.Place, vault.Prune)
 	if err != nil {
 		return Pruned{}, err
 	}

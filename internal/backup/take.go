@@ -30,7 +30,7 @@ type taking struct {
 
 // Take writes a backup of the store whose feed is conn.
 func Take(ctx context.Context, v *vault.Vault, conn io.ReadWriter, options TakeOptions) (Summary, error) {
-	lock, err := vault.Acquire(ctx, v.Place, vault.Shared)
+	lock, err := vault.Acquire(ctx, v.Place, vault.Backup)
 	if err != nil {
 		return Summary{}, err
 	}

@@ -25,6 +25,7 @@ type unpacker struct {
 type loaded struct {
 	id   vault.ID
 	data []byte
+	err  error // remembered, as thousands of blobs may share a damaged chunk
 }
 
 // open makes u a reader of a blob.
@@ -54,14 +55,14 @@ func (u *unpacker) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (u *unpacker) chunk(id vault.ID) (_ []byte, err error) {
+func (u *unpacker) chunk(id vault.ID) ([]byte, error) {
 	found := loaded{id: id}
 	if i := slices.IndexFunc(u.recent, func(l loaded) bool { return l.id == id }); i >= 0 {
 		found = u.recent[i]
 		u.recent = slices.Delete(u.recent, i, i+1)
-	} else if found.data, err = u.vault.Get(u.ctx, id.File()); err != nil {
-		return nil, err
+	} else {
+		found.data, found.err = u.vault.Get(u.ctx, id.File())
 	}
 	u.recent = slices.Insert(u.recent[:min(len(u.recent), recentChunks-1)], 0, found)
-	return found.data, nil
+	return found.data, found.err
 }

@@ -28,6 +28,12 @@ type verifying struct {
 // empty id that any does. A file that backups share is read once.
 func Verify(ctx context.Context, v *vault.Vault, id string, progress Progress) (Verdict, error) {
 	verdict := Verdict{Sound: []string{}, Broken: []string{}, Damaged: []string{}, Missing: []string{}}
+	lock, err := vault.Acquire(ctx, v.Place, vault.Verify)
+	if err != nil {
+		return verdict, err
+	}
+	defer lock.Release()
+
 	ids, err := choose(ctx, v, id)
 	if err != nil {
 		return verdict, err
@@ -35,7 +41,11 @@ func Verify(ctx context.Context, v *vault.Vault, id string, progress Progress) (
 	c := verifying{vault: v, checked: map[vault.ID]bool{}, faults: map[string]vault.DamageError{}}
 	for _, id := range ids {
 		c.broken = false
-		switch err := c.backup(ctx, id, progress); {
+		err := c.backup(ctx, id, progress)
+		if err == nil && c.broken {
+			err = checkListed(ctx, v, id)
+		}
+		switch {
 		case err != nil:
 			return verdict, err
 		case c.broken:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/ledgestore/ledge/blobstore/internal/segment"
+	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/kvstore"
 )
 
@@ -17,6 +19,8 @@ type Loader struct {
 	waiting []Plain // small blobs, which will share a stripe and a commit
 	bodies  [][]byte
 	bytes   int64
+
+	lost []Plain // which will share a segment
 }
 
 // NewLoader returns a Loader, which needs a Flush at the end.
@@ -37,13 +41,51 @@ func (l *Loader) Add(ctx context.Context, p Plain, body io.Reader) error {
 	}
 	l.waiting, l.bodies, l.bytes = append(l.waiting, p), append(l.bodies, bytes), l.bytes+p.Size
 	if l.bytes >= maxStripeBytes || len(l.waiting) == maxWaitingBlobs {
-		return l.Flush(ctx)
+		return l.flushSmall(ctx)
+	}
+	return nil
+}
+
+// AddLost is Add for a blob whose bytes cannot be had. It is then like one that
+// its drives have lost: a read fails, a scrub names its objects, and they can be deleted.
+func (l *Loader) AddLost(ctx context.Context, p Plain) error {
+	if l.lost = append(l.lost, p); len(l.lost) == maxWaitingBlobs {
+		return l.flushLost(ctx)
 	}
 	return nil
 }
 
 // Flush stores the blobs that wait.
 func (l *Loader) Flush(ctx context.Context) error {
+	if err := l.flushLost(ctx); err != nil {
+		return err
+	}
+	return l.flushSmall(ctx)
+}
+
+// flushLost gives the lost blobs rows of a segment that are never written.
+func (l *Loader) flushLost(ctx context.Context) error {
+	if len(l.lost) == 0 {
+		return nil
+	}
+	o, err := l.store.place(ctx, drive.Need{})
+	if err != nil {
+		return err
+	}
+	o.Close()
+	defer l.store.doneWriting(o.ID)
+	blobs, placed, row := l.lost, make([]placement, len(l.lost)), o.Rows()
+	l.lost = nil
+	for i, p := range blobs {
+		rows := (p.Size-1)/int64(o.K*segment.PayloadBytes) + 1
+		placed[i] = placement{record: o.record, extent: segment.Extent{Row: row, Rows: rows, Height: 1, Length: p.Size}}
+		row += rows
+		l.store.writers.add(o.ID)
+	}
+	return l.link(ctx, blobs, placed)
+}
+
+func (l *Loader) flushSmall(ctx context.Context) error {
 	if len(l.waiting) == 0 {
 		return nil
 	}

@@ -72,7 +72,7 @@ func OpenOrCreate(ctx context.Context, p place.Place, passphrase string) (*Vault
 	}
 	record.Keys = wrapper.Seal(nil, nil, keys, nil)
 
-	lock, err := Acquire(ctx, p, Alone)
+	lock, err := Acquire(ctx, p, Prune) // for being alone
 	if err != nil {
 		return nil, err
 	}

@@ -23,15 +23,19 @@ const (
 	staleAfter = 3 * time.Minute // after which others do not; the difference is for their clocks
 )
 
-// Mode says whom a Lock keeps out.
+// Mode says what a Lock is for.
 type Mode string
 
+// A prune runs alone, since it would delete chunks that another run counts on.
+// The others only add files or read them, and so may run together.
 const (
-	// Shared is for backups, which only add files and so may run together.
-	Shared Mode = "backup"
-	// Alone is for a prune, which would delete chunks that a running backup counts on.
-	Alone Mode = "prune"
+	Backup  Mode = "backup"
+	Restore Mode = "restore"
+	Verify  Mode = "verify"
+	Prune   Mode = "prune"
 )
+
+func (m Mode) writes() bool { return m == Backup || m == Prune }
 
 // ErrLocked means that another run is using the place.
 var ErrLocked = errors.New("in use")
@@ -47,10 +51,11 @@ type Lock struct {
 	renewed time.Time
 }
 
-// Acquire takes a lock, or fails at once.
+// Acquire takes a lock, or fails at once. A run that only reads goes ahead even
+// if it cannot write its file, as on read-only media. It then keeps no prune out.
 func Acquire(ctx context.Context, p place.Place, mode Mode) (*Lock, error) {
 	l := &Lock{place: p, name: path.Join(lockFolder, string(mode)+"-"+rand.Text()), renewed: wallClock()}
-	if err := l.renew(ctx); err != nil {
+	if err := l.renew(ctx); err != nil && mode.writes() {
 		return nil, fmt.Errorf("write to %s: %w", p, err)
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -108,7 +113,7 @@ func (l *Lock) checkOthers(ctx context.Context, mode Mode) error {
 	for _, name := range names {
 		kind, _, _ := strings.Cut(path.Base(name), "-")
 		other := Mode(kind)
-		if name == l.name || other != Alone && (other != Shared || mode == Shared) {
+		if name == l.name || mode != Prune && other != Prune {
 			continue
 		}
 		data, err := l.place.Get(ctx, name)

@@ -56,7 +56,7 @@ func (a *app) backupVerify(f *vaultFlags) *cobra.Command {
 				if err := a.report(verdict, func(w io.Writer) { describeVerdict(w, verdict) }); err != nil || len(verdict.Broken) == 0 {
 					return err
 				}
-				return fmt.Errorf("%s cannot be restored\nDelete any damaged file and back up again: what the store still has is copied anew",
+				return fmt.Errorf("%s cannot be restored in full\nDelete any damaged file and back up again: what the store still has is copied anew. If the store is gone, try ledge restore --salvage",
 					count(len(verdict.Broken), "backup"))
 			})
 		},

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -47,6 +48,7 @@ LEDGE_MASTER_KEY, if set, locks the new store.` + vaultHelp,
 	flags := command.Flags()
 	f.register(flags)
 	flags.StringVar(&options.ID, "backup", "", "the `id` of the backup (default: the newest)")
+	flags.BoolVar(&options.Salvage, "salvage", false, "go on without the objects whose bytes are damaged in the backup")
 	flags.StringVar(&configFile, "config", "", "take data, drive and parity from the server's TOML `file`")
 	flags.StringArrayVar(&options.Drives, "drive", nil, "an empty `folder` for a drive; repeat for each (default: six in the data folder)")
 	flags.IntVar(&options.Parity, "parity", 0, "how many `drives` the store may lose (default: 0 of one, 1 of two to four, else 2)")
@@ -80,15 +82,25 @@ func (a *app) runRestore(ctx context.Context, v *vault.Vault, options backup.Res
 	options.MasterKey, options.Progress = a.Getenv(masterKeyVar), bar.update
 	options.Log = slog.New(slog.NewTextHandler(a.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	s, err := backup.Restore(ctx, v, options)
-	if bar.clear(); err != nil {
+	switch bar.clear(); {
+	case errors.Is(err, backup.ErrSalvageable):
+		return fmt.Errorf("%w\nRun it again with --salvage to restore the rest, or with --backup and one that ledge backup verify finds sound", err)
+	case errors.Is(err, vault.ErrDamaged):
+		return fmt.Errorf("%w\nRun it again with --backup and one that ledge backup verify finds sound", err)
+	case err != nil:
 		return cause(ctx, err)
 	}
 	serve := a.commandLine("serve")
 	if configFile != "" {
 		serve += " --config " + quote(configFile)
 	}
-	return a.report(s, func(w io.Writer) {
+	err = a.report(s, func(w io.Writer) {
 		fmt.Fprintf(w, "Restored backup %s, taken %s: %s and %s.\n", s.ID, moment(s.Taken), size(s.Bytes), count(int(s.Records), "record"))
 		fmt.Fprintf(w, "Start it with: %s\n", serve)
 	})
+	if s.LostBlobs > 0 {
+		return fmt.Errorf("the backup is damaged, so %s could not be restored\nOnce the server runs, ledge scrub names the objects, which must be deleted or stored again",
+			size(s.LostBytes))
+	}
+	return err
 }
