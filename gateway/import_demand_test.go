@@ -87,6 +87,10 @@ func TestOnDemandRemembersDeletesAndKeepsItsKeySecret(t *testing.T) {
 	}
 	m.onRead("/old/later", func(r *http.Response) { r.StatusCode = http.StatusForbidden })
 	m.to.s3Call("GET", "/new/later", "", 503, "import source")
+	for code, status := range map[string]int{"XMinioInvalidObjectName": 404, "ExpiredToken": 503} {
+		m.tamper.Store(new(func(r *http.Response) { refuseAs(r, http.StatusBadRequest, code) }))
+		m.to.s3Call("GET", "/new/later", "", status, "")
+	}
 	m.tamper.Store(nil)
 	m.to.s3Call("GET", "/new/later", "", 200, "source's later")
 

@@ -1,6 +1,9 @@
 package gateway
 
 import (
+	"crypto/md5"
+	"encoding/base64"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -72,6 +75,13 @@ func TestImportNeverUndoesAChangeMadeWhileItCopies(t *testing.T) {
 func replaceBody(r *http.Response, edit func([]byte) []byte) {
 	defer r.Body.Close()
 	r.Body = io.NopCloser(strings.NewReader(string(edit(must(io.ReadAll(r.Body))))))
+}
+
+// refuseAs turns an answer into an S3 error.
+func refuseAs(r *http.Response, status int, code string) {
+	_ = r.Body.Close() // it is not wanted
+	r.StatusCode, r.Header, r.ContentLength = status, http.Header{}, -1
+	r.Body = io.NopCloser(strings.NewReader("<Error><Code>" + code + "</Code></Error>"))
 }
 
 func TestImportVerifiesAndResumes(t *testing.T) {
@@ -147,6 +157,37 @@ func TestImportFailsForAnObjectThatIsListedButNotFound(t *testing.T) {
 	}))
 	if p := m.run("copied 1, present 0, kept 0, deleted 0, failed 1"); p.Vanished != 1 || len(p.Failures) != 1 || p.Failures[0].Key != "hidden" {
 		t.Errorf("got %+v", p)
+	}
+}
+
+func TestImportGoesOnPastObjectsThatCannotBeRead(t *testing.T) {
+	m := newMove(t)
+	key, sum := strings.Repeat("k", 32), md5.Sum([]byte(strings.Repeat("k", 32)))
+	const sse = "x-amz-server-side-encryption-customer-"
+	var writers sync.WaitGroup
+	for i := range 100 {
+		writers.Go(func() {
+			m.from.s3Call("PUT", fmt.Sprint("/old/a/", i), "", 200, "", sse+"algorithm", "AES256",
+				sse+"key", base64.StdEncoding.EncodeToString([]byte(key)), sse+"key-md5", base64.StdEncoding.EncodeToString(sum[:]))
+		})
+	}
+	writers.Wait()
+	m.from.putUnevenParts()
+	m.from.s3Call("PUT", "/old/z", "behind", 200, "")
+	m.tamper.Store(new(func(r *http.Response) {
+		r.Header.Del("x-amz-tagging-count")
+		if r.Request.URL.Query().Has("tagging") {
+			refuseAs(r, http.StatusForbidden, "AccessDenied")
+		} else if r.Request.URL.Path == "/old/large" && r.Request.Method == http.MethodGet {
+			refuseAs(r, http.StatusForbidden, "InvalidObjectState")
+		}
+	}))
+	m.request.Parallel = 1
+	if p := m.run("copied 1, present 0, kept 0, deleted 0, failed 101"); !strings.Contains(p.Failures[0].Cause, "customer's key") || !p.TagsRefused {
+		t.Errorf("got %+v", p)
+	}
+	if open := m.to.s3Call("GET", "/new?uploads", "", 200, ""); strings.Contains(open, "<Upload>") {
+		t.Errorf("an archived object left an upload: %s", open)
 	}
 }
 

@@ -54,6 +54,8 @@ type ImportProgress struct {
 	Vanished int             `json:"vanished"` // from the source, during the run
 	Failed   int             `json:"failed"`
 	Failures []ImportFailure `json:"failures,omitempty"` // the first hundred, in the last line
+
+	TagsRefused bool `json:"tags_refused,omitempty"` // by the source, so copies may lack theirs
 }
 
 // ImportFailure is an object that could not be copied.

@@ -76,6 +76,17 @@ func (c copier) copy(ctx context.Context, key string) (result outcome, err error
 	return 0, err
 }
 
+// unfit holds for a failure that is the object's own, and says nothing of the
+// next one. A folder of such objects must not keep a run from what lies behind it.
+func unfit(err error) bool {
+	return isAny(err, s3client.ErrSealed, blobstore.ErrKey, blobstore.ErrKeyTooLong,
+		pipeline.ErrMetadataTooLarge, pipeline.ErrInvalidTag, pipeline.ErrInvalidArgument)
+}
+
+func isAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+}
+
 // confirmGone tells an object that was deleted after it was listed from one that
 // cannot be reached, as behind a proxy that tidies paths. That must not pass for moved.
 func (c copier) confirmGone(ctx context.Context, key string) error {

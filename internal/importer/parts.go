@@ -46,10 +46,8 @@ func (c copier) copyParts(ctx context.Context, o *s3client.Object, want proof, o
 	if err == nil {
 		err = c.complete(ctx, upload, choices, want, options)
 	}
-	for _, final := range []error{errMismatch, s3client.ErrChanged, s3client.ErrNoObject, blobstore.ErrLocalChange, blobstore.ErrImportEnded, blobstore.ErrQuota} {
-		if errors.Is(err, final) {
-			return 0, errors.Join(err, c.abandon(ctx, o.Key))
-		}
+	if unfit(err) || isAny(err, errMismatch, s3client.ErrChanged, s3client.ErrNoObject, blobstore.ErrLocalChange, blobstore.ErrImportEnded, blobstore.ErrQuota) {
+		return 0, errors.Join(err, c.abandon(ctx, o.Key))
 	}
 	return want.outcome(), err
 }

@@ -23,6 +23,8 @@ type Progress struct {
 	Vanished int // deleted at the source after they were listed
 	Failed   int
 	Failures []Failure
+
+	TagsRefused bool // so copies may lack tags that their sources have
 }
 
 // Failure is an object that could not be copied.
@@ -32,7 +34,7 @@ type tally struct {
 	mu       sync.Mutex
 	progress Progress
 	underway map[*atomic.Int64]int64 // the bytes received, and those expected
-	streak   int                     // failures since the last copy
+	streak   int                     // failures since the last success, but for those of unfit objects
 }
 
 func (t *tally) found(size int64) {
@@ -61,7 +63,9 @@ func (t *tally) end(received *atomic.Int64, key string, result outcome, err erro
 		if p.Failed++; p.Failed <= maxFailures {
 			p.Failures = append(p.Failures, Failure{key, err.Error()})
 		}
-		t.streak++
+		if !unfit(err) {
+			t.streak++
+		}
 		return t.streak
 	}
 	t.streak = 0

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -65,7 +64,11 @@ func (r *Run) Err() error {
 }
 
 // Progress returns how far the run has come.
-func (r *Run) Progress() Progress { return r.tally.snapshot() }
+func (r *Run) Progress() Progress {
+	p := r.tally.snapshot()
+	p.TagsRefused = r.copier.source.TagsRefused()
+	return p
+}
 
 func (r *Run) run(ctx context.Context, prefix string, parallel int) error {
 	var counting sync.WaitGroup
@@ -123,10 +126,8 @@ func (r *Run) take(ctx context.Context, entry s3client.Entry) error {
 	if r.tally.end(c.received, entry.Key, result, err) >= maxFailuresInARow {
 		return fmt.Errorf("%d objects in a row failed, the last because: %w", maxFailuresInARow, err)
 	}
-	for _, fatal := range []error{blobstore.ErrNoBucket, blobstore.ErrImportEnded, blobstore.ErrQuota, blobstore.ErrNoSpace, blobstore.ErrReadOnly} {
-		if errors.Is(err, fatal) {
-			return err
-		}
+	if isAny(err, blobstore.ErrNoBucket, blobstore.ErrImportEnded, blobstore.ErrQuota, blobstore.ErrNoSpace, blobstore.ErrReadOnly) {
+		return err
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 var (
 	ErrNoObject = errors.New("no such object")
 	ErrChanged  = errors.New("the object changed while it was being read")
+	ErrSealed   = errors.New("the object is archived, or under a customer's key")
 )
 
 // answerTo returns the response that err reports, or nil if none came.
@@ -38,6 +39,8 @@ func explain(err error) error {
 	switch status := answer.StatusCode; {
 	case status == http.StatusNotFound && refusal.ErrorCode() != "NoSuchBucket":
 		return fmt.Errorf("%w (%s)", ErrNoObject, words)
+	case refusal.ErrorCode() == "InvalidObjectState":
+		return fmt.Errorf("%w (%s)", ErrSealed, words)
 	case status == http.StatusPreconditionFailed:
 		return ErrChanged
 	case status == http.StatusForbidden, status == http.StatusUnauthorized:

@@ -1,8 +1,10 @@
 package s3client
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
@@ -26,6 +29,9 @@ type Object struct {
 // Stat describes an object, or fails with ErrNoObject.
 func (b *Bucket) Stat(ctx context.Context, key string) (*Object, error) {
 	head, err := b.api.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.name, Key: &key, ChecksumMode: types.ChecksumModeEnabled})
+	if answer := answerTo(err); answer != nil && answer.StatusCode == http.StatusBadRequest {
+		return nil, cmp.Or(b.whyBad(ctx, key), explain(err))
+	}
 	if err != nil {
 		return nil, explain(err)
 	}
@@ -40,6 +46,27 @@ func (b *Bucket) Stat(ctx context.Context, key string) (*Object, error) {
 		OpaqueTag: strings.HasPrefix(string(head.ServerSideEncryption), "aws:"),
 		tagged:    aws.ToInt32(head.TagCount) > 0,
 	}, nil
+}
+
+// whyBad asks for a byte of an object whose HEAD was a bad request, since only a
+// GET's answer has a body to tell the cause. It returns nil if that succeeds.
+func (b *Bucket) whyBad(ctx context.Context, key string) error {
+	answer, err := b.api.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &key, Range: aws.String("bytes=0-0")})
+	if err == nil {
+		_ = answer.Body.Close() // it was not even read
+		return nil
+	}
+	var code string
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		code = refusal.ErrorCode()
+	}
+	switch err = explain(err); code {
+	case "InvalidRequest":
+		return fmt.Errorf("%w (%w)", ErrSealed, err)
+	case "KeyTooLongError", "InvalidURI", "XMinioInvalidObjectName", "XMinioInvalidResourceName": // a key that the service could not hold
+		return fmt.Errorf("%w (%w)", ErrNoObject, err)
+	}
+	return err
 }
 
 // PartSize returns the size of one part of a multipart object, from 1, or -1 if

@@ -73,6 +73,7 @@ type Bucket struct {
 	transport *http.Transport
 
 	trustTagCount atomic.Bool // an object that HEAD gives no count for has no tags
+	tagsRefused   atomic.Bool
 }
 
 // Open returns a client of the bucket at l. It sends nothing, and takes nothing

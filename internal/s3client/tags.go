@@ -27,8 +27,11 @@ func (b *Bucket) Tags(ctx context.Context, o *Object) ([]Tag, error) {
 		case http.StatusNotImplemented, http.StatusMethodNotAllowed:
 			b.trustTagCount.Store(true)
 			return nil, nil
-		case http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound:
-			return nil, nil // none that we may see; if the object is gone, reading it will tell
+		case http.StatusUnauthorized, http.StatusForbidden:
+			b.tagsRefused.Store(true)
+			return nil, nil
+		case http.StatusBadRequest, http.StatusNotFound:
+			return nil, nil // if the object is gone, reading it will tell
 		}
 	}
 	if err != nil {
@@ -40,3 +43,6 @@ func (b *Bucket) Tags(ctx context.Context, o *Object) ([]Tag, error) {
 	}
 	return tags, nil
 }
+
+// TagsRefused reports whether Tags has ever returned none for want of the right to look.
+func (b *Bucket) TagsRefused() bool { return b.tagsRefused.Load() }

@@ -46,7 +46,7 @@ func reportImport(out *json.Encoder, run *importer.Run) error {
 
 func describeProgress(p importer.Progress) adminapi.ImportProgress {
 	return adminapi.ImportProgress{
-		TotalBytes: p.TotalBytes, DoneBytes: p.DoneBytes, CopiedBytes: p.CopiedBytes,
+		TotalBytes: p.TotalBytes, DoneBytes: p.DoneBytes, CopiedBytes: p.CopiedBytes, TagsRefused: p.TagsRefused,
 		Copied: p.Copied, SizeOnly: p.SizeOnly, Present: p.Present, Kept: p.Kept, Deleted: p.Deleted, Vanished: p.Vanished, Failed: p.Failed,
 	}
 }

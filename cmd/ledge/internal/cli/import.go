@@ -95,7 +95,7 @@ func (a *app) importAll(ctx context.Context, client *adminapi.Client, flags impo
 		expired := !request.Source.Expires.IsZero() && time.Now().After(request.Source.Expires)
 		again := expired && p.Copied > 0 && (p.Failed > 0 || p.Error != "")
 		p.Copied, p.CopiedBytes, p.SizeOnly = p.Copied+earlier.Copied, p.CopiedBytes+earlier.CopiedBytes, p.SizeOnly+earlier.SizeOnly
-		p.Present = max(0, p.Present-earlier.Copied)
+		p.Present, p.TagsRefused = max(0, p.Present-earlier.Copied), p.TagsRefused || earlier.TagsRefused
 		if earlier = p; !again {
 			if p.Error == "" && p.Copied+p.Present+p.Kept+p.Deleted+p.Vanished+p.Failed == 0 {
 				a.note("The source lists no objects there. Check the bucket and the prefix.")
@@ -122,6 +122,9 @@ func (a *app) reportImport(bucket string, p adminapi.ImportProgress) error {
 			if row.n > 0 {
 				fmt.Fprintf(w, "  %d\t%s\n", row.n, row.what)
 			}
+		}
+		if p.TagsRefused {
+			fmt.Fprintln(w, "The source refused s3:GetObjectTagging, so copies lack any tags that they have there.")
 		}
 		for _, failure := range p.Failures {
 			fmt.Fprintf(w, "%s: %s\n", cell(failure.Key), cell(failure.Cause))
