@@ -8,15 +8,20 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
+
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/internal/dialer"
 	"github.com/ledgestore/ledge/internal/dialer/dialertest"
 	"github.com/ledgestore/ledge/internal/web"
+	"github.com/ledgestore/ledge/internal/wspipe"
 )
 
 func get(host string) *web.Request {
@@ -42,14 +47,13 @@ func TestARedirectIsReturnedAndItsTargetCheckedAfresh(t *testing.T) {
 	n.ExpectDials(t, "11.0.0.1:80")
 }
 
-func TestHTTPSChecksTheCertificateAndKeepsThePath(t *testing.T) {
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Seen", r.Proto+" "+r.RequestURI)
-	}))
+// secureClient reaches handle as example.com, over TLS that offers HTTP/2.
+func secureClient(t *testing.T, handle http.HandlerFunc) *Client {
+	server := httptest.NewUnstartedServer(handle)
 	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
 	server.StartTLS()
-	defer server.Close()
-	n := &dialertest.Net{Answers: []string{"11.0.0.1", "11.0.0.1"}, Serve: func(conn net.Conn) {
+	t.Cleanup(server.Close)
+	n := &dialertest.Net{Answers: slices.Repeat([]string{"11.0.0.1"}, 3), Serve: func(conn net.Conn) {
 		defer conn.Close()
 		if far, err := net.Dial("tcp", server.Listener.Addr().String()); err == nil {
 			go func() { _, _ = io.Copy(far, conn); far.Close() }()
@@ -57,9 +61,13 @@ func TestHTTPSChecksTheCertificateAndKeepsThePath(t *testing.T) {
 		}
 	}}
 	c := NewClient(n.Dialer(""))
-	defer c.Close()
+	t.Cleanup(c.Close)
 	c.transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+	return c
+}
 
+func TestHTTPSChecksTheCertificateAndKeepsThePath(t *testing.T) {
+	c := secureClient(t, func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Seen", r.Proto+" "+r.RequestURI) })
 	request := &web.Request{Method: "GET", Scheme: "https", Host: "wrong.test", Path: "/a%2fb|c"}
 	if _, err := c.Fetch(t.Context(), "s", request); err == nil || !strings.Contains(err.Error(), "not wrong.test") {
 		t.Errorf("another name's certificate: got %v", err)
@@ -68,6 +76,40 @@ func TestHTTPSChecksTheCertificateAndKeepsThePath(t *testing.T) {
 	r, err := c.Fetch(t.Context(), "s", request)
 	if err != nil || r.Header.Get("seen") != "HTTP/2.0 /a%2fb|c" || r.Close() != nil {
 		t.Errorf("got %+v, %v", r, err)
+	}
+}
+
+// An upgrade needs HTTP/1.1, even when a connection of HTTP/2 is at hand.
+func TestASecureWebSocketChecksTheCertificateAndAvoidsHTTP2(t *testing.T) {
+	c := secureClient(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") == "" {
+			return
+		}
+		if conn, _, _, err := ws.UpgradeHTTP(r, w); err == nil {
+			defer conn.Close()
+			data, _ := wsutil.ReadClientText(conn)
+			_ = wsutil.WriteServerText(conn, append(data, " back"...))
+		}
+	})
+	request := &web.Request{Method: "GET", Scheme: "https", Host: "example.com", Path: "/"}
+	if r, err := c.Fetch(t.Context(), "s", request); err != nil || r.Close() != nil {
+		t.Fatalf("a plain fetch: got %v", err)
+	}
+	request.Header.Add("upgrade", "websocket")
+	r, err := c.Fetch(t.Context(), "s", request)
+	if err != nil || r.Status != http.StatusSwitchingProtocols {
+		t.Fatalf("got %+v, %v", r, err)
+	}
+	defer r.Close()
+	socket, heard := r.Body.(*wspipe.End), make(chan wspipe.Message, 2)
+	socket.Listen(func(m wspipe.Message) { heard <- m })
+	socket.Send(wspipe.Message{Kind: wspipe.Text, Data: []byte("there and")}, false)
+	if m := <-heard; m.Kind != wspipe.Text || string(m.Data) != "there and back" {
+		t.Errorf("heard %+v", m)
+	}
+	request.Host = "wrong.test"
+	if _, err := c.Fetch(t.Context(), "s", request); err == nil || !strings.Contains(err.Error(), "not wrong.test") {
+		t.Errorf("another name's certificate: got %v", err)
 	}
 }
 
