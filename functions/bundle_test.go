@@ -43,10 +43,10 @@ func TestFolderWithEveryKindOfModule(t *testing.T) {
 		export default class extends WorkerEntrypoint {
 			async fetch(request) {
 				waitUntil(Promise.resolve().then(() => console.log("afterwards")));
-				const email = await import("cloudflare:email").catch((e) => e.message.slice(0, 35));
+				const queue = await import("cloudflare:queue").catch((e) => e.message.slice(0, 35));
 				const part = await import("./parts/" + request.method + ".txt");
 				return new Response([page, notes, new Uint8Array(blob), asText, new WebAssembly.Instance(wasm).exports.sum(3), legacy, VERSION,
-					early, this.env.GREETING, Named.name, part.default, email].join("|"));
+					early, this.env.GREETING, Named.name, part.default, queue].join("|"));
 			}
 		}`,
 		"page.html", "<p>é</p>", "notes.md", "# notes", "blob.bin", "AB", "parts/GET.txt", "got", "shim.cjs", "module.exports = 'shim'",
@@ -57,7 +57,7 @@ func TestFolderWithEveryKindOfModule(t *testing.T) {
 		Alias:  map[string]string{"fs": filepath.Join(dir, "shim.cjs")},
 	})
 	f.launch(code, err)
-	f.answers(get("test", "/"), `<p>é</p>|# notes|65,66|AB|6|shim|v1|hi|hi|Named|got|"cloudflare:email" is not supported`)
+	f.answers(get("test", "/"), `<p>é</p>|# notes|65,66|AB|6|shim|v1|hi|hi|Named|got|"cloudflare:queue" is not supported`)
 	f.logs("afterwards")
 	f.equal(len(code.Files), 6)
 }
@@ -72,7 +72,7 @@ func TestBuildRefusesWhatItCannotRun(t *testing.T) {
 		rule   bundle.Kind
 		want   string
 	}{
-		{`import "cloudflare:email"`, bundle.Text, `main.js:1:8: "cloudflare:email" is not supported`},
+		{`import "cloudflare:queue"`, bundle.Text, `main.js:1:8: "cloudflare:queue" is not supported`},
 		{`import { WorkflowEntrypoint } from "cloudflare:workers"; WorkflowEntrypoint()`, bundle.Text, `for import "WorkflowEntrypoint"`},
 		{`import "./page.html"`, bundle.Text, "lacks `fallthrough = true`"},
 		{`import "./absent.wasm"`, bundle.Text, `main.js:1:8: Could not resolve "./absent.wasm"`},

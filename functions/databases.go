@@ -10,6 +10,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/durable"
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
 // Databases returns the server's D1 databases.
@@ -34,7 +35,7 @@ func (s *Service) databaseClass(ctx context.Context, namespace uint64) (durable.
 		Name: d1engine.Class, Script: label, Version: "d1:" + strconv.FormatUint(namespace, 36), World: s.bareWorld(label),
 		Load: func(context.Context) (host.Program, error) {
 			code, err := d1engine.Build()
-			return host.Program{Script: label, Code: code.Code, CPU: limits.QueryCPU, Classes: []string{d1engine.Class}, BuiltIn: true}, err
+			return host.Program{Script: label, Code: code.Code, CPU: limits.QueryCPU, Classes: []wire.Member{{Name: d1engine.Class}}, BuiltIn: true}, err
 		},
 	}, nil
 }

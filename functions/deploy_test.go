@@ -60,6 +60,7 @@ func TestRefusedDeployLeavesTheOldVersionServing(t *testing.T) {
 	} {
 		f.fails(f.deploy("test", module, 0), functions.ErrInvalid, reason)
 	}
+	f.fails(f.deploy("test", "for (;;);", 1001), functions.ErrInvalid, "CPU time limit of 1.001s for starting")
 	for code, reason := range map[string]string{"let let": "SyntaxError", strings.Repeat(" ", 6<<20): "limit is 5 MiB"} {
 		_, err := f.Deploy(t.Context(), "test", functions.Bundle{Code: code}, functions.DeployOptions{})
 		f.fails(err, functions.ErrInvalid, reason)

@@ -11,6 +11,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/host"
 	"github.com/ledgestore/ledge/functions/internal/limits"
 	"github.com/ledgestore/ledge/functions/internal/settings"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
 )
@@ -25,19 +26,28 @@ func (w world) Coder() coding.Coder {
 	return coding.Coder{Memory: w.reach.windows, Script: w.script.Name}
 }
 
-func (w world) Fetcher(name string, call *invoke.Call, cf []byte) host.Fetcher {
-	for _, b := range w.script.Bindings {
-		switch {
-		case b.Name != name:
-		case b.Kind == settings.Service:
-			return w.service(invoke.Call{Script: b.Service, Entrypoint: b.Entrypoint, Depth: depthOf(call) + 1, CF: cf})
-		case b.Kind == settings.Assets:
-			return func(ctx context.Context, r *web.Request) (*web.Response, error) {
-				return w.fetchAsset(ctx, w.script, r)
-			}
+func (w world) Fetcher(m *wire.Subrequest, caller *invoke.Call) host.Fetcher {
+	if call, ok := w.serviceCall(m.Binding, m.Props, caller); ok {
+		call.CF = m.CF
+		return w.service(call)
+	}
+	if b, ok := w.script.Binding(m.Binding); ok && b.Kind == settings.Assets {
+		return func(ctx context.Context, r *web.Request) (*web.Response, error) {
+			return w.fetchAsset(ctx, w.script, r)
 		}
 	}
 	return nil
+}
+
+// serviceCall addresses a call by way of a service binding or a member of ctx.exports.
+// An entrypoint trusts its props, so a runner chooses only those of its own script.
+func (w world) serviceCall(binding string, props []byte, caller *invoke.Call) (invoke.Call, bool) {
+	depth := depthOf(caller) + 1
+	if export, own := strings.CutPrefix(binding, wire.LoopbackPrefix); own {
+		return invoke.Call{Script: w.script.Name, Entrypoint: export, Props: props, Loopback: true, Depth: depth}, true
+	}
+	b, ok := w.script.Binding(binding)
+	return invoke.Call{Script: b.Service, Entrypoint: b.Entrypoint, Props: b.Props, Depth: depth}, ok && b.Kind == settings.Service
 }
 
 func (w world) Onward(call *invoke.Call, own bool) host.Fetcher {

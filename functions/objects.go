@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ledgestore/ledge/functions/internal/catalog"
@@ -51,23 +53,47 @@ func (w world) version() string {
 			id += "/" + strconv.FormatUint(namespace, 36)
 		}
 	}
+	for _, own := range w.script.Namespaces {
+		if !slices.Contains(w.namespaces, own.ID) {
+			id += "/" + strconv.FormatUint(own.ID, 36)
+		}
+	}
 	return id
 }
 
+// ownNamespace returns the id of one of the script's classes, or zero.
+func (w world) ownNamespace(class string) uint64 {
+	own, _ := w.script.Find(class)
+	return own.ID
+}
+
 func (w world) Object(ref *wire.ObjectRef, call *invoke.Call) (host.Target, error) {
+	namespace, err := w.namespace(ref.Binding)
+	if err != nil {
+		return nil, err
+	}
 	depth := depthOf(call) + 1
+	if depth > limits.Hops {
+		return nil, errTooDeep
+	}
+	return w.durable.Stub(host.Address{Namespace: namespace, ID: ref.ID}, ref.Name, depth), nil
+}
+
+// namespace returns the id that a member of env or of ctx.exports leads to.
+func (w world) namespace(binding string) (uint64, error) {
+	if class, own := strings.CutPrefix(binding, wire.LoopbackPrefix); own && w.ownNamespace(class) != 0 {
+		return w.ownNamespace(class), nil
+	}
 	for i, b := range w.script.Bindings {
 		switch {
-		case b.Name != ref.Binding || b.Kind != settings.DurableObject:
+		case b.Name != binding || b.Kind != settings.DurableObject:
 		case w.namespaces[i] == 0:
-			return nil, fmt.Errorf("%w: %q of the script %s", catalog.ErrNoClass, b.Class, cmp.Or(b.Script, w.script.Name))
-		case depth > limits.Hops:
-			return nil, errTooDeep
+			return 0, fmt.Errorf("%w: %q of the script %s", catalog.ErrNoClass, b.Class, cmp.Or(b.Script, w.script.Name))
 		default:
-			return w.durable.Stub(host.Address{Namespace: w.namespaces[i], ID: ref.ID}, ref.Name, depth), nil
+			return w.namespaces[i], nil
 		}
 	}
-	return nil, fmt.Errorf("this request has no binding %.70q", ref.Binding)
+	return 0, fmt.Errorf("this request has no binding %.70q", binding)
 }
 
 // class returns the code that the objects of a namespace run.

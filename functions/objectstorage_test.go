@@ -5,17 +5,18 @@ import (
 	"testing"
 
 	"github.com/ledgestore/ledge/functions"
+	"github.com/ledgestore/ledge/functions/internal/bundle"
 	"github.com/ledgestore/ledge/functions/internal/settings"
 )
 
 func storageFixture(t *testing.T, cpuMillis int) *fixture {
-	f := newFixture(t)
-	code, err := functions.Build("testdata/storage.js")
+	f, flags := newFixture(t), []string{"nodejs_als"}
+	code, err := bundle.Build("testdata/storage.js", functions.BuildOptions{CompatibilityFlags: flags})
 	f.check(err)
 	_, err = f.Publish(t.Context(), "test", functions.Draft{
 		Code:       code,
 		Migrations: functions.Migrations{Steps: []settings.Step{{Tag: "v1", NewSQLite: []string{"Thing"}}}},
-		Settings: functions.DeployOptions{CPUMillis: cpuMillis, Bindings: []functions.Binding{
+		Settings: functions.DeployOptions{CPUMillis: cpuMillis, CompatibilityFlags: flags, Bindings: []functions.Binding{
 			{Name: "THING", Kind: functions.DurableObjectBinding, Class: "Thing"},
 		}},
 	})
@@ -33,6 +34,8 @@ func TestStorageBehavesAsOnCloudflare(t *testing.T) {
 		"cursors":      `[4,{"done":false,"value":{"n":1}},[2],[6,8],true,4,3,["m"],true]`,
 		"bindings":     `[["real",1],["text","1"],["text","true"],["null",null],"blob",true,[2,3],"Error",9007199254740992]`,
 		"transactions": `["result","Error",["before","kept"],null,null]`,
+		"context":      `["kept"]`,
+		"closing":      `[true,[]]`,
 		"isolation":    `[null]`,
 		"deleteAll":    `["Error","Error",[["after",1]],null,"TypeError","TypeError"]`,
 	} {

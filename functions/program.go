@@ -23,14 +23,20 @@ func (w world) load(ctx context.Context) (host.Program, error) {
 	for i, namespace := range w.namespaces {
 		p.Env[i].Namespace = namespace
 	}
+	for i := range p.Classes {
+		p.Classes[i].Namespace = w.ownNamespace(p.Classes[i].Name)
+	}
 	return p, nil
 }
 
 // program is what a runner is told of a version: the names of its bindings, but
 // not where they lead.
 func program(script *Release, code Bundle) host.Program {
-	p := host.Program{Script: script.Name, Code: code.Code, SourceMap: code.SourceMap, CPU: script.CPU(), Classes: script.ClassNames}
+	p := host.Program{Script: script.Name, Code: code.Code, SourceMap: code.SourceMap, CPU: script.CPU()}
 	p.CompatibilityDate, p.CompatibilityFlags = script.CompatibilityDate, script.CompatibilityFlags
+	for _, name := range script.ClassNames {
+		p.Classes = append(p.Classes, wire.Member{Name: name})
+	}
 	for _, b := range script.Bindings {
 		member := wire.Member{Name: b.Name}
 		switch b.Kind {

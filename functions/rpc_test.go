@@ -20,13 +20,14 @@ func (f *fixture) deployRPC(peerCPUMillis int) {
 	f.check(err)
 	bindings := []functions.Binding{
 		{Name: "GONE", Kind: settings.Service, Service: "gone"},
+		{Name: "PROPS", Kind: settings.Service, Service: "peer", Entrypoint: "Named", Props: []byte(`{"name":"bound"}`)},
 		{Name: "ROOM", Kind: settings.DurableObject, Class: "Room"},
 		{Name: "OLD", Kind: settings.DurableObject, Class: "Old"},
 	}
 	for name, entrypoint := range map[string]string{"PEER": "", "NAMED": "Named", "PLAIN": "plain", "NAMELESS": "Missing"} {
 		bindings = append(bindings, functions.Binding{Name: name, Kind: settings.Service, Service: "peer", Entrypoint: entrypoint})
 	}
-	migrations := settings.Migrations{Steps: []settings.Step{{Tag: "v1", NewSQLite: []string{"Room", "Old"}}}}
+	migrations := settings.Migrations{Steps: []settings.Step{{Tag: "v1", NewSQLite: []string{"Room", "Old", "Unbound"}}}}
 	for name, cpuMillis := range map[string]int{"peer": peerCPUMillis, "test": 60_000} {
 		_, err = f.Publish(f.Context(), name, functions.Draft{
 			Code: code, Settings: functions.DeployOptions{CPUMillis: cpuMillis, Bindings: bindings}, Migrations: migrations,

@@ -17,7 +17,7 @@ func (s *Service) Run(ctx context.Context, call invoke.Call) (invoke.Result, err
 	var result invoke.Result
 	err := s.withLive(ctx, call.Script, func(w world) (err error) {
 		result.Version = w.script.Version
-		if call.Entrypoint == "" || call.Entrypoint == "default" {
+		if !call.Loopback && (call.Entrypoint == "" || call.Entrypoint == "default") {
 			if result.Response, err = s.serveStatic(ctx, w.script, call); result.Response != nil || err != nil {
 				return err
 			}

@@ -1,5 +1,6 @@
 // One module is both ends: env.PEER and env.NAMED lead to another copy of it.
-import { DurableObject, RpcStub, RpcTarget, WorkerEntrypoint } from "cloudflare:workers";
+import { DurableObject, exports, RpcStub, RpcTarget, ServiceStub, WorkerEntrypoint } from "cloudflare:workers";
+import { EmailMessage } from "cloudflare:email";
 import { all, bytes, checking, sleep } from "./cases.js";
 
 const message = async (fn) => { try { await fn(); } catch (e) { return e.message; } };
@@ -37,11 +38,14 @@ const withMethods = (Base) => class extends Base {
   broken() { return new ReadableStream({ pull(c) { c.error(new Error("snapped")); } }); }
   async fill(writable, close) { const w = writable.getWriter(); await w.write(bytes(1, 2, 3).subarray(1)); await w.write(bytes(4)); if (close) await w.close(); }
   async reply(request) { return new Response(`${request.method} ${request.url} ${await request.text()}`, { status: 201, headers: request.headers }); }
-  fetch() { return new Response(this.constructor.name); }
+  words() { return streamOf("a").pipeThrough(new TransformStream({ transform: (_, c) => c.enqueue("é") })); }
+  async viaExports(props) { return [await this.ctx.exports.Named({ props }).props(), await this.ctx.exports.Unbound.getByName("a").note(1) > 0]; }
+  fetch(request) { return request.method === "DELETE" ? this.fail() : new Response(this.ctx.props.name ?? this.constructor.name); }
 };
 
 export class Named extends withMethods(WorkerEntrypoint) {
   deeper(n) { return this.env.NAMED.deeper(n + 1); }
+  props() { return this.ctx.props; }
   hang() { return new Promise(() => {}); }
   spin() { for (;;); }
   later() { this.ctx.waitUntil(sleep(5).then(() => console.log("worked later"))); }
@@ -60,9 +64,19 @@ export class Room extends withMethods(DurableObject) {
     }
   }
   counters(n) { return Array.from({ length: n }, () => new Counter()); }
+  context() {
+    const { storage } = this.ctx, seen = [Object.keys(this.ctx), (this.ctx.storage = "replaced", this.ctx.storage)];
+    this.ctx.storage = storage;
+    return seen;
+  }
   guarded() { return this.ctx.blockConcurrencyWhile(() => this.env.NAMED.each([1], (n) => n + 1)); }
 }
 
+export class Unbound extends Room {}
+export class Dynamic extends WorkerEntrypoint {
+  constructor(ctx, env) { return new Proxy(super(ctx, env), { get: (target, key) => target[key] ?? (String(key).startsWith("say") ? () => key : undefined) }); }
+}
+export const notAnEntrypoint = 1;
 export class Old { hello() {} }
 export const plain = { fetch: () => new Response("plain"), greet: (name, env, ctx) => [name, typeof env.PEER, typeof ctx.waitUntil] };
 
@@ -81,7 +95,7 @@ const shared = (to) => ({
     () => to().counter().secret, () => to().answer(), () => to().echo.call(null)), Array(10).fill("TypeError")],
   errors: [async () => {
     const e = await to().fail().catch((e) => e);
-    return [e instanceof RangeError, e.message, e.code, e.cause, e.remote, await to().fail("text").catch((e) => e), await message(() => to().failOddly()), await message(() => to().fail().a.b())];
+    return [e instanceof RangeError, e.message, e.code, e.cause, e.remote, await message(() => to().fail("text")), await message(() => to().failOddly()), await message(() => to().fail().a.b())];
   }, [true, "too far", "E_FAR", 1, true, "text", "Error: odd", "too far"]],
   targets: [async () => {
     using counter = await to().counter();
@@ -116,6 +130,17 @@ const shared = (to) => ({
     await to().fill(sink(), true);
     return [seen, await message(() => to().fill(new WritableStream({ write() { throw new Error("full"); } })))];
   }, [[2, 3, 4, "closed"], "full"]],
+  blobs: [async () => {
+    const [blob, empty] = await to().echo(new Blob(["é"], { type: "a/b" }), new Blob());
+    return [blob instanceof Blob, blob.type, await blob.text(), empty.size];
+  }, [true, "a/b", "é", 0]],
+  "a stream of strings": [async () => text(await to().words()), "é"],
+  proxies: [async () => {
+    const emulated = new Proxy({}, { getPrototypeOf: () => RpcTarget.prototype, get: (_, key) => ({ add: () => {}, value: 7 })[key] });
+    return [await to().use(new Proxy({ add() {}, value: 3 }, {})), await to().use(emulated), await to().use(new Proxy(new Counter(), { get: (c, key) => c[key]?.bind?.(c) ?? c[key] }))];
+  }, [3, 7, 5]],
+  "its own exports": [() => to().viaExports({ a: 1 }), [{ a: 1 }, true]],
+  "a ServiceStub": [async () => [to() instanceof ServiceStub, await to().counter() instanceof ServiceStub, {} instanceof ServiceStub], [true, false, false]],
   messages: [async () => {
     const r = await to().reply(new Request("http://a/b", { method: "PUT", body: "hi", headers: { "x-a": "1" } }));
     return [r.status, r.headers.get("x-a"), await r.text(), [...(await to().echo(new Headers({ a: "b" })))[0]]];
@@ -127,6 +152,18 @@ const cases = (env) => ({
     .flatMap(([kind, to]) => Object.entries(shared(to)).map(([name, c]) => [`${kind}: ${name}`, c]))),
   entrypoints: [async () => [await env.PEER.hello(), await (await env.NAMED.fetch("http://a/")).text(), await env.PLAIN.greet("ann"), await all(() => env.PLAIN.greet())],
     ["default", "Named", ["ann", "object", "function"], ["TypeError"]]],
+  exports: [async () => [Object.keys(exports).sort(), await exports.Named.props(), +(await exports.Named({ props: { at: new Date(5) } }).props()).at,
+    await (await exports.Named({ props: { name: "given" } }).fetch("http://a/")).text(), await exports.default.hello(), await exports.Dynamic.sayHi(),
+    exports.Room.idFromName("a").equals(env.ROOM.idFromName("a")),
+    await all(...[5, { f() {} }, { long: "x".repeat(64 << 10) }].map((props) => () => exports.Named({ props })), () => exports.Dynamic.env, () => exports.Dynamic.other())],
+  [["Dynamic", "Named", "Old", "Room", "Unbound", "default", "plain"], {}, 5, "given", "default", "sayHi", true, ["TypeError", "DataCloneError", "RangeError", "TypeError", "TypeError"]]],
+  "a binding's props": [async () => [await env.PROPS.props(), await (await env.PROPS.fetch("http://a/")).text(), await env.NAMED.props()], [{ name: "bound" }, "bound", {}]],
+  "what an object's fetch throws": [async () => {
+    const e = await env.ROOM.getByName("shared").fetch("http://a/", { method: "DELETE" }).catch((e) => e);
+    return [e instanceof RangeError, e.message, e.code, e.cause, e.remote];
+  }, [true, "too far", "E_FAR", 1, true]],
+  "an object's context": [() => env.ROOM.getByName("shared").context(), [["id", "storage", "props", "exports"], "replaced"]],
+  "email fails only in use": [async () => (await message(() => new EmailMessage())).includes("not supported"), true],
   "wrong targets": [async () => (await Promise.all([() => env.NAMELESS.a(), () => env.GONE.a(), () => env.OLD.getByName("a").hello(), () => env.NAMED.deeper(0)].map(message)))
     .map((m) => m.match(/no entrypoint named|service gone|extends DurableObject|depth limit/)?.[0] ?? m), ["no entrypoint named", "service gone", "extends DurableObject", "depth limit"]],
   "a long call keeps its place": [async () => {

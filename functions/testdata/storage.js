@@ -1,4 +1,6 @@
 // Cases for ctx.storage. Each runs in an object of its own, and returns what it saw.
+import { AsyncLocalStorage } from "node:async_hooks";
+
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 async function attempt(fn) {
   try {
@@ -58,6 +60,16 @@ const cases = {
       return attempt(() => txn.get("kept"));
     });
     return [result, afterRollback, [...(await storage.list()).keys()], await storage.getAlarm(), await storage.sync()];
+  },
+  context(storage) {
+    const local = new AsyncLocalStorage();
+    return local.run("kept", () => storage.transaction(async () => [local.getStore()]));
+  },
+  closing({ sql }) {
+    sql.exec("CREATE TABLE t AS WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 100) SELECT n FROM c");
+    const cursor = sql.exec("SELECT n FROM t");
+    cursor.close();
+    return [cursor.next().done, sql.exec("DROP TABLE t").toArray()];
   },
   async isolation(storage) {
     const outside = sleep(1).then(() => storage.get("k"));

@@ -23,7 +23,10 @@ func bindings(config table, script string) []settings.Binding {
 		t.finish("preview_bucket_name", "remote", "experimental_remote")
 	}
 	for _, t := range config.tables("services") {
-		list = append(list, settings.Binding{Name: t.required("binding"), Kind: settings.Service, Service: t.required("service"), Entrypoint: t.text("entrypoint")})
+		list = append(list, settings.Binding{
+			Name: t.required("binding"), Kind: settings.Service, Service: t.required("service"),
+			Entrypoint: t.text("entrypoint"), Props: compact(take[json.RawMessage](t, "props", "an object")),
+		})
 		t.finish("remote", "experimental_remote")
 	}
 	if t := config.table("version_metadata"); len(t.fields) > 0 {
@@ -44,13 +47,20 @@ func vars(t table) (list []settings.Binding) {
 		if raw := t.fields[name]; raw[0] == '"' {
 			b.Text = t.text(name)
 		} else {
-			var compact bytes.Buffer
-			_ = json.Compact(&compact, raw) // it has been parsed once
-			b.Kind, b.JSON = settings.JSON, compact.Bytes()
+			b.Kind, b.JSON = settings.JSON, compact(raw)
 		}
 		list = append(list, b)
 	}
 	return list
+}
+
+func compact(raw json.RawMessage) json.RawMessage {
+	if raw == nil {
+		return nil
+	}
+	var text bytes.Buffer
+	_ = json.Compact(&text, raw) // it has been parsed once
+	return text.Bytes()
 }
 
 // implied names the bucket or namespace of a binding that gives none, as wrangler does.

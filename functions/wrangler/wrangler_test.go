@@ -129,6 +129,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"wrangler.json", with(`"compatibility_date": "1/7/2026"`), `"1/7/2026" is not a date`},
 		{"wrangler.json", with(`"migrations": [{"tag": "v1", "transferred_classes": [{"from": "A"}]}]`), `"migrations[0].transferred_classes" is not supported`},
 		{"wrangler.json", with(`"services": [{"binding": "A", "service": "B"}]`), `binding "A": the name "B" must be`},
+		{"wrangler.json", with(`"services": [{"binding": "A", "service": "b", "props": [1]}]`), `binding "A": its props must be an object`},
 		{"wrangler.json", with(`"triggers": {"crons": ["* * * * 0"]}`), "1 is Sunday"},
 		{"wrangler.json", with(`"routes": [7]`), `"routes[0].pattern" must be a string`},
 		{"wrangler.json", with(`"assets": {"html_handling": "auto"}`), `"assets.directory" is missing; "assets": html_handling must be one of`},

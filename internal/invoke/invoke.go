@@ -33,6 +33,11 @@ type Call struct {
 	// Entrypoint names the export that is to answer, or is "" for the default.
 	Entrypoint string
 
+	// Props is the entrypoint's ctx.props: a service binding's JSON, or else a
+	// structured clone if the call is a Loopback, which a script makes to itself.
+	Props    []byte
+	Loopback bool
+
 	// Session makes the call one of RPC. Its Request is then empty.
 	Session bool
 

@@ -83,7 +83,7 @@ func (e *Env) build() *goja.Object {
 		case wire.KVNamespace:
 			a.Put(env, m.Name, a.namespaces().Wrap(&namespace{m.Name}))
 		case wire.Fetcher:
-			a.Put(env, m.Name, a.rpc.ServiceStub(a.fetchers().Wrap(&fetcher{m.Name}), m.Name))
+			a.Put(env, m.Name, a.newFetcher(&fetcher{binding: m.Name}, nil))
 		case wire.D1Database:
 			a.Put(env, m.Name, a.newDatabase(m.Name))
 		case wire.ObjectNamespace:

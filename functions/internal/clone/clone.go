@@ -3,8 +3,6 @@
 package clone
 
 import (
-	"reflect"
-
 	"github.com/dop251/goja"
 
 	"github.com/ledgestore/ledge/functions/internal/js"
@@ -98,7 +96,7 @@ func (c *copier) shell(o *goja.Object) (copied *goja.Object, fill func(from, to 
 	case tagView:
 		return c.copyView(o), nil
 	}
-	if o.ExportType() != reflect.TypeFor[goja.Proxy]() {
+	if !js.IsProxy(o) {
 		copied = c.platform.Copy(o)
 	}
 	if copied == nil {

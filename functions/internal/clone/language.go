@@ -15,10 +15,10 @@ type language struct{ *js.Realm }
 
 // classify goes by what an object is, not by its prototype.
 func (l language) classify(o *goja.Object) tag {
-	exports := o.ExportType()
-	if exports == reflect.TypeFor[goja.Proxy]() {
+	if js.IsProxy(o) {
 		return tagForeign
 	}
+	exports := o.ExportType()
 	switch class := o.ClassName(); {
 	case class == "Array":
 		return tagArray
@@ -55,7 +55,7 @@ func (l language) isOpaque(o *goja.Object) bool {
 
 // describe names an object that cannot be cloned.
 func (l language) describe(o *goja.Object) string {
-	if o.ExportType() == reflect.TypeFor[goja.Proxy]() {
+	if js.IsProxy(o) {
 		return "A Proxy"
 	}
 	if js.IsFunction(o) {

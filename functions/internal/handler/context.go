@@ -3,6 +3,7 @@ package handler
 import (
 	"github.com/dop251/goja"
 
+	"github.com/ledgestore/ledge/functions/internal/clone"
 	"github.com/ledgestore/ledge/functions/internal/js"
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/wire"
@@ -13,7 +14,8 @@ type event struct {
 	task    *loop.Task
 	request goja.Value    // of a fetch event
 	trigger *wire.Trigger // of a scheduled one
-	props   goja.Value
+	entry   wire.Entry
+	props   goja.Value // once it is asked for
 
 	dispatching bool       // listeners are being called
 	answer      goja.Value // given to respondWith
@@ -23,13 +25,25 @@ func (h *Handlers) contextClass(name string) *js.Class[event] {
 	c := js.NewClass[event](h.scope.Realm, name, nil)
 	c.Action("passThroughOnException", passThrough)
 	c.Action("waitUntil", h.waitUntil)
+	c.Getter("exports", func(*event) any { return h.Loopbacks() })
 	c.Getter("props", func(e *event) any {
 		if e.props == nil {
-			e.props = h.scope.NewObject()
+			e.props = h.propsOf(e.entry)
 		}
 		return e.props
 	})
 	return c
+}
+
+func (h *Handlers) propsOf(entry wire.Entry) goja.Value {
+	switch s := h.scope; {
+	case len(entry.Props) == 0:
+		return s.NewObject()
+	case entry.Cloned:
+		return clone.Decode(s.Realm, entry.Props)
+	default:
+		return s.JSON("parse", s.ToValue(string(entry.Props)))
+	}
 }
 
 func (h *Handlers) controllerClass(name string) *js.Class[event] {

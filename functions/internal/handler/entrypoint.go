@@ -8,6 +8,7 @@ import (
 
 	"github.com/ledgestore/ledge/functions/internal/loop"
 	"github.com/ledgestore/ledge/functions/internal/rpc"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 )
 
 const defaultExport = "default"
@@ -66,12 +67,12 @@ func (h *Handlers) enter(export *goja.Object, e *event, env *goja.Object) rpc.En
 }
 
 // Open makes a task a session, in which another script calls a method of an entrypoint.
-func (h *Handlers) Open(t *loop.Task, name string, env *goja.Object) {
+func (h *Handlers) Open(t *loop.Task, entry wire.Entry, env *goja.Object) {
 	h.rpc.Open(t, func() rpc.Entry {
-		export := h.entrypoint(name)
+		export := h.entrypoint(entry.Name)
 		if export == nil {
 			panic(h.scope.NewTypeError("the script has no default entrypoint to call by RPC"))
 		}
-		return h.enter(export, &event{task: t}, env)
+		return h.enter(export, &event{task: t, entry: entry}, env)
 	})
 }

@@ -38,6 +38,9 @@ type Handlers struct {
 	export    *goja.Object // the module's default, if it has handlers
 	listeners map[string][]*goja.Object
 
+	loopback  Loopback
+	loopbacks *goja.Object // ctx.exports, once it is asked for
+
 	contexts    func() *js.Class[event]
 	controllers func() *js.Class[event]
 	service     serviceClasses
@@ -53,14 +56,17 @@ func Install(scope *webapi.Scope, l *loop.Loop, calls *rpc.API) *Handlers {
 }
 
 // Hook makes the function that a program gives its exports to. Its members are
-// for the code that the bundler adds: env, waitUntil and classes are what
+// for the code that the bundler adds: env, waitUntil, loopbacks and classes are what
 // cloudflare:workers exports, and exposeEnv makes globals of the bindings.
-func (h *Handlers) Hook(name string, env *goja.Object) *goja.Object {
+func (h *Handlers) Hook(name string, env *goja.Object, loopback Loopback) *goja.Object {
 	s := h.scope
+	h.loopback = loopback
 	hook := h.action(name, func(call js.Call) {
 		h.exports = call.Argument(0).ToObject(s.Runtime)
 		h.export = asEntrypoint(h.Export(defaultExport))
+		h.fillLoopbacks()
 	})
+	js.Check(hook.Set("loopbacks", s.Function("loopbacks", func(js.Call) goja.Value { return h.Loopbacks() })))
 	js.Check(hook.Set("env", env))
 	js.Check(hook.Set("classes", s.Function("classes", func(js.Call) goja.Value { return h.rpc.Classes() })))
 	js.Check(hook.Set("waitUntil", h.action("waitUntil", func(call js.Call) { h.extend(s.Task(), call.Argument(0)) })))
@@ -101,8 +107,8 @@ func (h *Handlers) Check() error {
 
 // Fetch runs the fetch handler, and gives the task its answer.
 func (h *Handlers) Fetch(t *loop.Task, m *wire.Request, env *goja.Object) {
-	e := &event{task: t, request: h.scope.Incoming(t, m)}
-	if export := h.entrypoint(m.Entrypoint); export != nil {
+	e := &event{task: t, entry: m.Entry, request: h.scope.Incoming(t, m)}
+	if export := h.entrypoint(m.Entry.Name); export != nil {
 		h.answer(t, h.call(export, fetch, e, e.request, env))
 	} else if h.notify(fetch, e); e.answer != nil {
 		h.answer(t, e.answer)

@@ -112,11 +112,15 @@ func (x *Exchange) send() error {
 		return x.runner.conn.Send(wire.Schedule, x.id, id, &wire.Trigger{Cron: s.Cron, Time: s.Time.UnixMilli()})
 	}
 	r := x.call.Request
-	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket, CF: x.call.CF, Entrypoint: x.call.Entrypoint}
+	m := wire.Request{Method: r.Method, URL: r.URL(), Header: r.Header, Bucket: x.call.Bucket, CF: x.call.CF, Entry: x.entry()}
 	if r.Body != nil {
 		m.Body = x.lend(&handle{body: r.Body, length: r.Length, borrowed: true})
 	}
 	return x.runner.conn.Send(wire.Fetch, x.id, id, &m)
+}
+
+func (x *Exchange) entry() wire.Entry {
+	return wire.Entry{Name: x.call.Entrypoint, Props: x.call.Props, Cloned: x.call.Loopback}
 }
 
 // expire ends an exchange that has outstayed a limit on wall time.

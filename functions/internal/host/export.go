@@ -77,7 +77,7 @@ func (x *Exchange) Open(method string) (Stub, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = x.runner.conn.Send(wire.Open, x.id, x.traceMark(), &wire.Text{Text: x.call.Entrypoint}) // if the runner is gone, the call will say so
+	_ = x.runner.conn.Send(wire.Open, x.id, x.traceMark(), new(x.entry())) // if the runner is gone, the call will say so
 	return entry, nil
 }
 

@@ -46,8 +46,8 @@ func (w *generousWorld) Record(call *invoke.Call) *tail.Recorder { return w.tail
 func (w *generousWorld) Binding(string, *invoke.Call) Binding    { return w }
 func (w *generousWorld) Coder() coding.Coder                     { return coding.Coder{} }
 
-func (w *generousWorld) Onward(*invoke.Call, bool) Fetcher            { return w.origin }
-func (w *generousWorld) Fetcher(string, *invoke.Call, []byte) Fetcher { return nil }
+func (w *generousWorld) Onward(*invoke.Call, bool) Fetcher              { return w.origin }
+func (w *generousWorld) Fetcher(*wire.Subrequest, *invoke.Call) Fetcher { return nil }
 
 func (w *generousWorld) Serve(_ context.Context, op Operation) (Outcome, error) {
 	return Outcome{Body: w.body(op.Body), Length: 4}, nil

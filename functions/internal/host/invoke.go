@@ -12,8 +12,8 @@ import (
 
 // Services is the part of a World that RPC goes to.
 type Services interface {
-	// Entrypoint returns what admits a session to the script behind a binding, or nil if there is none.
-	Entrypoint(binding string, call *invoke.Call) func(context.Context) (*Exchange, error)
+	// Entrypoint returns what admits a session to the script behind the binding of m, or nil if there is none.
+	Entrypoint(m *wire.RemoteCall, call *invoke.Call) func(context.Context) (*Exchange, error)
 }
 
 func (x *Exchange) prepareInvoke(payload []byte) (job, error) {
@@ -53,7 +53,7 @@ func (x *Exchange) callee(m *wire.RemoteCall) (Target, error) {
 		return nil, errTooManyHandles
 	}
 	if m.Binding != "" {
-		return x.service(m.Binding, strings.Join(m.Path, "."))
+		return x.service(m)
 	}
 	if x.operations++; x.operations > limits.BindingCalls {
 		return nil, fmt.Errorf("too many calls of bindings and RPC stubs: the limit is %d for a request", limits.BindingCalls)
@@ -71,10 +71,10 @@ func (x *Exchange) callee(m *wire.RemoteCall) (Target, error) {
 }
 
 // service counts as a subrequest, so that scripts which call each other come to an end.
-func (x *Exchange) service(binding, method string) (Target, error) {
-	admit := x.world.Entrypoint(binding, &x.call)
+func (x *Exchange) service(m *wire.RemoteCall) (Target, error) {
+	admit := x.world.Entrypoint(m, &x.call)
 	if admit == nil {
-		return nil, fmt.Errorf("the binding %.70q is no service, and has no method but fetch", binding)
+		return nil, fmt.Errorf("the binding %.70q is no service, and has no method but fetch", m.Binding)
 	}
 	counted, stop, err := x.fetches.begin(x.ctx, wire.Ticket{})
 	if err != nil {
@@ -87,7 +87,7 @@ func (x *Exchange) service(binding, method string) (Target, error) {
 		if err != nil {
 			return nil, err
 		}
-		return callee.Open(method)
+		return callee.Open(strings.Join(m.Path, "."))
 	}), nil
 }
 

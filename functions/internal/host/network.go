@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ledgestore/ledge/functions/internal/coding"
+	"github.com/ledgestore/ledge/functions/internal/wire"
 	"github.com/ledgestore/ledge/internal/invoke"
 	"github.com/ledgestore/ledge/internal/web"
 	"github.com/ledgestore/ledge/internal/wspipe"
@@ -15,9 +16,8 @@ type Network interface {
 	// call's own host to its Origin.
 	Onward(call *invoke.Call, own bool) Fetcher
 
-	// Fetcher returns where a binding leads during a call, or nil for nowhere.
-	// cf is the request.cf that a script would see.
-	Fetcher(binding string, call *invoke.Call, cf []byte) Fetcher
+	// Fetcher returns where the binding of m leads during a call, or nil for nowhere.
+	Fetcher(m *wire.Subrequest, call *invoke.Call) Fetcher
 
 	// Coder applies and removes the script's Content-Encoding.
 	Coder() coding.Coder

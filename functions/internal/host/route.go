@@ -49,7 +49,7 @@ func (x *Exchange) direct(d *download, m *wire.Subrequest) error {
 	case m.Binding == "":
 		d.fetcher = x.world.Onward(&x.call, own)
 	default:
-		if d.fetcher = x.world.Fetcher(m.Binding, &x.call, m.CF); d.fetcher == nil {
+		if d.fetcher = x.world.Fetcher(m, &x.call); d.fetcher == nil {
 			err = fmt.Errorf("this request has no binding %.70q", m.Binding)
 		}
 	}

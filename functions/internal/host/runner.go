@@ -34,8 +34,8 @@ type Program struct {
 	Code, SourceMap string
 	CPU             time.Duration
 	Env             []wire.Member
-	Classes         []string // the exports that have Durable Objects
-	BuiltIn         bool     // the program is the server's own
+	Classes         []wire.Member // the exports that have Durable Objects
+	BuiltIn         bool          // the program is the server's own
 
 	CompatibilityDate  string
 	CompatibilityFlags []string

@@ -1,6 +1,10 @@
 package js
 
-import "github.com/dop251/goja"
+import (
+	"reflect"
+
+	"github.com/dop251/goja"
+)
 
 // Call is the receiver and arguments of a native function.
 type Call = goja.FunctionCall
@@ -91,3 +95,6 @@ func (r *Realm) NewStrings(values ...string) goja.Value {
 func (r *Realm) JSON(method string, value goja.Value) goja.Value {
 	return r.Invoke(r.Option(r.Get("JSON"), method), nil, value)
 }
+
+// IsProxy reports whether an object is a Proxy, without running its traps.
+func IsProxy(object *goja.Object) bool { return object.ExportType() == reflect.TypeFor[goja.Proxy]() }

@@ -13,10 +13,11 @@ const (
 
 // CPU time. Waiting is free.
 const (
-	StartCPU   = time.Second
-	DefaultCPU = time.Second // goja is slower than V8, for which 50 ms would do
-	MaxCPU     = 5 * time.Minute
-	CPUPerMiB  = 50 * time.Millisecond // of body read, so that work can grow with input
+	StartCPU    = time.Second
+	MaxStartCPU = 10 * time.Second // for a script that has raised its own limit
+	DefaultCPU  = time.Second      // goja is slower than V8, for which 50 ms would do
+	MaxCPU      = 5 * time.Minute
+	CPUPerMiB   = 50 * time.Millisecond // of body read, so that work can grow with input
 )
 
 // An isolate.

@@ -67,10 +67,12 @@ func (l *Loop) Current() (*Task, error) {
 }
 
 // Boot runs the program's top level, in a turn that belongs to no request.
-func (l *Loop) Boot(fn func()) error {
-	_, err := l.run(nil, limits.StartCPU, fn)
+// A script whose requests may take longer than usual may also take longer to start.
+func (l *Loop) Boot(requestCPU time.Duration, fn func()) error {
+	cpu := min(max(requestCPU, limits.StartCPU), limits.MaxStartCPU)
+	_, err := l.run(nil, cpu, fn)
 	if errors.Is(err, guard.ErrCPU) {
-		return fmt.Errorf("%w of %v for starting", guard.ErrCPU, limits.StartCPU)
+		return fmt.Errorf("%w of %v for starting, which limits.cpu_ms can raise to %v", guard.ErrCPU, cpu, limits.MaxStartCPU)
 	}
 	return err
 }

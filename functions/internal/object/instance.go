@@ -16,8 +16,6 @@ import (
 type instance struct {
 	*API
 	task    *loop.Task
-	id      goja.Value
-	props   goja.Value
 	storage *state.Storage
 	roster  *websocket.Roster
 	this    *goja.Object
@@ -36,14 +34,14 @@ func (a *API) Wake(t *loop.Task, m *wire.Waking, env *goja.Object) {
 	if m.Name != nil {
 		self.name, self.named = strings.Clone(*m.Name), true // or it would keep the frame, pages and all
 	}
-	o := &instance{API: a, task: t, id: a.wrapID(self), roster: a.WebSockets.NewRoster(t)}
+	o := &instance{API: a, task: t, roster: a.WebSockets.NewRoster(t)}
 	t.SetLocal(instanceKey{}, o)
-	if thrown := a.Try(func() { o.construct(m, pages, env) }); thrown != nil {
+	if thrown := a.Try(func() { o.construct(m, self, pages, env) }); thrown != nil {
 		o.reset("the constructor", thrown.Value())
 	}
 }
 
-func (o *instance) construct(m *wire.Waking, pages *pager, env *goja.Object) {
+func (o *instance) construct(m *wire.Waking, self *id, pages *pager, env *goja.Object) {
 	class, ok := o.cfg.Export(m.Class).(*goja.Object)
 	if !ok {
 		panic(o.NewTypeError("the script exports no class %s", m.Class))
@@ -52,7 +50,14 @@ func (o *instance) construct(m *wire.Waking, pages *pager, env *goja.Object) {
 		Task: o.task, Pager: pages, Size: m.Stored.Size, Alarm: m.Stored.Alarm, HasAlarmHandler: o.hasAlarmHandler,
 	})
 	o.task.OnEnd(o.storage.Close)
-	o.this = o.Construct(class, o.states().Wrap(o), env)
+
+	// These are ctx's own, as on Cloudflare, since tracing libraries copy and replace them.
+	ctx := o.states().Wrap(o)
+	o.Put(ctx, "id", o.wrapID(self))
+	o.Put(ctx, "storage", o.storage.NewView())
+	o.Put(ctx, "props", o.NewObject())
+	o.Put(ctx, "exports", o.cfg.Loopbacks())
+	o.this = o.Construct(class, ctx, env)
 }
 
 // hasAlarmHandler asks the instance, since the handler may be a field. A constructor
@@ -75,14 +80,6 @@ func (o *instance) abort(reason goja.Value) {
 
 func (a *API) stateClass(name string) *js.Class[instance] {
 	c := js.NewClass[instance](a.Realm, name, nil)
-	c.Getter("id", func(o *instance) any { return o.id })
-	c.Getter("storage", func(o *instance) any { return o.storage.Object() })
-	c.Getter("props", func(o *instance) any {
-		if o.props == nil {
-			o.props = a.NewObject()
-		}
-		return o.props
-	})
 	websocket.DefineRoster(c, func(o *instance) *websocket.Roster { return o.roster })
 	c.Method("blockConcurrencyWhile", (*instance).block)
 	c.Action("waitUntil", func(o *instance, call js.Call) {

@@ -21,11 +21,12 @@ import (
 
 // Config is the other parts of the runner that objects are made of.
 type Config struct {
-	Scope    *webapi.Scope
-	Loop     *loop.Loop
-	RPC      *rpc.API
-	Storages *state.API
-	Export   func(name string) goja.Value // of the script's module, or nil
+	Scope     *webapi.Scope
+	Loop      *loop.Loop
+	RPC       *rpc.API
+	Storages  *state.API
+	Export    func(name string) goja.Value // of the script's module, or nil
+	Loopbacks func() *goja.Object          // ctx.exports
 }
 
 // API is the Durable Objects of one isolate.
@@ -57,11 +58,11 @@ func Install(cfg Config) *API {
 
 // Check reports a class that has objects, and that the script does not export.
 // It must run within a turn.
-func (a *API) Check(classes []string) error {
-	for _, name := range classes {
-		if _, ok := goja.AssertConstructor(a.cfg.Export(name)); !ok {
+func (a *API) Check(classes []wire.Member) error {
+	for _, class := range classes {
+		if _, ok := goja.AssertConstructor(a.cfg.Export(class.Name)); !ok {
 			return fmt.Errorf("the class %s has Durable Objects but is not exported: "+
-				"export it, or add a migration that deletes or renames it", name)
+				"export it, or add a migration that deletes or renames it", class.Name)
 		}
 	}
 	return nil

@@ -64,7 +64,7 @@ func writeError(w *wire.Writer, err error) {
 		w.Text(err.Error())
 		return
 	}
-	writeTexts(w, fault.Name, fault.Message)
+	writeTexts(w, fault.Name, fault.Message, fault.Clone)
 	for _, flag := range [...]bool{fault.Remote, fault.Retryable, fault.Overloaded, fault.Reset} {
 		w.Bool(flag)
 	}
@@ -74,5 +74,5 @@ func readError(f *frame) error {
 	if !f.Bool() {
 		return errors.New(f.Text())
 	}
-	return &script.Fault{Name: f.Text(), Message: f.Text(), Remote: f.Bool(), Retryable: f.Bool(), Overloaded: f.Bool(), Reset: f.Bool()}
+	return &script.Fault{Name: f.Text(), Message: f.Text(), Clone: f.Text(), Remote: f.Bool(), Retryable: f.Bool(), Overloaded: f.Bool(), Reset: f.Bool()}
 }

@@ -36,6 +36,9 @@ func (p *pending) settle(o outcome) {
 // openResult gives an object the disposer of all the stubs in it.
 func (a *API) openResult(o outcome) goja.Value {
 	value, stubs := a.unpack(o.parcel)
+	if _, ok := value.(*goja.Object); !ok && o.threw && o.remote {
+		value = a.NewError("Error", "%s", value)
+	}
 	object, ok := value.(*goja.Object)
 	switch {
 	case !ok || a.stubOf(value) != nil:

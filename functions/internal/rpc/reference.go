@@ -27,16 +27,17 @@ func (r *reference) pipe(c call, done func(outcome)) {
 }
 
 // ServiceStub gives base, the object of a service binding, the methods of its entrypoint.
-func (a *API) ServiceStub(base *goja.Object, binding string) *goja.Object {
-	return a.bind(base, func(c call, done func(outcome)) {
-		(&line{api: a, to: wire.RemoteCall{Binding: binding}}).invoke(c, done) // each is a request of its own
+// Unless apply is nil, the stub is also that function.
+func (a *API) ServiceStub(base *goja.Object, to wire.RemoteCall, apply func(js.Call) goja.Value) *goja.Object {
+	return a.bind(base, apply, func(c call, done func(outcome)) {
+		(&line{api: a, to: to}).invoke(c, done) // each is a request of its own
 	})
 }
 
 // ObjectStub gives base, the stub of a Durable Object, the methods of its class.
 func (a *API) ObjectStub(base *goja.Object, ref *wire.ObjectRef) *goja.Object {
 	var latest *line
-	return a.bind(base, func(c call, done func(outcome)) {
+	return a.bind(base, nil, func(c call, done func(outcome)) {
 		if t, _ := a.loop.Current(); latest == nil || latest.task != t {
 			latest = &line{api: a, to: wire.RemoteCall{Object: ref}}
 		}
@@ -44,8 +45,11 @@ func (a *API) ObjectStub(base *goja.Object, ref *wire.ObjectRef) *goja.Object {
 	})
 }
 
-func (a *API) bind(base *goja.Object, to callee) *goja.Object {
+func (a *API) bind(base *goja.Object, apply func(js.Call) goja.Value, to callee) *goja.Object {
 	js.Check(base.DefineDataPropertySymbol(a.bound, a.ToValue(true), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
+	if apply != nil {
+		return a.function(base, to, apply)
+	}
 	return a.ToValue(a.NewProxy(base, a.traps(base, to))).ToObject(a.Runtime)
 }
 
@@ -55,14 +59,21 @@ func (a *API) isBinding(object *goja.Object) bool {
 	return mark != nil && mark.StrictEquals(a.ToValue(true))
 }
 
-// wrap returns the object that a script sees of a reference. It can be called,
-// and cannot be changed, since all such proxies share one target.
+// wrap returns the object that a script sees of a reference.
 func (a *API) wrap(class *js.Class[reference], r *reference) *goja.Object {
-	base, to := class.Wrap(r), r.pipe
-	traps := a.traps(base, to)
-	traps.Apply = func(_ *goja.Object, _ goja.Value, args []goja.Value) goja.Value {
-		p := a.begin(to, args)
+	to := r.pipe
+	return a.function(class.Wrap(r), to, func(invoked js.Call) goja.Value {
+		p := a.begin(to, invoked.Arguments)
 		return a.wrap(a.promises(), &reference{root: p.invoke, result: p})
+	})
+}
+
+// function returns a proxy of base that can be called. It cannot be changed, since
+// all such proxies share one target.
+func (a *API) function(base *goja.Object, to callee, apply func(js.Call) goja.Value) *goja.Object {
+	traps := a.traps(base, to)
+	traps.Apply = func(_ *goja.Object, this goja.Value, args []goja.Value) goja.Value {
+		return apply(js.Call{This: this, Arguments: args})
 	}
 	traps.GetPrototypeOf = func(*goja.Object) *goja.Object { return base.Prototype() }
 	traps.SetPrototypeOf = func(_, _ *goja.Object) bool { return false }

@@ -73,7 +73,19 @@ func (a *API) buildClasses() *goja.Object {
 	js.Check(classes.Set("RpcStub", a.stubConstructor()))
 	js.Check(classes.Set("RpcProperty", a.properties().Constructor))
 	js.Check(classes.Set("RpcPromise", a.promises().Constructor))
+	js.Check(classes.Set("ServiceStub", a.serviceStubClass()))
 	return classes
+}
+
+// serviceStubClass is what libraries tell the stubs of services and objects by.
+func (a *API) serviceStubClass() *goja.Object {
+	class := js.NewClass[base](a.Realm, "ServiceStub", nil).Constructor
+	hasInstance := a.Function("", func(call js.Call) goja.Value {
+		object, ok := call.Argument(0).(*goja.Object)
+		return a.ToValue(ok && a.isBinding(object))
+	})
+	js.Check(class.DefineDataPropertySymbol(goja.SymHasInstance, hasInstance, goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
+	return class
 }
 
 // IsObjectClass reports whether a class extends DurableObject.
@@ -85,6 +97,9 @@ func (a *API) IsObjectClass(class *goja.Object) bool {
 func (a *API) extends(value goja.Value) string {
 	if b := js.As[base](a.Realm, value); b != nil {
 		return b.class
+	}
+	if object, ok := value.(*goja.Object); ok && js.IsProxy(object) && a.InstanceOf(object, a.Classes().Get(targetClass).ToObject(a.Runtime)) {
+		return targetClass // by its prototype alone
 	}
 	return ""
 }

@@ -121,7 +121,8 @@ func (a *API) exposes(object *goja.Object, name string) bool {
 				return true
 			}
 		}
-		return false
+		// A Proxy may make its methods up.
+		return js.IsProxy(object) && a.NewObject().Get(name) == nil && a.Option(object, name) != nil
 	case a.isBinding(object):
 		return a.NewObject().Get(name) == nil
 	case js.IsFunction(object):

@@ -97,7 +97,7 @@ func (a *API) stubConstructor() *goja.Object {
 
 // isTarget reports whether an object travels as a stub.
 func (a *API) isTarget(object *goja.Object) bool {
-	return a.extends(object) == targetClass || a.isBinding(object) ||
+	return a.extends(object) == targetClass || a.isBinding(object) || js.IsProxy(object) && isPlain(object) ||
 		js.IsFunction(object) && js.As[reference](a.Realm, object) == nil
 }
 

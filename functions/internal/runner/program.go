@@ -30,12 +30,12 @@ func (r *runner) start() error {
 	// The prefix adds no line, so that the source map still fits.
 	source := `(async function (` + bundle.ExportHook + `) {"use strict";` + string(r.code) + "\n})"
 	outcome := errors.New("top-level await is waiting for a promise that nothing can settle")
-	err = r.loop.Boot(func() {
+	err = r.loop.Boot(r.settings.CPU, func() {
 		r.env = binding.New(r.scope, r.rpc, r.settings.Env, r.objects.Namespace)
 		r.scope.WebSockets.Configure(r.settings.CompatibilityDate, r.settings.CompatibilityFlags)
 		node.Install(r.realm, r.loop, &r.settings)
 		program := r.realm.Compile(source, r.sourceMap)
-		hook := r.handlers.Hook(bundle.ExportHook, r.env.For(nil))
+		hook := r.handlers.Hook(bundle.ExportHook, r.env.For(nil), r.loopback)
 		js.Check(hook.Set("attachment", r.realm.Function("attachment", attachment)))
 		js.Check(hook.Set("connect", r.realm.Function("connect", r.scope.Sockets.Connect)))
 		if r.settings.BuiltIn {
@@ -54,4 +54,17 @@ func (r *runner) start() error {
 		r.link.Send(wire.Ready, 0, 0, nil)
 	}
 	return err
+}
+
+// loopback makes the member of ctx.exports for an export, or returns nil if it has none.
+func (r *runner) loopback(name string, isEntrypoint bool) goja.Value {
+	for _, class := range r.settings.Classes {
+		if class.Name == name {
+			return r.objects.Namespace(wire.Member{Name: wire.LoopbackPrefix + name, Namespace: class.Namespace})
+		}
+	}
+	if !isEntrypoint {
+		return nil
+	}
+	return r.env.Loopback(name)
 }

@@ -80,7 +80,8 @@ func (r *runner) prepare() error {
 	r.rpc = rpc.New(r.scope, r.loop)
 	r.handlers = handler.Install(r.scope, r.loop, r.rpc)
 	r.objects = object.Install(object.Config{
-		Scope: r.scope, Loop: r.loop, RPC: r.rpc, Storages: state.Install(r.realm, r.loop, r.guard), Export: r.handlers.Export,
+		Scope: r.scope, Loop: r.loop, RPC: r.rpc, Storages: state.Install(r.realm, r.loop, r.guard),
+		Export: r.handlers.Export, Loopbacks: r.handlers.Loopbacks,
 	})
 	rewriter.Install(r.scope)
 	urlpattern.Install(r.realm)
@@ -142,11 +143,11 @@ func (r *runner) handle(f wire.Frame) error {
 		}
 		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Scheduled(t, &m, r.env.For(nil)) })
 	case wire.Open:
-		var entrypoint wire.Text
-		if err := wire.Decode(f.Payload, &entrypoint); err != nil {
+		var m wire.Entry
+		if err := wire.Decode(f.Payload, &m); err != nil {
 			return err
 		}
-		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Open(t, entrypoint.Text, r.env.For(nil)) })
+		r.loop.Begin(f, r.settings.CPU, func(t *loop.Task) { r.handlers.Open(t, m, r.env.For(nil)) })
 	case wire.Wake:
 		var m wire.Waking
 		if err := wire.Decode(f.Payload, &m); err != nil {

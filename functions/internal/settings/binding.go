@@ -51,6 +51,9 @@ type Binding struct {
 	Script     string `json:"script_name,omitempty"` // that has the Class, or "" for this one
 	ID         string `json:"id,omitempty"`          // of a D1 database or a Hyperdrive
 
+	// Props is an object that the entrypoint of a Service gets as ctx.props.
+	Props json.RawMessage `json:"props,omitempty"`
+
 	// Sealed is a Secret's Text as it is stored.
 	Sealed []byte `json:"sealed,omitempty"`
 
@@ -61,7 +64,7 @@ type Binding struct {
 
 func (b Binding) valueBytes() int {
 	return len(b.Text) + len(b.JSON) + len(b.Namespace) + len(b.Bucket) + len(b.Service) + len(b.Sealed) +
-		len(b.Entrypoint) + len(b.Class) + len(b.Script) + len(b.ID)
+		len(b.Entrypoint) + len(b.Class) + len(b.Script) + len(b.ID) + len(b.Props)
 }
 
 func (b Binding) check() (err error) {
@@ -78,7 +81,10 @@ func (b Binding) check() (err error) {
 	case R2:
 		own, err = len(b.Bucket), checkName("bucket name", b.Bucket)
 	case Service:
-		own, err = len(b.Service)+len(b.Entrypoint), CheckScriptName(b.Service)
+		own, err = len(b.Service)+len(b.Entrypoint)+len(b.Props), CheckScriptName(b.Service)
+		if len(b.Props) > 0 && json.Unmarshal(b.Props, new(map[string]json.RawMessage)) != nil {
+			err = errors.New("its props must be an object")
+		}
 	case DurableObject:
 		if own, err = len(b.Class)+len(b.Script), checkName("class name", b.Class); err == nil && b.Script != "" {
 			err = CheckScriptName(b.Script)

@@ -16,7 +16,9 @@ func TestStatements(t *testing.T) {
 	for _, c := range [][2]string{
 		{"\ufeffCREATE TABLE t (n UNIQUE);\r\n-- note\r\nINSERT INTO t VALUES (1), (2); SELECT * FROM t; /* end */ ;", "[1] [2]"},
 		{"ALTER TABLE t ADD m; ALTER TABLE t RENAME TO u; ALTER TABLE u RENAME TO t; SELECT * FROM t", "[1 <nil>] [2 <nil>]"},
-		{"INSERT INTO t (n) VALUES (3), (1)", "error: UNIQUE constraint failed: t.n: SQLITE_CONSTRAINT"},
+		{"INSERT INTO t (n) VALUES (3), (1)", "error: UNIQUE constraint failed: t.n: SQLITE_CONSTRAINT (extended: SQLITE_CONSTRAINT_UNIQUE)"},
+		{"CREATE TABLE s (n INTEGER) STRICT; INSERT INTO s VALUES ('x')", "error: (extended: SQLITE_CONSTRAINT_DATATYPE)"},
+		{"\n delete from t limit 1", "error: take no ORDER BY or LIMIT"},
 		{"SELECT count(*) FROM t", "[2]"},
 		{`SELECT '{"a":[1,2]}' ->> '$.a[1]', x'01', 1.5, "text", pow(2, 3)`, "[2 [1] 1.5 text 8]"},
 		{"CREATE VIRTUAL TABLE f USING fts5(body); INSERT INTO f VALUES ('red fox'), ('dog'); SELECT highlight(f, 0, '<', '>') FROM f('fox')", "[red <fox>]"},

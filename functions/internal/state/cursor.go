@@ -24,6 +24,10 @@ func (a *API) cursorClass(name string) *js.Class[cursor] {
 	c := js.NewClass[cursor](a.realm, name, nil)
 	c.Method("next", func(c *cursor, call js.Call) goja.Value { return c.objects().step(call) })
 	c.Method("toArray", func(c *cursor, call js.Call) goja.Value { return c.objects().toArray(call) })
+	c.Action("close", func(c *cursor, _ js.Call) {
+		c.enter()
+		c.rows.Close()
+	})
 	c.Method("one", (*cursor).one)
 	c.Method("raw", func(c *cursor, _ js.Call) goja.Value { return a.iterator().Wrap(&iterator{c.Storage, c.rows, c.array}) })
 	c.Symbol(goja.SymIterator, func(call js.Call) goja.Value { return call.This })

@@ -59,7 +59,7 @@ type Storage struct {
 	task *loop.Task
 	db   *sqlite.DB
 
-	object, sql, kv *goja.Object // made on demand
+	sql, kv *goja.Object // made on demand
 
 	committing       bool           // at the end of this turn
 	transactions     []*transaction // the asynchronous ones, the innermost last
@@ -86,13 +86,8 @@ func (a *API) Open(c Config) *Storage {
 	}
 }
 
-// Object returns ctx.storage.
-func (s *Storage) Object() *goja.Object {
-	if s.object == nil {
-		s.object = s.api.storage().Wrap(&view{Storage: s})
-	}
-	return s.object
-}
+// NewView makes ctx.storage.
+func (s *Storage) NewView() *goja.Object { return s.api.storage().Wrap(&view{Storage: s}) }
 
 // Close drops whatever has not been committed. It runs no JavaScript.
 func (s *Storage) Close() { s.db.Close() }

@@ -35,10 +35,11 @@ func (s *Storage) atomically(fn func()) {
 
 func (v *view) transaction(call js.Call) goja.Value {
 	return v.Promise(func(settle js.Settle) {
-		fn := v.callback(call)
+		fn, context := v.callback(call), v.api.loop.Context()
 		v.enter()
 		// This has a later turn, so what was written before it has been committed.
 		v.task.BlockFor(v.transactionLimit, func(done func()) {
+			v.api.loop.SetContext(context)
 			v.begin(fn, func(result func() goja.Value) {
 				done()
 				settle(result)

@@ -11,6 +11,7 @@ import (
 type drain struct {
 	stream  *Readable
 	length  int64
+	text    bool // a string will do for a chunk
 	unsent  []byte
 	failure goja.Value
 }
@@ -59,7 +60,9 @@ func (d *drain) accept(outcome state, value goja.Value) {
 	}
 	thrown := a.Try(func() {
 		data, ok := a.Bytes(value)
-		if !ok {
+		if !ok && d.text && goja.IsString(value) {
+			data = []byte(value.String())
+		} else if !ok {
 			panic(a.NewTypeError("This ReadableStream did not return bytes."))
 		}
 		d.unsent = append(d.unsent, data...)

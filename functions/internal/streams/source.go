@@ -87,6 +87,15 @@ func (r *Readable) Take() loop.Source {
 	return source
 }
 
+// TakeText is Take for a stream that may also have strings, which become UTF-8.
+func (r *Readable) TakeText() loop.Source {
+	source := r.Take()
+	if d, ok := source.(*drain); ok {
+		d.text = true
+	}
+	return source
+}
+
 // Failure returns what a source failed with, or nil if no script's value is the
 // cause. A source that runs a script's code says so with a method of this name.
 func Failure(source loop.Source) goja.Value {

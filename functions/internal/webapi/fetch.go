@@ -31,13 +31,10 @@ type fetching struct {
 	answer    *response
 }
 
-func (s *Scope) fetch(call js.Call) goja.Value { return s.Fetch("", call) }
-
-// Fetch sends a request to a binding, or with the name "" to the network. The
-// server decides where it may go.
-func (s *Scope) Fetch(binding string, call js.Call) goja.Value {
+// fetch sends a request to the network. The server decides where it may go.
+func (s *Scope) fetch(call js.Call) goja.Value {
 	t := s.Task()
-	return s.FetchVia(binding, call, func(m *wire.Subrequest, answer *wire.Response, done func(error)) {
+	return s.FetchVia("", call, func(m *wire.Subrequest, answer *wire.Response, done func(error)) {
 		t.Call(wire.CallFetch, m, answer, done)
 	})
 }
@@ -51,7 +48,7 @@ type thrower interface {
 	Thrown() goja.Value
 }
 
-// FetchVia is Fetch for a binding that has its own way to the server.
+// FetchVia sends a request to a binding, or with the name "" to the network.
 func (s *Scope) FetchVia(binding string, call js.Call, via Carrier) goja.Value {
 	t := s.Task()
 	return s.Promise(func(settle js.Settle) {

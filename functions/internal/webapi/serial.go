@@ -10,7 +10,7 @@ import (
 	"github.com/ledgestore/ledge/functions/internal/streams"
 )
 
-// Flatten spends a Headers, a Request, a Response or a ReadableStream, so that
+// Flatten spends a Headers, a Blob, a Request, a Response or a ReadableStream, so that
 // Revive can make its like in another isolate. head has only plain values, and
 // is nil for any other object. body is nil if there is none.
 func (s *Scope) Flatten(object *goja.Object) (head *goja.Object, body loop.Source) {
@@ -21,9 +21,15 @@ func (s *Scope) Flatten(object *goja.Object) (head *goja.Object, body loop.Sourc
 		set("headers", s.headerPairs(h))
 		return head, nil
 	}
+	if b := js.As[blob](s.Realm, object); b != nil && !b.isFile {
+		set("class", "Blob")
+		set("parts", s.NewArray(s.NewBuffer(append([]byte{}, b.data...))))
+		set("type", b.mediaType)
+		return head, nil
+	}
 	if stream := js.As[streams.Readable](s.Realm, object); stream != nil {
 		set("class", "ReadableStream")
-		return head, stream.Take()
+		return head, stream.TakeText()
 	}
 	if r := js.As[request](s.Realm, object); r != nil {
 		set("class", "Request")
@@ -63,6 +69,8 @@ func (s *Scope) Revive(head *goja.Object, body loop.Source) *goja.Object {
 	switch class := text("class"); {
 	case class == "Headers":
 		return s.headers().Wrap(s.newHeaders(head.Get("headers")))
+	case class == "Blob":
+		return s.blobs().Wrap(s.newBlob(s.Member(head, "parts"), head))
 	case class == "ReadableStream" && body != nil:
 		return s.NewStream(body).ToObject(s.Runtime)
 	case class == "Request":

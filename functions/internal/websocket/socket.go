@@ -64,6 +64,7 @@ func (a *API) socketClass() *events.Class[Socket] {
 	c.Property("readyState", func(s *Socket) any { return s.readyState() }, nil)
 	c.Property("protocol", func(s *Socket) any { return s.protocol }, nil)
 	c.Property("extensions", func(*Socket) any { return "" }, nil)
+	c.Property("bufferedAmount", func(*Socket) any { return 0 }, nil) // what waits is in the server
 	c.Property("url", func(s *Socket) any {
 		if s.url == "" {
 			return nil

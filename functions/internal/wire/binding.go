@@ -28,6 +28,10 @@ const (
 // env can have such a name.
 func AttachedBinding(bucket string) string { return "/" + bucket }
 
+// LoopbackPrefix, before the name of an export, names a member of ctx.exports.
+// Neither a member of env nor an AttachedBinding can have such a name.
+const LoopbackPrefix = "\x01"
+
 // Operation calls a method of a binding, of whatever kind. Its arguments are
 // JSON, and travel as a body so that they need not fit a frame.
 type Operation struct {

@@ -13,6 +13,7 @@ type Subrequest struct {
 	Request
 	Ticket  Ticket
 	Binding string // a Fetcher, or "" for the global fetch
+	Props   []byte // ctx.props as a structured clone, if Binding is a member of ctx.exports
 	Raw     bool   // leave the answer's Content-Encoding in place
 
 	Object *ObjectRef // where a stub's fetch goes, whatever Binding says
@@ -22,6 +23,7 @@ func (m *Subrequest) fields(c *codec) {
 	m.Request.fields(c)
 	m.Ticket.fields(c)
 	c.string(&m.Binding)
+	c.props(&m.Props)
 	c.bool(&m.Raw)
 	if optional(c, &m.Object) {
 		m.Object.fields(c)

@@ -37,6 +37,19 @@ func (m *Body) fields(c *codec) {
 	c.bytes(&m.Data)
 }
 
+// Entry is the export that is to answer an event.
+type Entry struct {
+	Name   string // or "" for the default
+	Props  []byte // its ctx.props, or empty
+	Cloned bool   // Props is a structured clone, and not JSON
+}
+
+func (m *Entry) fields(c *codec) {
+	c.string(&m.Name)
+	c.bytes(&m.Props)
+	c.bool(&m.Cloned)
+}
+
 // Request is a request to a script, or one that it makes.
 type Request struct {
 	Method, URL string
@@ -44,7 +57,7 @@ type Request struct {
 	Body        Body
 	Bucket      *invoke.BucketEvent
 	CF          []byte // request.cf in JSON, or empty
-	Entrypoint  string // the export that is to answer, or "" for the default
+	Entry       Entry
 }
 
 func (m *Request) fields(c *codec) {
@@ -53,7 +66,7 @@ func (m *Request) fields(c *codec) {
 	c.header(&m.Header)
 	m.Body.fields(c)
 	c.bytes(&m.CF)
-	c.string(&m.Entrypoint)
+	m.Entry.fields(c)
 	if optional(c, &m.Bucket) {
 		c.string(&m.Bucket.Bucket)
 		c.string(&m.Bucket.Key)
@@ -99,7 +112,7 @@ func (m *Chunk) fields(c *codec) {
 type Settings struct {
 	CPU     time.Duration
 	Env     []Member
-	Classes []string // the exports that have Durable Objects
+	Classes []Member // the exports that have Durable Objects
 	BuiltIn bool     // the program is the server's own
 
 	CompatibilityDate  string
@@ -110,16 +123,21 @@ func (m *Settings) fields(c *codec) {
 	number(c, &m.CPU)
 	c.string(&m.CompatibilityDate)
 	c.strings(&m.CompatibilityFlags)
-	c.strings(&m.Classes)
 	c.bool(&m.BuiltIn)
-	if n := c.count(len(m.Env)); c.decoding {
-		m.Env = make([]Member, n)
+	c.members(&m.Classes)
+	c.members(&m.Env)
+}
+
+func (c *codec) members(list *[]Member) {
+	if n := c.count(len(*list)); c.decoding && n > 0 {
+		*list = make([]Member, n)
 	}
-	for i := range m.Env {
-		c.string(&m.Env[i].Name)
-		number(c, &m.Env[i].Kind)
-		c.bytes(&m.Env[i].JSON)
-		number(c, &m.Env[i].Namespace)
+	for i := range *list {
+		m := &(*list)[i]
+		c.string(&m.Name)
+		number(c, &m.Kind)
+		c.bytes(&m.JSON)
+		number(c, &m.Namespace)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // its request that is never pulled, and whose Release disposes of it. Whoever
 // may call it holds it as a handle, and disposes of it with CallCancel.
 const (
-	Open        Kind = 28 // Text: begin a request that exports the entrypoint of that name, as EntryExport
+	Open        Kind = 28 // Entry: begin a request that exports that entrypoint, as EntryExport
 	VisitExport Kind = 29 // Invocation, answered with a Result
 	VisitMethod Kind = 30 // the same, of an object itself
 
@@ -83,13 +83,21 @@ type RemoteCall struct {
 	Invocation
 	Object  *ObjectRef
 	Binding string
+	Props   []byte // as in a Subrequest
 }
 
 func (m *RemoteCall) fields(c *codec) {
 	m.Invocation.fields(c)
 	c.string(&m.Binding)
+	c.props(&m.Props)
 	if optional(c, &m.Object) {
 		m.Object.fields(c)
+	}
+}
+
+func (c *codec) props(props *[]byte) {
+	if c.bytes(props); c.decoding && len(*props) > limits.PropsBytes {
+		c.fail()
 	}
 }
 

@@ -105,6 +105,7 @@ func (m *Alarm) fields(c *codec) {
 // Fault is the failure of a visit, as the visitor's script is to see it.
 type Fault struct { //nolint:errname // a message first, like the others here
 	Name, Message string // of the error; no name means "Error"
+	Clone         string // the same with its own properties, as a structured clone, or empty
 
 	Remote     bool // the object's own code threw it
 	Retryable  bool // the same call may well succeed
@@ -117,6 +118,7 @@ func (m *Fault) Error() string { return m.Message }
 func (m *Fault) fields(c *codec) {
 	c.string(&m.Name)
 	c.string(&m.Message)
+	c.string(&m.Clone)
 	c.bool(&m.Remote)
 	c.bool(&m.Retryable)
 	c.bool(&m.Overloaded)
