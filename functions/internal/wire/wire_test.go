@@ -17,6 +17,7 @@ func sample() *Request {
 		Method: "PUT", URL: "http://a.test/é", Header: web.Header{{Name: "a", Value: "\xff"}, {Name: "a"}},
 		Body:   Body{Place: InServer, ID: 1 << 31, Length: web.UnknownLength, Data: []byte{0}},
 		CF:     []byte("{}"),
+		Entry:  Entry{Name: "Admin", Props: []byte{1}, Cloned: true},
 		Bucket: &invoke.BucketEvent{Bucket: "b", Key: "k", Operation: "o", Caller: "c"},
 	}
 }
