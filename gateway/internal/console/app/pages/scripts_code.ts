@@ -47,7 +47,8 @@ export async function codeView({ name }: Script, { signal, query }: Visit): Prom
     id = script.version; // new code has the id of the version that brought it
     return script;
   };
-  const caution = bundled && notice("warn", "This is the bundled program. Its files needed packages or build settings, or were too large to keep.");
+  const caution =
+    bundled && notice("warn", "This is the bundled program. Files that need packages or build settings, or are over 2 MiB, are not kept.");
   return deployForm(moduleEditors(modules, query.get("module")), signal, send, caution);
 }
 

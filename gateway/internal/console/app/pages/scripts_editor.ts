@@ -1,9 +1,12 @@
 // The editor is a plain textarea, so undo, input methods and screen readers work
-// as usual. Its own text is transparent, over a coloured copy.
+// as usual. Its own text is transparent, over a coloured copy. A long text has no
+// copy, which would take longer to lay out than a keystroke may.
 
 import { type Child, fill, h } from "../ui";
 
 const maxColouredChars = 50_000; // the copy is redrawn at each keystroke
+const linePixels = 20; // as styled
+const linesInView = 200; // at most
 const indent = "  ";
 
 const keywords =
@@ -23,20 +26,22 @@ const tokens = new RegExp(
 /** Makes an editor with line numbers, of JavaScript or else of plain text. */
 export function editor(label: string, source: string, code: boolean): { element: HTMLElement; text: HTMLTextAreaElement } {
   const numbers = h("pre", { class: "numbers", "aria-hidden": "true" });
-  const copy = h("pre", { class: "copy", "aria-hidden": "true" });
   const text = h("textarea", { value: source, wrap: "off", spellcheck: false, autocapitalize: "off", "aria-label": label });
+  const long = source.length > maxColouredChars;
+  const copy = long ? null : h("pre", { class: "copy", "aria-hidden": "true" });
   const draw = () => {
-    fill(
-      numbers,
-      text.value
-        .split("\n")
-        .map((_, i) => i + 1)
-        .join("\n"),
-    );
+    const lines = text.value.split("\n").length;
+    if (!copy) {
+      const first = Math.floor(text.scrollTop / linePixels);
+      fill(numbers, numbering(first, Math.min(lines, first + linesInView), lines)).scrollTop = text.scrollTop % linePixels;
+      return;
+    }
+    fill(numbers, numbering(0, lines, lines));
     fill(copy, code && text.value.length <= maxColouredChars ? coloured(text.value) : text.value, "\n");
     text.scrollTo(0, 0); // it scrolled to the caret before the copy had made room
   };
   text.oninput = draw;
+  if (long) text.onscroll = draw;
   draw();
 
   let leaving = false;
@@ -46,7 +51,12 @@ export function editor(label: string, source: string, code: boolean): { element:
     // Unlike setRangeText, this can be undone.
     if (typed && document.execCommand("insertText", false, typed)) event.preventDefault();
   };
-  return { element: h("div", { class: "editor" }, h("div", null, numbers, copy, text)), text };
+  return { element: h("div", { class: long ? "editor long" : "editor" }, h("div", null, numbers, copy, text)), text };
+}
+
+/** Numbers the lines after from, up to to, as wide as the last of all. */
+function numbering(from: number, to: number, all: number): string {
+  return Array.from({ length: to - from }, (_, i) => String(from + i + 1).padStart(String(all).length)).join("\n");
 }
 
 /** Returns what a key types in place of its usual effect, if anything. */
