@@ -22,6 +22,7 @@ async function seeAsText(page: Page, text: string): Promise<void> {
 scenario("names, values and logs stay text", async (page) => {
   await admin("POST", "/buckets", { name: "names" });
   await store("names", `${markup}/../#?%2F${markup}`, "inside");
+  await store("names", "a\u202egpj.exe", "reversed");
   const { id } = (await (await admin("POST", namespaces, { title: markup })).json()).result;
   await admin("PUT", `${namespaces}/${id}/bulk`, [{ key: markup, value: markup, metadata: { note: markup } }]);
   await admin("POST", "/keys", { user: "ann", namespaces: [id] });
@@ -30,6 +31,7 @@ scenario("names, values and logs stay text", async (page) => {
   await signIn(page);
 
   await visit(page, "/buckets/names");
+  await see(page, "a\ufffdgpj.exe");
   await follow(page, `${markup}/`);
   await follow(page, "../");
   await press(page, `#?%2F${markup}`);

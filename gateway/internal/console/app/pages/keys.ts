@@ -33,7 +33,7 @@ function rights(key: Key, namespaces: Namespace[]): Child {
   return [
     !!key.expires && Date.parse(key.expires) <= Date.now() && badge("Expired", "bad"),
     key.read_only ? badge("Read only", "good") : badge("Read-write", "warn"),
-    limits.length ? limits.map((name) => badge(name)) : h("span", { class: "muted" }, "All of the user's"),
+    limits.length ? limits.map((name) => badge(name)) : h("span", { class: "muted" }, "All that the user owns"),
   ];
 }
 

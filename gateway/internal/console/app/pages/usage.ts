@@ -21,7 +21,7 @@ export const usagePage: Page = async (visit) => {
   const fetchReport = (bucket: string, daily: string) => api.get<Report>("/usage" + query({ ...asked, bucket, daily }), visit.signal);
   const [report, whole] = await Promise.all([fetchReport(asked.bucket, "true"), asked.bucket ? fetchReport("", "") : undefined]);
   const { r2, s3, currency } = report.statement;
-  const buckets = series(report.buckets ?? []);
+  const buckets = series(report.buckets ?? [], measures);
 
   const menu = (label: string, name: keyof typeof asked, options: [string, string][], chosen: string) => {
     const control = select(options, chosen);

@@ -22,10 +22,14 @@ export interface Series {
   days: Day[];
 }
 
-/** Gives each of the busiest buckets a series, and the rest one between them. */
-export function series(lines: Line[]): Series[] {
-  const weight = (l: Line) => l.stored_bytes + l.ingress_bytes + l.egress_bytes;
-  const all = lines.toSorted((a, b) => weight(b) - weight(a)).map((l) => ({ name: l.name, days: l.days ?? [] }));
+/** Gives a series to the buckets with the largest share of any measure, and to the rest one between them. */
+export function series(lines: Line[], measures: Measure[]): Series[] {
+  const each = lines.map((l) => ({ name: l.name, days: l.days ?? [] }));
+  const sum = (m: Measure, days: Day[]) => days.reduce((total, day) => total + m.of(day), 0);
+  const everyDay = each.flatMap((s) => s.days);
+  const totals = measures.map((m) => sum(m, everyDay) || 1);
+  const shares = new Map(each.map((s) => [s, Math.max(...measures.map((m, i) => sum(m, s.days) / totals[i]))]));
+  const all = each.toSorted((a, b) => shares.get(b)! - shares.get(a)!);
   if (all.length <= colours) return all;
   const rest = all.splice(colours - 1);
   return [...all, { name: `${rest.length} others`, days: rest.flatMap((s) => s.days) }];

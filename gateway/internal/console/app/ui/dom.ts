@@ -44,7 +44,8 @@ export function fill<E extends Element>(element: E, ...children: Child[]): E {
 function nodes(child: Child): (Node | string)[] {
   if (Array.isArray(child)) return child.flatMap(nodes);
   if (child === null || child === undefined || typeof child === "boolean") return [];
-  return [child instanceof Node ? child : String(child)];
+  // An override of direction would let a name that ends in "gpj.exe" read as "exe.jpg".
+  return [child instanceof Node ? child : String(child).replace(/[\u202d\u202e]/g, "\ufffd")];
 }
 
 /** Returns an id for one element to refer to another by. */
