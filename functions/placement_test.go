@@ -139,16 +139,15 @@ func TestANodeThatReachesNoPeerGivesUpItsObjects(t *testing.T) {
 	c.a.house(countingRoom, askRoom)
 	c.a.answers(get("test", "/"), "1")
 	c.Add()
-	c.Cut(1)
-	c.Cut(len(c.Nodes) - 1)
+	c.Cut(0)
 	c.awake(0, 0)
 	if !c.Nodes[0].Stranded() || c.Nodes[1].Stranded() {
-		t.Error("only the node whose calls all fail is stranded")
+		t.Error("only the node whose links all fail is stranded")
 	}
 	c.b.answers(get("test", "/"), "2")
 	c.awake(0, 1)
 
-	for c.Mend(1); c.Nodes[0].Stranded(); {
+	for c.Mend(0); c.Nodes[0].Stranded(); {
 		time.Sleep(10 * time.Millisecond)
 	}
 	c.a.answers(get("test", "/"), "3")

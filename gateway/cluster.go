@@ -19,7 +19,7 @@ import (
 // does not belong formats nothing.
 func (s *stack) openShared(ctx context.Context, c Config) (err error) {
 	var joined atomic.Pointer[cluster.Node] // until then, an edge node commits for itself
-	database := kvstore.PostgresConfig{URL: c.Metadata, Log: c.Log}
+	database := kvstore.PostgresConfig{URL: c.Metadata, Log: c.Log, Unfit: func() bool { return joined.Load().Stranded() }}
 	if c.Edge {
 		database.Relay = func(ctx context.Context, txn []byte) ([]byte, error) { return joined.Load().Relay(ctx, txn) }
 	}

@@ -20,21 +20,25 @@ const (
 // and ends when the lease may have been lost. Lead returns when ctx ends, or
 // when fn returns unprompted.
 //
-// If the store is not shared, Lead just calls fn. A process with a Relay never leads.
+// If the store is not shared, Lead just calls fn. A process with a Relay never
+// leads, and one that is Unfit resigns and stands back for as long as it is.
 func (s *Store) Lead(ctx context.Context, name string, fn func(context.Context)) {
 	if s.shared == nil {
 		fn(ctx)
 		return
 	}
 	for !s.relays() && ctx.Err() == nil {
-		asked := time.Now()
-		if lease, err := s.Acquire(ctx, name, leadTerm); err == nil && s.leadUnder(ctx, lease, asked, fn) {
-			return
+		if asked := time.Now(); s.fit() {
+			if lease, err := s.Acquire(ctx, name, leadTerm); err == nil && s.leadUnder(ctx, lease, asked, fn) {
+				return
+			}
 		}
 		pause.For(ctx, leadRetry)
 	}
 	<-ctx.Done()
 }
+
+func (s *Store) fit() bool { return s.shared.unfit == nil || !s.shared.unfit() }
 
 // leadUnder reports whether fn finished its work. A term is counted from
 // before it was asked for, so it ends here no later than in the database.
@@ -44,12 +48,13 @@ func (s *Store) leadUnder(ctx context.Context, lease Lease, asked time.Time, fn 
 	defer lapse.Stop()
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
-		for pause.For(leading, leadRenewal) {
+		defer end()
+		for pause.For(leading, leadRenewal) && s.fit() {
 			asked := time.Now()
 			if err := s.Renew(leading, lease, leadTerm); err == nil {
 				lapse.Reset(leadTerm - time.Since(asked))
 			} else if errors.Is(err, ErrLeaseLost) {
-				end()
+				return
 			}
 		}
 	})

@@ -117,7 +117,7 @@ func aLeaderIsReplaced(t *testing.T, d database) {
 	defer stop()
 	terms := make(chan context.Context, 10)
 	f := d.open()
-	for _, process := range []*fixture{f, d.open()} {
+	stand := func(process *fixture) {
 		wg.Go(func() {
 			process.Lead(ctx, "chore", func(ctx context.Context) {
 				terms <- ctx
@@ -125,6 +125,14 @@ func aLeaderIsReplaced(t *testing.T, d database) {
 			})
 		})
 	}
+	var unfit atomic.Bool
+	stand(d.openWith(PostgresConfig{Unfit: unfit.Load}))
+	resigned := <-terms
+	unfit.Store(true)
+	<-resigned.Done()
+
+	stand(f)
+	stand(d.open())
 	var txn Txn
 	txn.Put("k", nil)
 	first := <-terms

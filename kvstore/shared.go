@@ -22,6 +22,9 @@ type PostgresConfig struct {
 	// request was never sent, or errors.ErrUnsupported to have it committed
 	// from here. Any other leaves the commit in doubt.
 	Relay func(ctx context.Context, request []byte) (reply []byte, err error)
+
+	// Unfit, if set, reports that the process should leave Lead to others for now.
+	Unfit func() bool
 }
 
 // shared is the engine of a store in PostgreSQL. Every exchange with the
@@ -32,6 +35,7 @@ type shared struct {
 	db       *postgres.DB
 	log      *slog.Logger
 	relay    func(context.Context, []byte) ([]byte, error)
+	unfit    func() bool
 	follower follower
 	asks     chan *ask
 	trimTo   atomic.Uint64 // the revision at the last round of upkeep
@@ -58,7 +62,7 @@ func OpenPostgres(ctx context.Context, cfg PostgresConfig) (*Store, error) {
 		return nil, err
 	}
 	life, stop := context.WithCancel(context.Background())
-	e := &shared{db: db, log: cfg.Log, relay: cfg.Relay, asks: make(chan *ask), closed: life.Done(), stop: stop}
+	e := &shared{db: db, log: cfg.Log, relay: cfg.Relay, unfit: cfg.Unfit, asks: make(chan *ask), closed: life.Done(), stop: stop}
 	e.follower = follower{feeds: new(feeds), opened: opened, place: place{Position: first.Head}, digest: first.Digest}
 	for range postgres.MaxReads - 1 { // one is left for leases
 		e.workers.Go(func() { e.readLoop(life) })

@@ -18,6 +18,8 @@ const (
 	charterKey = keyspace.Cluster + "c"
 
 	stretchRounds = 600_000 // a secret may be a passphrase, so guesses are made costly
+
+	shortSecretBytes = 16 // no stretching makes up for fewer
 )
 
 // charter is what the first node fixes for all.
@@ -46,6 +48,9 @@ func subscribe(ctx context.Context, cfg Config) ([]byte, error) {
 			return nil, errors.New("LEDGE_CLUSTER_SECRET is not the one that the cluster was made with")
 		}
 		return key, nil
+	}
+	if len(cfg.Secret) < shortSecretBytes {
+		cfg.Log.Warn("LEDGE_CLUSTER_SECRET is short enough to guess, and cannot be changed: make the cluster again with one from openssl rand -hex 32")
 	}
 	c.Secret = sum[:]
 	var txn kvstore.Txn

@@ -3,9 +3,11 @@ package cluster_test
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ledgestore/ledge/internal/cluster"
@@ -65,7 +67,14 @@ func TestAStrangerIsRefusedAndLeavesNoTrace(t *testing.T) {
 	first.Edge = true
 	refused(t, first, "without --edge first")
 	var member cluster.Config
-	c.Add(func(cfg *cluster.Config) { member = *cfg })
+	var log strings.Builder
+	c.Add(func(cfg *cluster.Config) {
+		cfg.Secret, cfg.Log = "short", slog.New(slog.NewTextHandler(&log, nil))
+		member = *cfg
+	})
+	if !strings.Contains(log.String(), "short enough to guess") {
+		t.Errorf("the log says: %s", &log)
+	}
 	for reason, edit := range map[string]func(*cluster.Config){
 		"needs LEDGE_CLUSTER_SECRET":  func(cfg *cluster.Config) { cfg.Secret = "" },
 		"LEDGE_CLUSTER_SECRET is not": func(cfg *cluster.Config) { cfg.Secret = "another" },
@@ -128,6 +137,44 @@ func TestALapsedLeaseIsNoticedAndTakenAgain(t *testing.T) {
 	}
 	must(t, c.Meta.Release(t.Context(), blocker))
 	await(c.Nodes[0], id, func(m cluster.Member) bool { return m.Alive && m.Colo == "SYD" })
+}
+
+func TestANodeThatStopsIsNotSaidToHaveLapsed(t *testing.T) {
+	t.Parallel()
+	c := clustertest.New(t, 0)
+	var log strings.Builder
+	core := c.Add(func(cfg *cluster.Config) { cfg.Log = slog.New(slog.NewTextHandler(&log, nil)) })
+	c.Add(edge)
+	// The core node asks, and so looks at the lease, at every step of the stop.
+	ctx, stopped := context.WithCancel(t.Context())
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		for ctx.Err() == nil {
+			_, _ = core.Ask(ctx, "nothing", nil)
+		}
+	})
+	for range 5 {
+		c.Stop(1)
+		c.Start(1)
+	}
+	stopped()
+	asking.Wait()
+	if c.Stop(0); strings.Contains(log.String(), "lapsed") {
+		t.Errorf("the log says: %s", &log)
+	}
+}
+
+func TestAStrandedNodeIsDownUntilItReachesAPeer(t *testing.T) {
+	t.Parallel()
+	c := clustertest.New(t, 3)
+	id := c.Nodes[0].Self().ID
+	c.Cut(0) // it can still call the others
+	await(c.Nodes[1], id, func(m cluster.Member) bool { return !m.Alive })
+	if !c.Nodes[0].Stranded() || c.Nodes[1].Stranded() || c.Nodes[2].Stranded() {
+		t.Error("only the node that is cut off is stranded")
+	}
+	c.Mend(0)
+	await(c.Nodes[1], id, func(m cluster.Member) bool { return m.Alive })
 }
 
 func TestDrainAndForget(t *testing.T) {

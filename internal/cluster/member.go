@@ -35,7 +35,7 @@ type record struct {
 	Colo     string `json:"colo,omitempty"`
 	Edge     bool   `json:"edge,omitempty"`
 	Draining bool   `json:"draining,omitempty"`
-	Token    string `json:"lease,omitempty"` // emptied once the lease is known to be lost
+	Token    string `json:"lease,omitempty"` // emptied once the lease is known to be lost, or as it is given up
 }
 
 func (r record) member(id string) Member {

@@ -65,7 +65,7 @@ func Join(ctx context.Context, cfg Config) (*Node, error) {
 	}
 	if !cfg.Edge {
 		n.Answer(relayService, n.commitRelayed)
-		n.Answer(helloService, answerHello)
+		n.Answer(helloService, n.answerHello)
 	}
 	if err := n.arrive(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("join the cluster: %w", err), n.endpoint.Close())

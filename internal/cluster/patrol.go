@@ -38,7 +38,8 @@ func (n *Node) alive(ctx context.Context, e entry) (bool, error) {
 	if held || err != nil {
 		return held, err
 	}
-	if err = n.markDown(ctx, e.id, e.Token); err == nil {
+	marked, err := n.markDown(ctx, e.id, e.Token)
+	if marked {
 		n.cfg.Log.Warn("a node's lease has lapsed", "node", e.id, "address", e.Address)
 	}
 	return false, err
@@ -46,9 +47,9 @@ func (n *Node) alive(ctx context.Context, e entry) (bool, error) {
 
 var errMovedOn = errors.New("the node has another lease")
 
-// markDown records that the lease with token is lost, unless another has replaced it.
-func (n *Node) markDown(ctx context.Context, id, token string) error {
-	err := n.amend(ctx, id, func(r *record, _ *kvstore.Txn) error {
+// markDown records that the lease with token is lost, unless the record no longer names it.
+func (n *Node) markDown(ctx context.Context, id, token string) (marked bool, err error) {
+	err = n.amend(ctx, id, func(r *record, _ *kvstore.Txn) error {
 		if r.Token != token || token == "" {
 			return errMovedOn
 		}
@@ -56,7 +57,7 @@ func (n *Node) markDown(ctx context.Context, id, token string) error {
 		return nil
 	})
 	if errors.Is(err, errMovedOn) {
-		return n.Refresh(ctx)
+		return false, n.Refresh(ctx)
 	}
-	return err
+	return err == nil, err
 }

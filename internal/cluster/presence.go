@@ -72,10 +72,17 @@ func (n *Node) renew(ctx context.Context) (err error) {
 	})
 }
 
-// attend keeps the node alive, and brings it back after its lease has lapsed.
+// attend keeps the node alive unless it is stranded, and brings it back after its lease has lapsed.
 func (n *Node) attend(ctx context.Context) {
 	troubled := false
 	for rest := renewInterval; pause.For(ctx, rest); {
+		if n.Stranded() {
+			if n.Self().Alive {
+				_ = n.depart(ctx) // or else the lease runs out
+			}
+			rest, troubled = patrolInterval, true
+			continue
+		}
 		err := n.renew(ctx)
 		switch {
 		case errors.Is(err, errForgotten):
@@ -92,9 +99,8 @@ func (n *Node) attend(ctx context.Context) {
 	}
 }
 
+// depart changes the record first, or a patrol would report that the lease had lapsed.
 func (n *Node) depart(ctx context.Context) error {
-	if err := n.cfg.Meta.Release(ctx, n.lease); err != nil {
-		return err
-	}
-	return n.markDown(ctx, n.id, n.lease.Token)
+	_, err := n.markDown(ctx, n.id, n.lease.Token)
+	return errors.Join(err, n.cfg.Meta.Release(ctx, n.lease))
 }

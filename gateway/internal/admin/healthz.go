@@ -33,10 +33,10 @@ func (a *API) unfit(ctx context.Context) string {
 		return "cut off from the metadata database"
 	case self.Draining:
 		return "draining"
-	case !self.Alive:
-		return "this node's lease has lapsed"
 	case a.Cluster.Stranded(), self.Edge && !slices.ContainsFunc(a.Drives.Drives(), (*drive.Drive).Online):
 		return "cut off from the core nodes"
+	case !self.Alive:
+		return "this node's lease has lapsed"
 	}
 	return ""
 }

@@ -100,7 +100,8 @@ func (c *Cluster) Stop(i int) {
 	}
 }
 
-// Cut breaks every connection to a node until Mend. The node keeps its lease.
+// Cut breaks every connection to a node until Mend. The node keeps its lease,
+// unless it has two peers and the second that it takes to find itself stranded.
 func (c *Cluster) Cut(i int) { c.seats[i].gate.set(true) }
 
 // Mend undoes Cut.
