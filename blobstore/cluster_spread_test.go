@@ -177,4 +177,9 @@ func TestNodesThatAreAwayAreNotTakenForDamage(t *testing.T) {
 		}
 		r.Close()
 	}
+	for _, heal := range []bool{false, true} {
+		if report := f.scrub(heal); report.LostCount != 0 || report.UnavailableCount != len(ways) {
+			t.Errorf("heal %t: %+v", heal, report)
+		}
+	}
 }

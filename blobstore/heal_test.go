@@ -49,7 +49,7 @@ func TestHealFillsReplacedDrives(t *testing.T) {
 	objects := f.assortment()
 	f.wantWithout(objects, "/d0", "/d1")
 	f.wantCanLose(0)
-	if report := f.scrub(true); report.Degraded == 0 || report.LostCount != 0 {
+	if report := f.scrub(true); report.Degraded == 0 || report.LostCount+report.UnavailableCount != 0 {
 		t.Errorf("with no replacement: %+v", report)
 	}
 	f.must(errors.Join(f.drives.Replace("/d0"), f.drives.Replace("/new"), f.drives.Replace("/d0")))
@@ -156,6 +156,41 @@ func TestWhatIsBeyondRepairIsNamedAndTheRestRescued(t *testing.T) {
 		t.Errorf("health says %+v", h.LastScrub)
 	}
 	f.wantWithout(objects, "/d4", "/d5")
+}
+
+func TestWhatOfflineDrivesCouldMendIsNotCalledLost(t *testing.T) {
+	f := newFixture(t, 6)
+	objects := map[string][]byte{}
+	for i, c := range []struct {
+		key    string
+		rotten []string
+	}{{"lost", []string{"/d0", "/d1", "/d2"}}, {"waits", []string{"/d0"}}, {"whole", nil}} {
+		before := f.shards()
+		objects[c.key] = noise(i, mib+1)
+		f.must(f.put(c.key, objects[c.key]))
+		f.settle()
+		for _, path := range f.shards() {
+			if !slices.Contains(before, path) && slices.Contains(c.rotten, path[:len("/d0")]) {
+				f.sim.FlipBit(path, 4096+7)
+			}
+		}
+	}
+	f.sim.Unplug("/d4")
+	f.sim.Unplug("/d5")
+	lost, waits := []Lost{{Bucket: "bucket", Key: "lost"}}, []Lost{{Bucket: "bucket", Key: "waits"}}
+	if report := f.scrub(false); !slices.Equal(report.Lost, lost) || !slices.Equal(report.Unavailable, waits) {
+		t.Errorf("with two drives away: %+v", report)
+	}
+	if h, _ := f.Health(t.Context()); h.LastScrub.Lost != 1 || h.LastScrub.Unavailable != 1 {
+		t.Errorf("health says %+v", h.LastScrub)
+	}
+	f.sim.Plug("/d4")
+	f.sim.Plug("/d5")
+	if report := f.scrub(false); !slices.Equal(report.Lost, lost) || report.UnavailableCount != 0 {
+		t.Errorf("with them back: %+v", report)
+	}
+	delete(objects, "lost")
+	f.want(objects)
 }
 
 func TestADriveRetires(t *testing.T) {

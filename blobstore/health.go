@@ -40,6 +40,8 @@ type DriveHealth struct {
 type ScrubSummary struct {
 	Finished time.Time `json:"finished,omitzero"`
 	Lost     int       `json:"lost"` // objects
+
+	Unavailable int `json:"unavailable,omitempty"` // objects that needed drives which were offline
 }
 
 // Health reports on the drives and on the data's redundancy. It reads records

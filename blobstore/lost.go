@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
@@ -13,7 +12,7 @@ import (
 	"github.com/ledgestore/ledge/kvstore/namespace"
 )
 
-// MaxLostListed bounds the list in a ScrubReport.
+// MaxLostListed bounds each list in a ScrubReport.
 const MaxLostListed = 100_000
 
 // Lost names something whose bytes cannot all be read.
@@ -25,73 +24,79 @@ type Lost struct {
 	Script      string // in place of Bucket, if it is a static asset; a manifest has no Key
 }
 
-// nameLost finds what refers to the lost blobs. Nothing points from a blob back
-// to its objects, so it reads them all; it is a rare need.
-func (s *Store) nameLost(ctx context.Context, lost map[blob.ID]bool, report *ScrubReport) error {
-	if len(lost) == 0 {
-		return nil
+// add lists l under its fate, unless it can be read.
+func (r *ScrubReport) add(fate blob.Fate, l Lost) {
+	count, list := &r.LostCount, &r.Lost
+	switch fate {
+	case blob.Readable:
+		return
+	case blob.Unavailable:
+		count, list = &r.UnavailableCount, &r.Unavailable
+	case blob.Lost:
 	}
-	add := func(l Lost) {
-		if report.LostCount++; len(report.Lost) < MaxLostListed {
-			report.Lost = append(report.Lost, l)
-		}
+	if *count++; len(*list) < MaxLostListed {
+		*list = append(*list, l)
+	}
+}
+
+// nameLost finds what refers to the unread blobs. Nothing points from a blob back
+// to its objects, so it reads them all; it is a rare need.
+func (s *Store) nameLost(ctx context.Context, unread blob.Fates, report *ScrubReport) error {
+	if len(unread) == 0 {
+		return nil
 	}
 	buckets, err := s.Buckets(ctx)
 	for i := 0; i < len(buckets) && err == nil; i++ {
-		if err = s.lostObjects(ctx, buckets[i], lost, add); err == nil {
-			err = s.lostUploads(ctx, buckets[i], lost, add)
+		if err = s.lostObjects(ctx, buckets[i], unread, report); err == nil {
+			err = s.lostUploads(ctx, buckets[i], unread, report)
 		}
 	}
 	if err == nil {
-		err = s.lostAssets(ctx, lost, add)
+		err = s.lostAssets(ctx, unread, report)
 	}
 	if err != nil {
 		return err
 	}
 	return namespace.EachBlob(ctx, s.meta, s.now().Unix(), func(ns *namespace.Namespace, key string, id uint64) {
-		if lost[blob.ID(id)] {
-			add(Lost{Namespace: ns.Title, Key: key})
-		}
+		report.add(unread[blob.ID(id)], Lost{Namespace: ns.Title, Key: key})
 	})
 }
 
-func (s *Store) lostObjects(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
-	damaged := func(key string, _ error) { add(Lost{Bucket: b.Name, Key: key}) }
+func (s *Store) lostObjects(ctx context.Context, b *Bucket, unread blob.Fates, report *ScrubReport) error {
+	damaged := func(key string, _ error) { report.add(blob.Lost, Lost{Bucket: b.Name, Key: key}) }
 	for page := (&VersionListing{Truncated: true}); page.Truncated; {
 		var err error
 		if page, err = s.ListVersions(ctx, b, ListOptions{After: page.Next, Limit: MaxPageSize, Damaged: damaged}, page.NextVersion); err != nil {
 			return err
 		}
 		for _, o := range page.Versions {
-			hit := lost[o.blob]
-			if !hit && o.Parts > 0 {
-				hit, err = s.blobs.Includes(ctx, o.blob, lost)
-			}
-			if hit {
-				l := Lost{Bucket: b.Name, Key: o.Key}
-				if !o.Latest {
-					l.Version = o.Version
+			fate, l := unread[o.blob], Lost{Bucket: b.Name, Key: o.Key}
+			if o.Parts > 0 {
+				if fate, err = s.blobs.Worst(ctx, o.blob, unread); err != nil {
+					return err
 				}
-				add(l)
 			}
-			if err != nil {
-				return err
+			if !o.Latest {
+				l.Version = o.Version
 			}
+			report.add(fate, l)
 		}
 	}
 	return nil
 }
 
-func (s *Store) lostUploads(ctx context.Context, b *Bucket, lost map[blob.ID]bool, add func(Lost)) error {
+func (s *Store) lostUploads(ctx context.Context, b *Bucket, unread blob.Fates, report *ScrubReport) error {
 	return s.meta.Each(ctx, uploadPrefix(b, ""), func(entry kvstore.Entry) error {
 		u, err := decodeUpload(unescapedKey([]byte(entry.Key)), entry)
 		if err != nil {
 			return err
 		}
 		set, err := s.loadParts(ctx, u)
-		if slices.ContainsFunc(set.parts, func(p Part) bool { return lost[p.blob] }) {
-			add(Lost{Bucket: b.Name, Key: u.Key, Upload: u.ID})
+		fate := blob.Readable
+		for _, p := range set.parts {
+			fate = max(fate, unread[p.blob])
 		}
+		report.add(fate, Lost{Bucket: b.Name, Key: u.Key, Upload: u.ID})
 		if errors.Is(err, ErrNoUpload) {
 			return nil
 		}
@@ -100,7 +105,7 @@ func (s *Store) lostUploads(ctx context.Context, b *Bucket, lost map[blob.ID]boo
 }
 
 // lostAssets reads the records of a layer above, as docs/format.md gives them.
-func (s *Store) lostAssets(ctx context.Context, lost map[blob.ID]bool, add func(Lost)) error {
+func (s *Store) lostAssets(ctx context.Context, unread blob.Fates, report *ScrubReport) error {
 	return s.meta.Each(ctx, keyspace.Asset, func(entry kvstore.Entry) error {
 		script, _, namesBlob := strings.Cut(entry.Key[len(keyspace.Asset)+1:], "/")
 		if !namesBlob {
@@ -111,9 +116,7 @@ func (s *Store) lostAssets(ctx context.Context, lost map[blob.ID]bool, add func(
 			Path string
 		}
 		err := json.Unmarshal(entry.Value, &asset)
-		if lost[asset.Blob] {
-			add(Lost{Script: script, Key: asset.Path})
-		}
+		report.add(unread[asset.Blob], Lost{Script: script, Key: asset.Path})
 		return err
 	})
 }

@@ -68,7 +68,7 @@ func (s *Store) patrol(ctx context.Context) error {
 		return err
 	}
 	rate := max(minPatrolBytesPerSec, float64(census.Bytes)/maxPatrolLength.Seconds())
-	run, saved := &scrubRun{store: s, lost: map[blob.ID]bool{}}, s.now()
+	run, saved := &scrubRun{store: s, unread: blob.Fates{}}, s.now()
 	err = s.blobs.Scrub(ctx, blob.Pass{
 		From: state.Next,
 		Read: func(ctx context.Context, bytes int64) error {
@@ -77,7 +77,7 @@ func (s *Store) patrol(ctx context.Context) error {
 		},
 		Done: func(segment uint64, o blob.Outcome) error {
 			// A restart goes back to the first loss, so that the pass still reports it.
-			if err := run.note(segment, o); err != nil || len(run.lost) > 0 || s.now().Sub(saved) < patrolSaveInterval {
+			if err := run.note(segment, o); err != nil || len(run.unread) > 0 || s.now().Sub(saved) < patrolSaveInterval {
 				return err
 			}
 			state.Next, saved = segment+1, s.now()
@@ -93,6 +93,7 @@ func (s *Store) patrol(ctx context.Context) error {
 	for _, l := range run.report.Lost {
 		s.log.Error("an object is beyond repair", "bucket", l.Bucket, "key", l.Key)
 	}
-	s.log.Info("finished a background scrub", "repaired", run.report.Repaired, "degraded", run.report.Degraded, "lost", run.report.LostCount)
+	s.log.Info("finished a background scrub", "repaired", run.report.Repaired, "degraded", run.report.Degraded,
+		"lost", run.report.LostCount, "unavailable", run.report.UnavailableCount)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/ledgestore/ledge/blobstore/internal/blob"
 )
@@ -38,6 +39,9 @@ type ScrubReport struct {
 
 	LostCount int    // objects, uploads and KV values that are beyond repair
 	Lost      []Lost // the first MaxLostListed of them
+
+	UnavailableCount int    // those that cannot be read until offline drives return
+	Unavailable      []Lost // likewise
 }
 
 // Scrub reads everything that the store holds from its disks, repairs what it
@@ -49,7 +53,7 @@ func (s *Store) Scrub(ctx context.Context, opts ScrubOptions) (ScrubReport, erro
 	if err != nil {
 		return ScrubReport{}, err
 	}
-	run := &scrubRun{store: s, lost: map[blob.ID]bool{}}
+	run := &scrubRun{store: s, unread: blob.Fates{}}
 	var done int64
 	total := census.Bytes
 	pass := blob.Pass{Relocate: opts.Heal, Read: func(ctx context.Context, bytes int64) error {
@@ -68,7 +72,7 @@ func (s *Store) Scrub(ctx context.Context, opts ScrubOptions) (ScrubReport, erro
 	done, pass.From = done+opts.From.Bytes, opts.From.Segment
 	pass.Done = func(segment uint64, o blob.Outcome) error {
 		err := run.note(segment, o)
-		if opts.Reached != nil && len(run.lost) == 0 && run.report.Degraded == 0 {
+		if opts.Reached != nil && len(run.unread) == 0 && run.report.Degraded == 0 {
 			opts.Reached(ScrubMark{Segment: segment + 1, Bytes: done - restored})
 		}
 		return err
@@ -96,15 +100,13 @@ func (s *Store) restore(ctx context.Context, run *scrubRun, pass blob.Pass) erro
 type scrubRun struct {
 	store  *Store
 	report ScrubReport
-	lost   map[blob.ID]bool
+	unread blob.Fates
 }
 
 func (r *scrubRun) note(_ uint64, o blob.Outcome) error {
 	r.report.Repaired += o.Rebuilt
 	r.report.Degraded += o.Degraded
-	for _, id := range o.Lost {
-		r.lost[id] = true
-	}
+	maps.Copy(r.unread, o.Unread)
 	return nil
 }
 
@@ -118,11 +120,12 @@ func (r *scrubRun) finish(ctx context.Context) error {
 	if r.report.Unknown, err = s.blobs.Sweep(ctx); err != nil {
 		return err
 	}
-	if err := s.nameLost(ctx, r.lost, &r.report); err != nil {
+	if err := s.nameLost(ctx, r.unread, &r.report); err != nil {
 		return err
 	}
 	now := s.now()
-	return unlessUnwritable(s.saveScrubState(ctx, scrubState{Rested: now, Last: ScrubSummary{Finished: now, Lost: r.report.LostCount}}))
+	last := ScrubSummary{Finished: now, Lost: r.report.LostCount, Unavailable: r.report.UnavailableCount}
+	return unlessUnwritable(s.saveScrubState(ctx, scrubState{Rested: now, Last: last}))
 }
 
 // unlessUnwritable drops the error of a store that takes no writes just now.

@@ -52,8 +52,9 @@ type Status struct {
 
 // LastScrub is how the last complete scrub or heal ended.
 type LastScrub struct {
-	Finished time.Time `json:"finished"`
-	Lost     int       `json:"lost"`
+	Finished    time.Time `json:"finished"`
+	Lost        int       `json:"lost"`
+	Unavailable int       `json:"unavailable"`
 }
 
 // Drive is one drive of a store.
@@ -102,9 +103,12 @@ type JobResult struct {
 	Offline       []string `json:"offline_drives"`
 	LostCount     int      `json:"lost_count"`
 	Lost          []Lost   `json:"lost"` // which may be only the first of them
+
+	UnavailableCount int    `json:"unavailable_count"` // which cannot be read until offline drives return
+	Unavailable      []Lost `json:"unavailable"`       // likewise
 }
 
-// Lost is an object, an unfinished upload, a KV value or a static asset that is beyond repair.
+// Lost is an object, an unfinished upload, a KV value or a static asset that cannot be read.
 type Lost struct {
 	Bucket    string `json:"bucket"`
 	Key       string `json:"key"`

@@ -93,7 +93,7 @@ func (w *world) heal() error {
 	if err != nil || w.machine.crashed() {
 		return err
 	}
-	if report.LostCount+report.Degraded+report.Unknown > 0 || health.CanLose != w.parity || health.ReadOnly != nil {
+	if report.LostCount+report.UnavailableCount+report.Degraded+report.Unknown > 0 || health.CanLose != w.parity || health.ReadOnly != nil {
 		return fmt.Errorf("a heal ends with %+v and %+v", report, health)
 	}
 	w.hurt, w.members = nil, w.drivePaths()
@@ -134,8 +134,8 @@ func (w *world) snapshot() error { return w.excuse(w.meta.Snapshot(w.ctx)) }
 
 func (w *world) scrub() error {
 	report, err := w.blobs.Scrub(w.ctx, blobstore.ScrubOptions{Heal: w.oneIn(2)})
-	if report.LostCount > 0 {
-		return fmt.Errorf("a scrub reports losses: %v", report.Lost)
+	if report.LostCount+report.UnavailableCount > 0 {
+		return fmt.Errorf("a scrub reports losses: %v, %v", report.Lost, report.Unavailable)
 	}
 	return w.excuse(err)
 }

@@ -131,8 +131,8 @@ func keepUp(ctx context.Context, s *stack, done *atomic.Bool) (err error) {
 			err = errors.Join(err, s.meta.Snapshot(ctx))
 		case 7:
 			report, scrubErr := s.blobs.Scrub(ctx, blobstore.ScrubOptions{Heal: true})
-			if err = errors.Join(err, scrubErr); report.LostCount > 0 {
-				err = fmt.Errorf("a scrub reports losses: %v", report.Lost)
+			if err = errors.Join(err, scrubErr); report.LostCount+report.UnavailableCount > 0 {
+				err = fmt.Errorf("a scrub reports losses: %v, %v", report.Lost, report.Unavailable)
 			}
 		case 11:
 			if oldest := s.drives.Drives()[0]; !oldest.Retiring() {

@@ -62,20 +62,3 @@ func (s *Store) missing(r *segmentRecord) (shards int) {
 	}
 	return shards
 }
-
-// Includes reports whether a blob is one of those in set, or is joined from one.
-func (s *Store) Includes(ctx context.Context, id ID, set map[ID]bool) (bool, error) {
-	if set[id] {
-		return true, nil
-	}
-	blob, err := s.current(ctx, id)
-	if blob == nil {
-		return false, err
-	}
-	for _, part := range blob.parts {
-		if set[part.Blob] {
-			return true, nil
-		}
-	}
-	return false, nil
-}

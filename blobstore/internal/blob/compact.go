@@ -77,9 +77,9 @@ func (p *packer) rotateIfSparse(ctx context.Context) {
 
 // compact moves a segment's blobs out, so that it can be removed.
 func (s *Store) compact(ctx context.Context, id uint64) error {
-	lost, err := s.evacuate(ctx, id, drive.ForCompaction)
-	if len(lost) > 0 {
-		s.log.Error("blobs cannot be read, so their segment stays; a scrub names the objects", "segment", id, "blobs", len(lost))
+	unread, err := s.evacuate(ctx, id, drive.ForCompaction)
+	if len(unread) > 0 {
+		s.log.Error("blobs cannot be read, so their segment stays; a scrub names the objects", "segment", id, "blobs", len(unread))
 	}
 	if errors.Is(err, kvstore.ErrNotFound) {
 		return nil

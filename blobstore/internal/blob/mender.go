@@ -40,7 +40,7 @@ func (s *Store) Mend(ctx context.Context) error {
 	if changes := s.drives.Changes(); changes != m.changes || m.search >= 0 && m.round >= m.search {
 		m.changes, m.search = changes, m.round+restRounds
 		left, rehomeErr := s.rehome(ctx)
-		m.setback.Store(&setback{changes, cmp.Or(rehomeErr, left.stuck())})
+		m.setback.Store(&setback{changes, cmp.Or(rehomeErr, s.stuck(left))})
 		if err = errors.Join(err, rehomeErr); rehomeErr == nil && left.none() {
 			m.search = -1
 		} else if left.open > 0 || passing(rehomeErr) { // an upload, a download or a failover will soon end
@@ -74,9 +74,12 @@ func (s *Store) mendDamaged(ctx context.Context) (failed error) {
 }
 
 func (s *Store) logOutcome(id uint64, o Outcome) {
-	if len(o.Lost) > 0 {
-		s.log.Error("data is beyond repair; a scrub names the objects", "segment", id, "blobs", len(o.Lost))
-	} else if o.Rebuilt > 0 {
+	switch lost := o.Unread.Count(Lost); {
+	case lost > 0:
+		s.log.Error("data is beyond repair; a scrub names the objects", "segment", id, "blobs", lost)
+	case len(o.Unread) > 0:
+		s.log.Warn("data cannot be read until drives return; a scrub names the objects", "segment", id, "blobs", len(o.Unread))
+	case o.Rebuilt > 0:
 		s.log.Info("repaired a segment", "segment", id, "shards", o.Rebuilt)
 	}
 }

@@ -28,7 +28,7 @@ type move struct {
 // be read, which it returns. The bytes are synced in their new place first, and
 // the blob's record then changes by compare-and-swap, so a blob that is released
 // or shared meanwhile comes out right. Readers keep the old files by their pins.
-func (s *Store) evacuate(ctx context.Context, id uint64, claim drive.Claim) (lost []ID, err error) {
+func (s *Store) evacuate(ctx context.Context, id uint64, claim drive.Claim) (unread Fates, err error) {
 	r, members, err := s.pinMembers(ctx, id)
 	if err != nil {
 		return nil, err
@@ -36,14 +36,14 @@ func (s *Store) evacuate(ctx context.Context, id uint64, claim drive.Claim) (los
 	defer s.readers.done(id)
 
 	var batch []*move
-	size := 0
+	unread, size := Fates{}, 0
 	for _, member := range members {
 		m, err := s.lift(ctx, r, member, claim)
 		switch {
 		case errors.Is(err, errUnreadable):
-			lost = append(lost, member)
+			unread[member] = s.judge(r, m.from)
 		case err != nil:
-			return lost, err
+			return unread, err
 		case m != nil && m.bytes == nil:
 			err = s.settle(ctx, []*move{m})
 		case m != nil:
@@ -53,10 +53,10 @@ func (s *Store) evacuate(ctx context.Context, id uint64, claim drive.Claim) (los
 			batch, size, err = nil, 0, s.repack(ctx, batch)
 		}
 		if err != nil && !errors.Is(err, errUnreadable) {
-			return lost, err
+			return unread, err
 		}
 	}
-	return lost, s.repack(ctx, batch)
+	return unread, s.repack(ctx, batch)
 }
 
 // pinMembers returns a segment's blobs, and on success has pinned it for reading.
@@ -91,12 +91,12 @@ func (s *Store) lift(ctx context.Context, r *segmentRecord, id ID, claim drive.C
 		defer body.Close()
 		m.bytes = make([]byte, whole.length)
 		if _, err := io.ReadFull(body, m.bytes); err != nil {
-			return nil, errUnreadable
+			return m, errUnreadable
 		}
 		return m, nil
 	}
 	if !s.readable(ctx, whole) {
-		return nil, errUnreadable
+		return m, errUnreadable
 	}
 	m.to, err = s.stream(ctx, s.sourceOf(ctx, whole), drive.Need{Bytes: whole.length, Claim: claim})
 	return m, err

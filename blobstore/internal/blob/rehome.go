@@ -46,11 +46,15 @@ type leftovers struct{ open, sealed int }
 
 func (l leftovers) none() bool { return l == leftovers{} }
 
-func (l leftovers) stuck() error {
+func (s *Store) stuck(l leftovers) error {
 	if l.open > 0 || l.sealed == 0 {
 		return nil
 	}
-	return fmt.Errorf("the other drives lack room, or data is beyond repair (segments that cannot be moved: %d)", l.sealed)
+	cause := "the other drives lack room, or data is beyond repair"
+	if s.anyOffline() {
+		cause = "drives that are offline may be needed first; otherwise " + cause
+	}
+	return fmt.Errorf("%s (segments that cannot be moved: %d)", cause, l.sealed)
 }
 
 // rehome moves shards off the drives that are leaving, and dismisses those that it empties.

@@ -12,9 +12,9 @@ import (
 
 // Outcome is what came of repairing segments.
 type Outcome struct {
-	Rebuilt  int  // shards
-	Degraded int  // segments that are readable, and still lack a shard
-	Lost     []ID // blobs that cannot be read
+	Rebuilt  int   // shards
+	Degraded int   // segments that are readable, and still lack a shard
+	Unread   Fates // blobs that cannot be read
 }
 
 // treatment says how far a repair goes.
@@ -63,8 +63,8 @@ func (s *Store) repair(ctx context.Context, id uint64, t treatment) (Outcome, er
 	case err != nil:
 		return Outcome{}, err
 	case p.unmended > 0 && len(p.targets) == 0 && len(bad) > r.M():
-		lost, err := s.unreadable(ctx, r)
-		return Outcome{Degraded: 1, Lost: lost}, err
+		unread, err := s.unreadable(ctx, id)
+		return Outcome{Degraded: 1, Unread: unread}, err
 	}
 	return Outcome{Rebuilt: len(p.targets), Degraded: min(1, p.unmended)}, nil
 }
@@ -109,32 +109,13 @@ func (s *Store) recordMove(ctx context.Context, r *segmentRecord, layout []drive
 // rescue moves out what can be read. The files stay as they are for the rest,
 // which a returning drive may yet make whole.
 func (s *Store) rescue(ctx context.Context, r *segmentRecord) (Outcome, error) {
-	lost, err := s.evacuate(ctx, r.ID, drive.ForData)
+	unread, err := s.evacuate(ctx, r.ID, drive.ForData)
 	if errors.Is(err, drive.ErrReadOnly) || errors.Is(err, drive.ErrNoSpace) {
-		lost, err = s.unreadable(ctx, r)
-		return Outcome{Degraded: 1, Lost: lost}, err
+		unread, err = s.unreadable(ctx, r.ID)
+		return Outcome{Degraded: 1, Unread: unread}, err
 	}
-	if len(lost) > 0 {
-		return Outcome{Lost: lost}, err
+	if len(unread) > 0 {
+		return Outcome{Unread: unread}, err
 	}
 	return Outcome{Rebuilt: len(r.Drives)}, err
-}
-
-// unreadable returns the blobs of a segment that cannot be read.
-func (s *Store) unreadable(ctx context.Context, r *segmentRecord) (lost []ID, err error) {
-	r, members, err := s.pinMembers(ctx, r.ID)
-	if err != nil {
-		return nil, err
-	}
-	defer s.readers.done(r.ID)
-	for _, id := range members {
-		blob, err := s.current(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		if blob != nil && blob.segment == r.ID && !s.readable(ctx, placement{record: r, extent: blob.extent}.piece()) {
-			lost = append(lost, id)
-		}
-	}
-	return lost, nil
 }

@@ -105,6 +105,6 @@ func (s *Store) readThrough(ctx context.Context, id uint64) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	lost, err := s.unreadable(ctx, r)
-	return Outcome{Degraded: min(1, s.missing(r)), Lost: lost}, err
+	unread, err := s.unreadable(ctx, id)
+	return Outcome{Degraded: min(1, s.missing(r)), Unread: unread}, err
 }

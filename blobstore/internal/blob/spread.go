@@ -60,7 +60,7 @@ func (s *Store) spread(ctx context.Context, id uint64) (done bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if len(outcome.Lost) > 0 {
+	if len(outcome.Unread) > 0 {
 		s.logOutcome(id, outcome)
 	}
 	r, err := s.loadSegment(ctx, id)

@@ -30,20 +30,21 @@ func (a *API) currentStatus(ctx context.Context) (adminapi.Status, error) {
 		status.Job = &job
 	}
 	if last := h.LastScrub; !last.Finished.IsZero() {
-		status.LastScrub = &adminapi.LastScrub{Finished: last.Finished, Lost: last.Lost}
+		status.LastScrub = &adminapi.LastScrub{Finished: last.Finished, Lost: last.Lost, Unavailable: last.Unavailable}
 	}
 	return status, nil
 }
 
 func stateOf(h blobstore.Health) string {
+	offline := slices.ContainsFunc(h.Drives, func(d blobstore.DriveHealth) bool { return d.Fault != nil })
 	switch {
-	case h.CanLose < 0, h.LastScrub.Lost > 0:
+	case h.CanLose < 0, h.LastScrub.Lost > 0, h.LastScrub.Unavailable > 0 && offline:
 		return adminapi.Damaged
 	case h.ReadOnly != nil:
 		return adminapi.ReadOnly
 	case h.Full != nil:
 		return adminapi.Full
-	case h.Degraded > 0, slices.ContainsFunc(h.Drives, func(d blobstore.DriveHealth) bool { return d.Fault != nil }):
+	case h.Degraded > 0, offline:
 		return adminapi.Degraded
 	}
 	return adminapi.Healthy

@@ -123,7 +123,7 @@ func (r *Runner) run(ctx context.Context, kind string, from blobstore.ScrubMark)
 	switch {
 	case err == nil:
 		r.dropMark()
-		r.Log.Info(kind+" finished", "repaired", report.Repaired, "degraded", report.Degraded, "lost", report.LostCount)
+		r.Log.Info(kind+" finished", "repaired", report.Repaired, "degraded", report.Degraded, "lost", report.LostCount, "unavailable", report.UnavailableCount)
 		result := r.describe(report)
 		r.update(func(job *adminapi.Job) { job.Running, job.Result, job.DoneBytes = false, result, job.TotalBytes })
 	case ctx.Err() != nil:
@@ -142,10 +142,8 @@ func (r *Runner) run(ctx context.Context, kind string, from blobstore.ScrubMark)
 func (r *Runner) describe(report blobstore.ScrubReport) *adminapi.JobResult {
 	result := &adminapi.JobResult{
 		VerifiedBytes: report.Bytes, Repaired: report.Repaired, Degraded: report.Degraded, UnknownFiles: report.Unknown,
-		Offline: []string{}, LostCount: report.LostCount, Lost: make([]adminapi.Lost, len(report.Lost)),
-	}
-	for i, lost := range report.Lost {
-		result.Lost[i] = adminapi.Lost(lost)
+		Offline: []string{}, LostCount: report.LostCount, Lost: describeLost(report.Lost),
+		UnavailableCount: report.UnavailableCount, Unavailable: describeLost(report.Unavailable),
 	}
 	for _, d := range r.Drives.Drives() {
 		if !d.Online() {
@@ -153,4 +151,12 @@ func (r *Runner) describe(report blobstore.ScrubReport) *adminapi.JobResult {
 		}
 	}
 	return result
+}
+
+func describeLost(all []blobstore.Lost) []adminapi.Lost {
+	described := make([]adminapi.Lost, len(all))
+	for i, lost := range all {
+		described[i] = adminapi.Lost(lost)
+	}
+	return described
 }

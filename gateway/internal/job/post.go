@@ -42,7 +42,7 @@ func (r *Runner) loadPost(ctx context.Context) (p post, err error) {
 func (r *Runner) replacePost(ctx context.Context, old post, job adminapi.Job) error {
 	if job.Result != nil {
 		brief := *job.Result
-		brief.Lost, job.Result = []adminapi.Lost{}, &brief
+		brief.Lost, brief.Unavailable, job.Result = []adminapi.Lost{}, []adminapi.Lost{}, &brief
 	}
 	value, err := json.Marshal(post{Node: r.Cluster.Self().ID, Job: job})
 	if err != nil {

@@ -22,6 +22,7 @@ func (m *Monitor) writeHealth(ctx context.Context, p *page) error {
 	if last := h.LastScrub; !last.Finished.IsZero() {
 		p.gauge("ledge_last_scrub_timestamp_seconds", "When the last complete scrub ended.").add(last.Finished.Unix())
 		p.gauge("ledge_last_scrub_lost_objects", "Objects that it found beyond repair.").add(int64(last.Lost))
+		p.gauge("ledge_last_scrub_unavailable_objects", "Objects that it could not read because drives were offline.").add(int64(last.Unavailable))
 	}
 
 	type drive = blobstore.DriveHealth

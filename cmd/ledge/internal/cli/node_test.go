@@ -52,4 +52,9 @@ func TestAdviceFitsTheNodeThatIsAsked(t *testing.T) {
 	if got := text.String(); !strings.Contains(got, "--replace /mnt/ours\n") || !strings.Contains(got, "node drain b") || strings.Contains(got, "theirs") {
 		t.Error(got)
 	}
+	status.State, status.Nodes = adminapi.Damaged, append(status.Nodes, adminapi.Node{ID: "c", State: adminapi.Up})
+	a.adviseOn(&text, status)
+	if got := text.String(); strings.Count(got, "before you replace or drain") != 1 || !strings.Contains(got, "c has no drives") {
+		t.Error(got)
+	}
 }

@@ -107,7 +107,7 @@ func (r *retirement) check(ctx context.Context, bar *progress) (bool, error) {
 		return false, nil
 	}
 	if r.idle++; r.idle >= maxIdleAttempts {
-		return false, fmt.Errorf("%s\nAdd a drive or delete objects to make room; a scrub lists what is beyond repair.\n%s", status.HeldUp, retried)
+		return false, fmt.Errorf("%s\nBring back any offline drive, or make room; a scrub lists what cannot be read.\n%s", status.HeldUp, retried)
 	}
 	_ = r.begin() // the next check sees any trouble
 	return false, nil

@@ -17,7 +17,8 @@ const jobHelp = `
 The server does the work, and goes on after Ctrl-C. Run the command again to
 follow it, or to resume it after the server has restarted.
 
-If objects are beyond repair they are listed, and the exit status is 1.`
+Objects that are beyond repair are listed, and so are those that cannot be read
+until offline drives return. With either, the exit status is 1.`
 
 func (a *app) scrub() *cobra.Command {
 	return &cobra.Command{
@@ -93,7 +94,7 @@ func (a *app) follow(ctx context.Context, client *adminapi.Client, job adminapi.
 		if job.Result == nil {
 			return
 		}
-		if a.describeResult(w, job.Result); len(job.Result.Offline) > 0 {
+		if a.describeResult(w, job.Result); len(job.Result.Offline) > 0 && job.Result.UnavailableCount == 0 {
 			status, _ := client.Status(ctx) // the result stands without advice
 			a.adviseOn(w, status)
 		}
@@ -103,6 +104,8 @@ func (a *app) follow(ctx context.Context, client *adminapi.Client, job adminapi.
 		return fmt.Errorf("%s\nNo repair is lost. Mend the cause, and resume with: %s", job.Error, a.commandLine(job.Kind))
 	case job.Result.LostCount > 0:
 		return fmt.Errorf("%s beyond repair", count(job.Result.LostCount, "object"))
+	case job.Result.UnavailableCount > 0:
+		return fmt.Errorf("%s cannot be read until offline drives return", count(job.Result.UnavailableCount, "object"))
 	}
 	return err
 }
@@ -118,16 +121,26 @@ func (a *app) describeResult(w io.Writer, r *adminapi.JobResult) {
 			fmt.Fprintf(w, "The drives may lack room. Add one or delete objects, and run:\n  %s\n", a.commandLine("heal"))
 		}
 	}
-	describeLost(w, r)
+	if r.LostCount+r.UnavailableCount == 0 {
+		fmt.Fprintln(w, "Nothing is lost.")
+	}
+	if r.LostCount > 0 {
+		fmt.Fprintln(w, "\nBeyond repair:")
+		listLost(w, r.Lost, r.LostCount)
+		fmt.Fprintln(w, "Upload them again, or delete them.")
+	}
+	if r.UnavailableCount > 0 {
+		fmt.Fprintln(w, "\nUnavailable until offline drives return:")
+		listLost(w, r.Unavailable, r.UnavailableCount)
+		fmt.Fprintln(w, "Bring back these drives, or their nodes, and scrub again. Replace none of them yet:")
+		for _, drive := range r.Offline {
+			fmt.Fprintf(w, "  %s\n", cell(drive))
+		}
+	}
 }
 
-func describeLost(w io.Writer, r *adminapi.JobResult) {
-	if r.LostCount == 0 {
-		fmt.Fprintln(w, "Nothing is lost.")
-		return
-	}
-	fmt.Fprintln(w, "\nBeyond repair:")
-	for _, lost := range r.Lost {
+func listLost(w io.Writer, listed []adminapi.Lost, total int) {
+	for _, lost := range listed {
 		if lost.Namespace != "" {
 			fmt.Fprintf(w, "  %q (in the KV namespace %q)\n", lost.Key, lost.Namespace)
 			continue
@@ -145,12 +158,7 @@ func describeLost(w io.Writer, r *adminapi.JobResult) {
 		}
 		fmt.Fprintln(w)
 	}
-	if more := r.LostCount - len(r.Lost); more > 0 {
+	if more := total - len(listed); more > 0 {
 		fmt.Fprintf(w, "  and %d more\n", more)
-	}
-	if len(r.Offline) > 0 {
-		fmt.Fprintln(w, "An offline drive may hold what they lack. Try to bring it back before replacing it.")
-	} else {
-		fmt.Fprintln(w, "Upload them again, or delete them.")
 	}
 }

@@ -65,6 +65,8 @@ func describeStatus(w io.Writer, s adminapi.Status) {
 	switch last := s.LastScrub; {
 	case last == nil:
 		fmt.Fprintln(w, "Last scrub\tnever")
+	case last.Lost == 0 && last.Unavailable > 0:
+		fmt.Fprintf(w, "Last scrub\t%s, %s unchecked as drives were offline; scrub again\n", moment(last.Finished), count(last.Unavailable, "object"))
 	case last.Lost == 0:
 		fmt.Fprintf(w, "Last scrub\t%s, nothing lost\n", moment(last.Finished))
 	default:

@@ -28,11 +28,14 @@ scenario("the overview follows traffic, the loss of a drive and its healing", as
   await see(page, "Healthy");
 });
 
-scenario("a heal shows its progress", async (page) => {
+scenario("a heal shows its progress, and a cluster what a node's loss would cost", async (page) => {
   // A real one is over too soon to be seen.
   const job = { kind: "heal", started: new Date(), done_bytes: 1 << 30, total_bytes: 2 ** 32 };
-  await page.route("**/status", async (route) => route.fulfill({ json: { ...(await (await route.fetch()).json()), job } }));
+  const more = { job, node_risk: "writes may stop", last_scrub: { finished: new Date(), lost: 0, unavailable: 3 } };
+  await page.route("**/status", async (route) => route.fulfill({ json: { ...(await (await route.fetch()).json()), ...more } }));
   await signIn(page);
+  await see(page, "Of the nodes, writes may stop.");
+  await see(page, /3 unavailable/);
   await see(page, "1 GiB of 4 GiB");
   assert.equal(await page.getByRole("progressbar", { name: "Healing" }).getAttribute("value"), "0.25");
 });

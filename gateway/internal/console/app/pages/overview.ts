@@ -21,7 +21,7 @@ interface Status {
   full?: string;
   held_up?: string;
   job?: Job;
-  last_scrub?: { finished: string; lost: number };
+  last_scrub?: { finished: string; lost: number; unavailable: number };
 }
 
 const states = {
@@ -34,7 +34,7 @@ const states = {
   ],
   full: ["warn", "alert", "Full", "New data is refused. Delete some, or add a drive."],
   "read-only": ["bad", "alert", "Read-only", "Data can be read, but writes are refused."],
-  damaged: ["bad", "alert", "Damaged", "Some data cannot be read. Bring back any offline drive; ledge scrub lists what is lost."],
+  damaged: ["bad", "alert", "Damaged", "Some data cannot be read. Bring back any offline drive or node; ledge scrub lists the objects."],
 } satisfies Record<string, [Tone, Icon, string, string]>;
 
 /** Shows how safe the store is and how busy, and keeps that current. */
@@ -98,5 +98,7 @@ function figures({ drives, can_lose, parity, degraded_segments, last_scrub }: St
 }
 
 function scrubbed(last: Status["last_scrub"]): Child {
-  return last ? ["Scrubbed ", when(last.finished), last.lost > 0 && `: ${count(last.lost)} lost`] : "Not scrubbed yet";
+  if (!last) return "Not scrubbed yet";
+  const { finished, lost, unavailable } = last;
+  return ["Scrubbed ", when(finished), lost > 0 && `, ${count(lost)} lost`, unavailable > 0 && `, ${count(unavailable)} unavailable`];
 }

@@ -7,7 +7,7 @@ export interface Job {
   started: string;
   done_bytes: number;
   total_bytes: number;
-  result?: { repaired: number; degraded_segments: number; lost_count: number };
+  result?: { repaired: number; degraded_segments: number; lost_count: number; unavailable_count: number };
   error?: string;
 }
 
@@ -27,7 +27,8 @@ export function progress(job: Job): HTMLElement {
 export function ending({ kind, result, error }: Job): HTMLElement | undefined {
   if (error) return notice("bad", `The ${kind} failed: ${error}`);
   if (!result) return;
-  const { repaired, degraded_segments: degraded, lost_count: lost } = result;
+  const { repaired, degraded_segments: degraded, lost_count: lost, unavailable_count: unavailable } = result;
   const figures = `${count(repaired)} repaired, ${plural(degraded, "segment")} still degraded, ${count(lost)} lost`;
-  return notice(lost ? "bad" : degraded ? "warn" : "good", `The ${kind} has ended: ${figures}.`);
+  const waiting = unavailable > 0 && ` ${plural(unavailable, "object")} cannot be read until offline drives or nodes return.`;
+  return notice(lost || unavailable ? "bad" : degraded ? "warn" : "good", `The ${kind} has ended: ${figures}.`, waiting);
 }
