@@ -86,7 +86,7 @@ func TestWrongCommandLines(t *testing.T) {
 	s := newShell(t)
 	for line, part := range map[string]string{
 		"sevre":                    "serve",
-		"bucket pubic site":        "pubic",
+		"bucket pubic site":        `"pubic" for "ledge bucket": did you mean public?`,
 		"bucket public":            "ledge bucket public BUCKET",
 		"script attach guard":      "SCRIPT BUCKET",
 		"usage --moth 1":           "--moth",

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const maxConfigBytes = 64 << 10
@@ -42,14 +43,14 @@ func readConfig(path string) (settings map[string]any, err error) {
 		return nil, fmt.Errorf("read the config file: %w", err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxConfigBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxConfigBytes+1))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("read the config file: %w", err)
 	case len(text) > maxConfigBytes:
 		return nil, fmt.Errorf("%s: a config file has at most %s", path, size(maxConfigBytes))
 	}
-	if err = toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &settings); err == nil {
+	if err = toml.Unmarshal(text, &settings); err == nil {
 		return settings, nil
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -47,6 +47,8 @@ func TestConfigFileMistakesAreNamed(t *testing.T) {
 		`log-format = "xml"`:     "text or json",
 		`acme-roots = "ca.pem"`:  "need --acme-email",
 
+		"\xff\xfea\x00=\x001\x00": `unknown setting "a"`, // UTF-16
+
 		strings.Repeat("#", maxConfigBytes+1): "at most 64.0 KiB",
 	} {
 		s.expect(exitMisuse, want, "serve", "--config", s.write("ledge.toml", []byte(text)))
