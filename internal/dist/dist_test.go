@@ -52,6 +52,10 @@ func TestPackagesInstallAndRun(t *testing.T) {
 		`dpkg-deb --field dist/*.deb; dpkg-deb --contents dist/*.deb; dpkg-deb --extract dist/*.deb root; cmp ledge root/usr/bin/ledge`: {
 			"Architecture: " + r.arch, "./lib/systemd/system/ledge.service", "./usr/share/doc/ledge/docs/examples/hello.ts",
 		},
+		// Runners confine themselves with calls outside systemd's usual set, and compile Wasm.
+		`dpkg-deb --fsys-tarfile dist/*.deb | tar -xO ./lib/systemd/system/ledge.service | grep -E '^(SystemCallFilter|MemoryDeny)' | tr '\n' '|' | sed 's/.*/<&>/'`: {
+			"<SystemCallFilter=@system-service seccomp landlock_create_ruleset landlock_add_rule landlock_restrict_self|>",
+		},
 		`chmod -R a+rX .; mkdir -m 777 home; cd home
 		[ $UID != 0 ] || as='setpriv --reuid 65534 --regid 65534 --clear-groups'
 		$as bash -ec "$QUICK_START"`: {"[]ledge ", strings.TrimPrefix(r.version, "0.0.0-")},
