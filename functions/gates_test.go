@@ -50,7 +50,7 @@ func TestAnObjectsEventsWaitAtItsInputGate(t *testing.T) {
 
 func TestAnObjectSurvivesItsHandlersErrorsButNotItsOwn(t *testing.T) {
 	answersAsThing(t, 0,
-		"throws", `["CustomError: mine remote",[0,["kept"]]]`,
+		"throws", `["CustomError: mine name remote",[0,["kept"]]]`,
 		"noHandler", `"TypeError: the Durable Object has no fetch() handler remote"`,
 		"stillborn", `"RangeError: no remote durableObjectReset"`,
 		"failSection", `["SyntaxError: bad state remote durableObjectReset",[0,[]]]`)
