@@ -27,6 +27,11 @@ func (n *Node) Answer(service string, answer peer.Answerer) (stop func()) {
 	return n.endpoint.Answer(service, answer)
 }
 
+// Lend is Answer for replies that are borrowed.
+func (n *Node) Lend(service string, lend peer.Lender) (stop func()) {
+	return n.endpoint.Lend(service, lend)
+}
+
 // Dial opens a stream to a node's service, as peer.Endpoint.Dial does.
 func (n *Node) Dial(ctx context.Context, id, service string) (net.Conn, error) {
 	to, err := n.find(ctx, id)
@@ -38,11 +43,16 @@ func (n *Node) Dial(ctx context.Context, id, service string) (net.Conn, error) {
 
 // Call returns a node's reply to request, as peer.Endpoint.Call does.
 func (n *Node) Call(ctx context.Context, id, service string, request []byte) ([]byte, error) {
+	return n.CallInto(ctx, id, service, request, nil)
+}
+
+// CallInto is Call, and puts the reply in room if it fits.
+func (n *Node) CallInto(ctx context.Context, id, service string, request, room []byte) ([]byte, error) {
 	to, err := n.find(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return n.endpoint.Call(ctx, to, service, request)
+	return n.endpoint.CallInto(ctx, to, service, request, room)
 }
 
 func (n *Node) find(ctx context.Context, id string) (peer.Target, error) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/ledgestore/ledge/internal/cluster"
@@ -50,6 +51,8 @@ type peers struct {
 	meta *kvstore.Store
 	node *cluster.Node
 	fs   vfs.FS
+
+	files sync.Map // a *remotefs.FS by node, whose drives share its streams
 }
 
 func (p *peers) Read() (drive.Register, error) {
@@ -71,22 +74,30 @@ func (p *peers) Amend(change func(*drive.Register) error) (drive.Register, error
 
 func (p *peers) Files(node string) vfs.FS {
 	ctx := context.Background()
-	return &remotefs.FS{
-		Call: func(request []byte) ([]byte, error) { return p.node.Call(ctx, node, filesService, request) },
+	files, _ := p.files.LoadOrStore(node, &remotefs.FS{
+		Call: func(request, room []byte) ([]byte, error) {
+			return p.node.CallInto(ctx, node, filesService, request, room)
+		},
 		Dial: func() (io.ReadWriteCloser, error) { return p.node.Dial(ctx, node, filesService) },
-	}
+	})
+	return files.(*remotefs.FS)
 }
 
 func (p *peers) Serve(s *drive.Set) (stop func()) {
 	files := &remotefs.Server{FS: p.fs, Resolve: s.Resolve}
-	stopCalls := p.node.Answer(filesService, func(ctx context.Context, request []byte) ([]byte, error) {
-		replied := make(chan []byte, 1)
-		go func() { replied <- files.Answer(request) }()
+	stopCalls := p.node.Lend(filesService, func(ctx context.Context, request []byte) ([]byte, func(), error) {
+		var reply []byte
+		replied := make(chan func(), 1)
+		go func() {
+			var release func()
+			reply, release = files.Answer(request)
+			replied <- release
+		}()
 		select { // a disk that hangs must not keep the node from stopping
-		case reply := <-replied:
-			return reply, nil
+		case release := <-replied:
+			return reply, release, nil
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, nil, ctx.Err()
 		}
 	})
 	stopStreams := p.node.Handle(filesService, func(ctx context.Context, conn net.Conn) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/vfs"
 )
 
@@ -103,13 +104,22 @@ func (f *File) ReadAt(p []byte, offset int64) error {
 	if f.mode == vfs.Cached && f.Drive.Online() && f.file.ReadCached(p, offset) {
 		return nil
 	}
-	spare := f.Drive.set.buffers.Get(len(p))
-	if _, err := read(f.Drive, func() (int, error) { return f.file.ReadAt(spare.B, offset) }); err != nil {
+	spare, err := f.Borrow(len(p), offset)
+	if err != nil {
 		return err
 	}
 	copy(p, spare.B)
 	spare.Release()
 	return nil
+}
+
+// Borrow is ReadAt for a caller that can use the spare buffer, and release it.
+func (f *File) Borrow(size int, offset int64) (*buffer.Buffer, error) {
+	spare := f.Drive.set.buffers.Get(size)
+	if _, err := read(f.Drive, func() (int, error) { return f.file.ReadAt(spare.B, offset) }); err != nil {
+		return nil, err
+	}
+	return spare, nil
 }
 
 // WriteAt writes p. After an error the file must be abandoned.

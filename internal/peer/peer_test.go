@@ -95,6 +95,22 @@ func TestCallsOfEverySizeShareAConnection(t *testing.T) {
 	}
 }
 
+func TestALentReplyArrivesBeforeItIsReleased(t *testing.T) {
+	t.Parallel()
+	a, want, released := start(t, "a", 1), noise(frameBytes+1), make(chan struct{}, 1)
+	for _, to := range []*node{a, start(t, "b", 1)} {
+		to.Lend("lend", func(context.Context, []byte) ([]byte, func(), error) {
+			reply := bytes.Clone(want)
+			return reply, func() { clear(reply); released <- struct{}{} }, nil
+		})
+		room := make([]byte, len(want))
+		if reply := ok(a.CallInto(t.Context(), to.Target, "lend", nil, room)); !bytes.Equal(reply, want) || &reply[0] != &room[0] {
+			t.Errorf("the reply of %s is wrong, or is not in the room given for it", to.ID)
+		}
+		<-released
+	}
+}
+
 func TestWhatReachedNoServiceSaysSo(t *testing.T) {
 	t.Parallel()
 	a, b, stranger, gone := start(t, "a", 1), start(t, "b", 1), start(t, "c", 2), start(t, "d", 1)

@@ -19,7 +19,7 @@ const maxReasonBytes = 4096
 
 type service struct {
 	serve   func(context.Context, http.ResponseWriter, *http.Request)
-	answer  Answerer // of a call
+	lend    Lender // of a call
 	life    context.Context
 	end     context.CancelFunc
 	running sync.WaitGroup

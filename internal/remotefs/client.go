@@ -5,14 +5,18 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/vfs"
 )
 
 // FS is the files of a Server. It cannot make or lock folders: that is for the
 // machine that has them.
 type FS struct {
-	Call func(request []byte) ([]byte, error) // reaches the server's Answer
-	Dial func() (io.ReadWriteCloser, error)   // reaches its Serve; Close must not wait
+	Call func(request, room []byte) ([]byte, error) // reaches the server's Answer; the reply may be put in room
+	Dial func() (io.ReadWriteCloser, error)         // reaches its Serve; Close must not wait
+
+	buffers buffer.Pool
+	lanes   lanes
 }
 
 // Create implements vfs.FS.
@@ -73,4 +77,4 @@ func (*FS) Mkdir(string) error { return errors.ErrUnsupported }
 // Lock implements vfs.FS.
 func (*FS) Lock(string) (io.Closer, error) { return nil, errors.ErrUnsupported }
 
-func (c *FS) ask(req request) reply { return decodeReply(c.Call(req.encode())) }
+func (c *FS) ask(req request) reply { return decodeReply(c.Call(req.encode(), nil)) }

@@ -17,8 +17,11 @@ type reader struct {
 }
 
 func (f reader) ReadAt(p []byte, offset int64) (n int, err error) {
+	room := f.fs.buffers.Get(maxHeadBytes + min(len(p), maxChunkBytes))
+	defer room.Release()
 	for chunk := range slices.Chunk(p, maxChunkBytes) {
-		r := f.fs.ask(request{op: opRead, name: f.name, mode: f.mode, offset: offset + int64(n), length: int64(len(chunk))})
+		req := request{op: opRead, name: f.name, mode: f.mode, offset: offset + int64(n), length: int64(len(chunk))}
+		r := decodeReply(f.fs.read(req, room.B))
 		if n += copy(chunk, r.body); errors.Is(r.err, io.EOF) || r.err == nil && len(r.body) < len(chunk) {
 			return n, io.EOF
 		}

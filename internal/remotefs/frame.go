@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxFrameBytes = 16 << 10 // a path, or an error that quotes one
+	maxFrameBytes = 32 << 10 // a path, an error that quotes one, or a small read
 
 	// A body up to this size is copied behind its message, to be sent as one.
 	joinBytes = 32 << 10

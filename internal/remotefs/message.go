@@ -2,18 +2,26 @@
 //
 // Most calls are one request and one reply. A read names its file each time:
 // the server keeps nothing for a reader, which therefore outlives a broken
-// connection. A file that is being written has a stream of its own, and the
-// server keeps it open for as long as that lasts, because only the descriptor
-// that wrote can vouch for a sync.
+// connection. Small reads take turns on a few streams. A file that is being
+// written has a stream of its own, and the server keeps it open for as long as
+// that lasts, because only the descriptor that wrote can vouch for a sync.
 package remotefs
 
 import (
+	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/wire"
 )
 
-// maxChunkBytes bounds one read or write. A longer one is split.
-const maxChunkBytes = 4 << 20
+const (
+	// maxChunkBytes bounds one read or write. A longer one is split.
+	maxChunkBytes = 4 << 20
+
+	// maxHeadBytes bounds what comes before a reply's body, and keeps that aligned.
+	maxHeadBytes = buffer.Alignment
+
+	_ = uint(maxHeadBytes - 2*maxErrorBytes) // an error fits, with the numbers
+)
 
 type op uint64
 
@@ -63,14 +71,16 @@ type reply struct {
 	body  []byte // what was read, or a folder's names
 }
 
-func (r reply) encode() []byte {
-	w := make(wire.Writer, 0, 64+len(r.body))
+func (r reply) encode() []byte { return append(r.head(), r.body...) }
+
+func (r reply) head() []byte {
+	w := make(wire.Writer, 0, 64)
 	encodeError(&w, r.err)
 	w.Int(r.size)
 	w.Uint(r.space.Volume)
 	w.Int(r.space.Free)
 	w.Int(r.space.Total)
-	w.Bytes(r.body)
+	w.Int(int64(len(r.body)))
 	return w
 }
 

@@ -8,9 +8,12 @@ import (
 	"math/rand/v2"
 	"net"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/ledgestore/ledge/internal/vfs"
 	"github.com/ledgestore/ledge/internal/vfs/simfs"
@@ -19,9 +22,10 @@ import (
 // rig is a client whose server has one folder.
 type rig struct {
 	*FS
-	disk   *simfs.FS
-	server *Server
-	trips  atomic.Int32
+	disk    *simfs.FS
+	server  *Server
+	trips   atomic.Int32
+	streams atomic.Int32 // that are being served
 }
 
 func newRig(t testing.TB) *rig {
@@ -29,13 +33,17 @@ func newRig(t testing.TB) *rig {
 	must(t, vfs.MkdirAll(r.disk, "/d"))
 	r.server = &Server{FS: r.disk, Resolve: func(name string) (string, error) { return "/d/" + name, nil }}
 	r.FS = &FS{
-		Call: func(request []byte) ([]byte, error) {
+		Call: func(request, room []byte) ([]byte, error) {
 			r.trips.Add(1)
-			return r.server.Answer(request), nil
+			reply, release := r.server.Answer(request)
+			defer release()
+			return append(room[:0], reply...), nil
 		},
 		Dial: func() (io.ReadWriteCloser, error) {
 			near, far := net.Pipe()
+			r.streams.Add(1)
 			go func() {
+				defer r.streams.Add(-1)
 				defer far.Close()
 				r.server.Serve(countedReplies{far, &r.trips})
 			}()
@@ -71,7 +79,7 @@ func must(t testing.TB, err error) {
 }
 
 func TestSyncedBytesOutliveAPowerCut(t *testing.T) {
-	for _, size := range []int{0, 1, joinBytes + 1, maxChunkBytes, 2*maxChunkBytes + 5} {
+	for _, size := range []int{0, 1, maxLaneReadBytes, maxLaneReadBytes + 1, joinBytes + 1, maxChunkBytes, 2*maxChunkBytes + 5} {
 		r, want := newRig(t), make([]byte, size)
 		rand.NewChaCha8([32]byte{}).Read(want)
 		must(t, vfs.WriteSynced(r.create(t, "a.tmp"), want, 0))
@@ -101,6 +109,44 @@ func TestSmallWritesAndReadsTakeOneRoundTrip(t *testing.T) {
 	}
 }
 
+func TestSmallReadsShareAFewStreams(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		f := r.create(t, "a")
+		must(t, vfs.WriteSynced(f, []byte("abc"), 0))
+		must(t, f.Close())
+		resolve := r.server.Resolve
+		r.server.Resolve = func(name string) (string, error) {
+			time.Sleep(time.Millisecond) // so that the reads overlap
+			return resolve(name)
+		}
+		readAtOnce := func(reads int, wantStreams int32) {
+			t.Helper()
+			var all sync.WaitGroup
+			for i := range reads {
+				all.Go(func() {
+					var got [1]byte
+					if _, err := f.ReadAt(got[:], int64(i%3)); err != nil || got[0] != "abc"[i%3] {
+						t.Errorf("read %d gave %q, %v", i, got, err)
+					}
+				})
+			}
+			all.Wait()
+			if synctest.Wait(); r.streams.Load() != wantStreams {
+				t.Errorf("after %d reads, %d streams are open and not %d", reads, r.streams.Load(), wantStreams)
+			}
+		}
+		readAtOnce(2*maxLanes, maxLanes)
+		readAtOnce(3, maxLanes)
+		for _, l := range r.lanes.idle { // as when the server restarts
+			l.close()
+		}
+		readAtOnce(1, 1)
+		time.Sleep(laneIdleTime)
+		readAtOnce(0, 0)
+	})
+}
+
 func TestErrorsKeepTheirKind(t *testing.T) {
 	r := newRig(t)
 	f := r.create(t, "a")
@@ -127,9 +173,18 @@ func TestABrokenConnectionIsNotTheEndOfAFile(t *testing.T) {
 	r := newRig(t)
 	f := r.create(t, "a")
 	must(t, f.Close())
-	r.Call = func([]byte) ([]byte, error) { return nil, io.EOF }
-	_, readErr := f.ReadAt(make([]byte, 1), 0)
-	for _, err := range []error{readErr, f.Sync(), r.Remove("a")} {
+	r.Call = func(_, _ []byte) ([]byte, error) { return nil, io.EOF }
+	_, readErr := f.ReadAt(make([]byte, maxLaneReadBytes+1), 0)
+	r.Dial = func() (io.ReadWriteCloser, error) {
+		near, far := net.Pipe()
+		go func() {
+			defer far.Close()
+			_, _ = receive(far)
+		}()
+		return near, nil
+	}
+	_, smallErr := f.ReadAt(make([]byte, 1), 0)
+	for _, err := range []error{readErr, smallErr, f.Sync(), r.Remove("a")} {
 		if !errors.Is(err, vfs.ErrUnreachable) || errors.Is(err, io.EOF) {
 			t.Errorf("got %v", err)
 		}
@@ -143,7 +198,7 @@ func FuzzAnswer(f *testing.F) {
 	}
 	f.Add(request{op: opRead, name: "a", length: maxChunkBytes + 1}.encode())
 	f.Fuzz(func(t *testing.T, message []byte) {
-		if r := decodeReply(newRig(t).server.Answer(message), nil); errors.Is(r.err, vfs.ErrUnreachable) {
+		if r := decodeReply(newRig(t).Call(message, nil)); errors.Is(r.err, vfs.ErrUnreachable) {
 			t.Errorf("the reply is malformed: %v", r.err)
 		}
 	})

@@ -18,20 +18,22 @@ type Server struct {
 	buffers buffer.Pool // aligned, as direct I/O needs
 }
 
-// Answer returns the reply to a Call.
-func (s *Server) Answer(message []byte) []byte {
-	var path string
+// Answer returns the reply to a Call, which is borrowed until release.
+func (s *Server) Answer(message []byte) (encoded []byte, release func()) {
 	req, err := decodeRequest(message)
-	if err == nil {
-		path, err = s.Resolve(req.name)
+	if err != nil {
+		return reply{err: err}.encode(), func() {}
 	}
+	return s.answer(req)
+}
+
+func (s *Server) answer(req request) (encoded []byte, release func()) {
+	path, err := s.Resolve(req.name)
 	r := reply{err: err}
 	switch {
 	case err != nil:
 	case req.op == opRead:
-		b := s.buffers.Get(int(req.length))
-		defer b.Release()
-		r.body, r.err = s.read(path, req, b.B)
+		return s.lend(path, req)
 	case req.op == opSize:
 		r.size, r.err = s.size(path)
 	case req.op == opList:
@@ -47,7 +49,17 @@ func (s *Server) Answer(message []byte) []byte {
 	default:
 		r.err = unsupported(req)
 	}
-	return r.encode()
+	return r.encode(), func() {}
+}
+
+// lend answers a read from the buffer that the file filled, which has room for the head in front.
+func (s *Server) lend(path string, req request) (encoded []byte, release func()) {
+	b := s.buffers.Get(maxHeadBytes + int(req.length))
+	body, err := s.read(path, req, b.B[maxHeadBytes:])
+	head := reply{body: body, err: err}.head()
+	encoded = b.B[maxHeadBytes-len(head) : maxHeadBytes+len(body)]
+	copy(encoded, head)
+	return encoded, b.Release
 }
 
 func (s *Server) rename(path, name string) error {

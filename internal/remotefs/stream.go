@@ -6,19 +6,26 @@ import (
 	"github.com/ledgestore/ledge/internal/vfs"
 )
 
-// Serve creates a file, and writes it until the stream ends or a call fails.
-// The caller closes the stream.
+// Serve answers reads until the stream ends, or else creates a file and writes it
+// until the stream ends or a call fails. The caller closes the stream.
 func (s *Server) Serve(stream io.ReadWriter) {
+	req, err := receiveRequest(stream)
+	for ; err == nil && req.op == opRead; req, err = receiveRequest(stream) {
+		encoded, release := s.answer(req)
+		failed := send(stream, encoded, nil)
+		if release(); failed != nil {
+			return
+		}
+	}
+	if err == nil {
+		err = s.writeFile(stream, req)
+	}
 	// There is nobody else to tell if the stream itself is what failed.
-	_ = send(stream, reply{err: s.writeFile(stream)}.encode(), nil)
+	_ = send(stream, reply{err: err}.encode(), nil)
 }
 
 // writeFile acknowledges each call that succeeds, and returns the error that ends them.
-func (s *Server) writeFile(stream io.ReadWriter) error {
-	create, err := receiveRequest(stream)
-	if err != nil {
-		return err
-	}
+func (s *Server) writeFile(stream io.ReadWriter, create request) error {
 	if create.op != opCreate {
 		return unsupported(create)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ledgestore/ledge/internal/buffer"
 	"github.com/ledgestore/ledge/internal/vfs"
 )
 
@@ -31,10 +32,9 @@ type answer struct {
 	took   time.Duration // zero unless another node sent it whole
 }
 
-func (s *Store) race(l Layout, span span, blocks []byte) error {
+func (s *Store) race(l Layout, span span) (*buffer.Buffer, error) {
 	r := race{window: s.newWindow(l, span.row, span.rows()), wanted: span.shard, events: make(chan answer, 2*len(l.Drives))}
 	defer r.release()
-	r.shards[r.wanted] = blocks
 	for i := range l.Drives {
 		r.unasked = append(r.unasked, (r.wanted+i)%len(l.Drives))
 	}
@@ -45,9 +45,12 @@ func (s *Store) race(l Layout, span span, blocks []byte) error {
 		r.take(<-r.events)
 	}
 	if !r.yields(r.wanted) && errors.Is(r.cause, vfs.ErrUnreachable) {
-		return fmt.Errorf("segment %x needs a shard, and %w", l.ID, vfs.ErrUnreachable)
+		return nil, fmt.Errorf("segment %x needs a shard, and %w", l.ID, vfs.ErrUnreachable)
 	}
-	return r.rebuild(1 << r.wanted)
+	if err := r.rebuild(1 << r.wanted); err != nil {
+		return nil, err
+	}
+	return r.detach(r.wanted), nil
 }
 
 func (r *race) askEnough() {

@@ -45,7 +45,8 @@ func (s *Store) readSpan(l Layout, span span) (Chunk, error) {
 	switch {
 	case s.readIntact(l, span, blocks.B):
 	case s.hasRemote(l):
-		err = s.race(l, span, blocks.B)
+		blocks.Release()
+		blocks, err = s.race(l, span)
 	default:
 		err = s.reconstruct(l, span, blocks.B)
 	}

@@ -26,12 +26,15 @@ type window struct {
 	first   int64
 	good    []shardSet // by row
 	shards  [][]byte
-	buffers []*buffer.Buffer
-	cause   error // of the failed reads
+	buffers []*buffer.Buffer // by shard, where the window has borrowed it
+	cause   error            // of the failed reads
 }
 
 func (s *Store) newWindow(l Layout, first int64, rows int) *window {
-	return &window{Layout: l, store: s, first: first, good: make([]shardSet, rows), shards: make([][]byte, len(l.Drives))}
+	return &window{
+		Layout: l, store: s, first: first, good: make([]shardSet, rows),
+		shards: make([][]byte, len(l.Drives)), buffers: make([]*buffer.Buffer, len(l.Drives)),
+	}
 }
 
 func (w *window) release() {
@@ -42,10 +45,21 @@ func (w *window) release() {
 
 func (w *window) blocks(shard int) []byte {
 	if w.shards[shard] == nil {
-		b := w.store.buffers.Get(len(w.good) * BlockBytes)
-		w.shards[shard], w.buffers = b.B, append(w.buffers, b)
+		w.hold(shard, w.store.buffers.Get(len(w.good)*BlockBytes))
 	}
 	return w.shards[shard]
+}
+
+func (w *window) hold(shard int, b *buffer.Buffer) {
+	if b != nil {
+		w.shards[shard], w.buffers[shard] = b.B, b
+	}
+}
+
+// detach gives the caller a shard's buffer to release.
+func (w *window) detach(shard int) (b *buffer.Buffer) {
+	b, w.buffers[shard] = w.buffers[shard], nil
+	return b
 }
 
 // load reads one shard's blocks, and reports whether all are intact.
@@ -60,8 +74,8 @@ func (w *window) load(shard int) bool {
 }
 
 func (w *window) loadFrom(shard int, f *drive.File) bool {
+	err := w.read(shard, f)
 	blocks, seed, all := w.blocks(shard), w.store.seed(w.Layout, shard), true
-	err := f.ReadAt(blocks, w.first*BlockBytes)
 	w.cause = errors.Join(w.cause, err)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, vfs.ErrUnreachable) {
 		return false
@@ -78,17 +92,23 @@ func (w *window) loadFrom(shard int, f *drive.File) bool {
 	return all
 }
 
+// read keeps another node's blocks in the buffer that they arrived in.
+func (w *window) read(shard int, f *drive.File) error {
+	if !f.Drive.Remote() || w.shards[shard] != nil {
+		return f.ReadAt(w.blocks(shard), w.first*BlockBytes)
+	}
+	b, err := f.Borrow(len(w.good)*BlockBytes, w.first*BlockBytes)
+	w.hold(shard, b)
+	return err
+}
+
 // absorb takes over what another window of the same rows has loaded of a shard.
 func (w *window) absorb(other *window, shard int) {
 	for i, good := range other.good {
 		w.good[i] |= good
 	}
-	if w.shards[shard] == nil {
-		w.shards[shard] = other.shards[shard]
-	} else {
-		copy(w.shards[shard], other.shards[shard])
-	}
-	w.buffers, w.cause = append(w.buffers, other.buffers...), errors.Join(w.cause, other.cause)
+	w.hold(shard, other.detach(shard))
+	w.cause = errors.Join(w.cause, other.cause)
 }
 
 func (w *window) decodable() bool { return w.fewestGood() >= w.K }
