@@ -12,7 +12,7 @@ const clusterNodes = 3
 // Cluster runs the workloads through one of three nodes, and on a single node.
 // All share this machine, so it shows what a cluster costs and not what it adds.
 func (c *Contest) Cluster(ctx context.Context, single *target.Local) (err error) {
-	cluster, err := target.StartCluster(ctx, single)
+	cluster, err := target.StartCluster(single)
 	if err != nil {
 		return err
 	}

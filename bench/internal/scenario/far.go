@@ -27,7 +27,7 @@ func (r *run) far(ctx context.Context) (err error) {
 	link := slowlink.New()
 	defer link.Close()
 	link.SetRoundTrip(farRoundTrip)
-	cluster, err := target.StartCluster(ctx, r.server)
+	cluster, err := target.StartCluster(r.server)
 	if err != nil {
 		return err
 	}

@@ -8,40 +8,46 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/ledgestore/ledge/internal/pgtest"
 	"github.com/ledgestore/ledge/internal/slowlink"
 )
 
 // Cluster is nodes on this machine, and their PostgreSQL.
 type Cluster struct {
-	model    *Local // whose binary and root key they use
-	database *postgres
-	secrets  []string
-	nodes    []*Local
+	model        *Local // whose binary and root key they use
+	database     url.URL
+	stopDatabase func() error
+	secrets      []string
+	nodes        []*Local
 }
 
 // StartCluster starts the database of a cluster that has no nodes yet.
-func StartCluster(ctx context.Context, model *Local) (*Cluster, error) {
-	database, err := startPostgres(ctx)
+func StartCluster(model *Local) (*Cluster, error) {
+	address, stop, err := pgtest.Launch()
 	if err != nil {
 		return nil, err
 	}
+	database, err := url.Parse(address)
+	if err != nil {
+		return nil, errors.Join(err, stop())
+	}
 	secrets := []string{"LEDGE_CLUSTER_SECRET=" + rand.Text(), "LEDGE_MASTER_KEY=" + rand.Text()}
-	return &Cluster{model: model, database: database, secrets: secrets}, nil
+	return &Cluster{model: model, database: *database, stopDatabase: stop, secrets: secrets}, nil
 }
 
 // Join starts a core node.
 func (c *Cluster) Join(ctx context.Context) (*Local, error) {
-	return c.join(ctx, c.database.url, "--cluster-listen", anyPort)
+	return c.join(ctx, c.database, "--cluster-listen", anyPort)
 }
 
 // JoinAcross starts a core node beside the database, and an edge node that has
 // link between it and both of them.
 func (c *Cluster) JoinAcross(ctx context.Context, link *slowlink.Link) (core, edge *Local, err error) {
-	distant := c.database.url
+	distant := c.database
 	if distant.Host, err = link.To(distant.Host); err != nil {
 		return nil, nil, err
 	}
-	if core, err = c.joinBehind(ctx, link, c.database.url); err != nil {
+	if core, err = c.joinBehind(ctx, link, c.database); err != nil {
 		return nil, nil, err
 	}
 	edge, err = c.joinBehind(ctx, link, distant, "--edge", "--colo", "FAR")
@@ -85,5 +91,5 @@ func (c *Cluster) Close() (err error) {
 	for _, node := range slices.Backward(c.nodes) {
 		err = errors.Join(err, node.Close())
 	}
-	return errors.Join(err, c.database.Close())
+	return errors.Join(err, c.stopDatabase())
 }

@@ -24,7 +24,6 @@ type Daemon struct {
 	Ready time.Duration // from the last launch until it served
 
 	dir      string
-	user     *syscall.Credential // nil for our own
 	cmd      *exec.Cmd
 	launched time.Time
 	stop     context.CancelFunc
@@ -63,7 +62,7 @@ func (d *Daemon) Start(env []string, name string, args ...string) error {
 	cmd := exec.CommandContext(running, name, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = d.dir, env, log, log
 	// Its own group keeps Ctrl-C from stopping it before the buckets are removed.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Credential: d.user}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = stopTimeout
 	d.launched = time.Now()
