@@ -216,6 +216,15 @@ func flushing(r rig) {
 
 func hoarding(r rig) {
 	r.create(1)
+	conn := r.connect("")
+	var err error
+	for i := 0; i <= 1000 && err == nil; i++ {
+		_, err = conn.Prepare(r.Context(), fmt.Sprint("s", i), "")
+	}
+	if err == nil || !strings.Contains(err.Error(), "at most 1000 statements") {
+		r.Errorf("one statement too many: %v", err)
+	}
+
 	hoard := func() error {
 		_, err := r.connect("").PgConn().Prepare(r.Context(), "large", "SELECT 1 --"+strings.Repeat("x", 4<<20-100), nil)
 		return err

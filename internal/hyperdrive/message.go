@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/jackc/pgx/v5/pgproto3"
@@ -68,7 +67,7 @@ func (m *message) request(r *bufio.Reader, reserve func(bytes int64) error) (req
 
 func (m *message) read(r io.Reader, into pgproto3.Message, reserve func(bytes int64) error) error {
 	if m.size > maxStatementBytes {
-		return fmt.Errorf("a named statement is larger than %d MiB", maxStatementBytes>>20)
+		return overLimit("a named statement is larger than %d MiB", maxStatementBytes>>20)
 	}
 	if err := reserve(m.size); err != nil {
 		return err

@@ -38,6 +38,7 @@ type session struct {
 	sending    bool  // a message is on its way, or in the loan's buffer
 	idle       bool  // the database's last word was that no transaction is open
 	cancelled  bool  // a cancel may yet strike, so the loan must serve nobody else
+	refusal    error // the limit that ended the session during a loan
 }
 
 func newSession(p *pool, client net.Conn) *session {
@@ -57,7 +58,7 @@ func (s *session) serve() {
 	if errors.Is(err, io.EOF) {
 		_ = s.client.Close() // nobody is left to read the answers
 	}
-	s.abandon()
+	s.abandon(err)
 	s.pool.reserved.Add(-s.reserved)
 	s.hangUp(err)
 	s.pool.forget(s)
@@ -195,15 +196,18 @@ func (s *session) endLoan(b *backend) bool {
 
 // breakLoan ends the session, whose transaction is lost.
 func (s *session) breakLoan(b *backend, cause error) {
-	if errors.Is(cause, os.ErrDeadlineExceeded) {
+	s.mu.Lock()
+	refusal, running := s.refusal, s.unsynced || len(s.statements.asked) > 0
+	s.mu.Unlock()
+	switch {
+	case refusal != nil:
+		s.hangUp(refusal)
+	case errors.Is(cause, os.ErrDeadlineExceeded):
 		s.hangUp(fmt.Errorf("the transaction took longer than %v", s.pool.loanTime))
-	} else {
+	default:
 		s.pool.doubt()
 		s.hangUp(errors.New("the connection to the database was lost"))
 	}
-	s.mu.Lock()
-	running := s.unsynced || len(s.statements.asked) > 0
-	s.mu.Unlock()
 	if running {
 		b.cancel()
 	}
@@ -211,8 +215,11 @@ func (s *session) breakLoan(b *backend, cause error) {
 }
 
 // abandon ends any loan, for a session that is over.
-func (s *session) abandon() {
+func (s *session) abandon(cause error) {
 	s.mu.Lock()
+	if errors.As(cause, new(limitError)) {
+		s.refusal = cause
+	}
 	if s.loan != nil && !s.settled() {
 		s.cancelled = true
 		_ = s.loan.pg.Conn().Close()

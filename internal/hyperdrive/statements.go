@@ -13,6 +13,11 @@ const (
 	maxPipelined      = 10000     // statements and syncs that await their answers
 )
 
+// limitError is a driver's passing of a limit. Unlike an error of the network, it names no address.
+type limitError struct{ error }
+
+func overLimit(format string, args ...any) error { return limitError{fmt.Errorf(format, args...)} }
+
 // statements follows which named statements the database has prepared for a
 // session, by matching its answers to what was asked.
 type statements struct {
@@ -38,9 +43,9 @@ func weight(m *pgproto3.Parse) int {
 func (s *statements) ask(r request) error {
 	switch s.bytes += weight(r.statement); {
 	case len(s.asked) >= maxPipelined:
-		return fmt.Errorf("more than %d statements are waiting for their answers", maxPipelined)
+		return overLimit("more than %d statements are waiting for their answers", maxPipelined)
 	case r.kind == 'P' && r.statement != nil && len(s.prepared) >= maxStatements, s.bytes > maxStatementBytes:
-		return fmt.Errorf("a connection may prepare at most %d statements, of %d MiB together", maxStatements, maxStatementBytes>>20)
+		return overLimit("a connection may prepare at most %d statements, of %d MiB together", maxStatements, maxStatementBytes>>20)
 	}
 	s.asked = append(s.asked, r)
 	return nil
@@ -52,7 +57,7 @@ func (s *session) reserve(arriving int64) error {
 	defer s.mu.Unlock()
 	more := int64(s.statements.bytes) + arriving - s.reserved
 	if s.reserved += more; s.pool.reserved.Add(more) > maxPoolBytes {
-		return fmt.Errorf("the connections of a config may have at most %d MiB of prepared statements together", maxPoolBytes>>20)
+		return overLimit("the connections of a config may have at most %d MiB of prepared statements together", maxPoolBytes>>20)
 	}
 	return nil
 }
