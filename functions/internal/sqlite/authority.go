@@ -77,7 +77,17 @@ func checkNames(names ...string) error {
 // checkRename looks at the end of an ALTER TABLE, since SQLite does not ask
 // about the new name of a table, which would be lost under a reserved one.
 func checkRename(sql string) error {
-	words := strings.FieldsFunc(sql, func(r rune) bool { return strings.ContainsRune(" \t\r\n;\"'`[]", r) })
+	var words []string
+	for sql = skipBlank(sql); sql != ""; sql = skipBlank(sql) {
+		end := strings.IndexAny(sql, " \t\r\n\f;/-\"'`[]")
+		if end < 0 {
+			end = len(sql)
+		}
+		if end > 0 {
+			words = append(words, sql[:end])
+		}
+		sql = sql[max(end, 1):]
+	}
 	for i := 2; i < len(words); i++ {
 		if strings.EqualFold(words[i-2], "rename") && strings.EqualFold(words[i-1], "to") {
 			return checkNames(words[i])

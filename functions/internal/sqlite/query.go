@@ -101,7 +101,9 @@ func (d *DB) noteSetting(pragma, value string) {
 }
 
 // Blank reports whether sql has only spaces, comments and semicolons.
-func Blank(sql string) bool {
+func Blank(sql string) bool { return skipBlank(sql) == "" }
+
+func skipBlank(sql string) string {
 	for {
 		switch sql = strings.TrimLeft(sql, " \t\r\n\f;\ufeff"); {
 		case strings.HasPrefix(sql, "--"):
@@ -109,7 +111,7 @@ func Blank(sql string) bool {
 		case strings.HasPrefix(sql, "/*"):
 			_, sql, _ = strings.Cut(sql[2:], "*/")
 		default:
-			return sql == ""
+			return sql
 		}
 	}
 }

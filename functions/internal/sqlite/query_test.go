@@ -57,6 +57,7 @@ func TestStatements(t *testing.T) {
 		{"SELECT count(*) FROM _CF_kv", "error: prohibited"},
 		{"DROP TABLE _cf_KV", "error: prohibited"},
 		{`ALTER TABLE t RENAME TO "_cf_t"`, "error: prohibited"},
+		{"ALTER TABLE t RENAME/**/TO-- a comment\n_cf_t", "error: prohibited"},
 		{"CREATE TRIGGER spy AFTER INSERT ON _cf_KV BEGIN SELECT 1; END", "error: prohibited"},
 		{"CREATE VIEW peek AS SELECT * FROM _cf_KV; SELECT * FROM peek", "error: prohibited"},
 		{"SELECT value FROM _cf_KV WHERE key = ?", "error: prohibited"},
