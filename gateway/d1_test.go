@@ -85,12 +85,18 @@ func TestD1ExportRestoresExactly(t *testing.T) {
 	must(r.admin.CreateDatabase(ctx, "copy"))
 	awkward := "\ufeff" + strings.ReplaceAll(string(must(os.ReadFile("testdata/awkward.sql"))), "\n", "\r\n")
 	must(r.admin.Import(ctx, "first", strings.NewReader(awkward)))
+	if got := r.rows("first", "SELECT rowid, x, rank = bm25(f, 10.0) FROM f('needle')"); got != `[[9,"needle hay",1]]` {
+		t.Errorf("a virtual table of sqlite3's dump has %s", got)
+	}
 	dump := must(r.dump("first", adminapi.DumpOptions{}))
 	if strings.Contains(dump, "it''s\r") {
 		t.Error("a text has a bare CR, which sqlite3 would drop")
 	}
 
-	for tail, reason := range map[string]string{"\n-- a\n\nnonsense": "line ", "INSERT INTO child VALUES ('orphan')": "FOREIGN KEY", "\x00": "UTF-8"} {
+	for tail, reason := range map[string]string{
+		"\n-- a\n\nnonsense": "line ", "INSERT INTO child VALUES ('orphan')": "FOREIGN KEY", "\x00": "UTF-8", "SELECT 'caf\xe9'": "UTF-8",
+		"BEGIN; SELECT 1;": "cut short", "BEGIN; ROLLBACK;": "has a ROLLBACK", "PRAGMA writable_schema=ON; DELETE FROM sqlite_schema": "may not be modified",
+	} {
 		_, err := r.admin.Import(ctx, "copy", strings.NewReader(dump+tail))
 		refused(t, err, 400, reason)
 	}
@@ -99,6 +105,7 @@ func TestD1ExportRestoresExactly(t *testing.T) {
 		"SELECT typeof(v), v, hex(v) FROM cells WHERE typeof(v) <> 'blob'", "SELECT length(v), hex(substr(v, -99)) FROM cells WHERE typeof(v) = 'blob'",
 		"SELECT * FROM child", "SELECT * FROM sqlite_sequence", "SELECT * FROM many", "SELECT count(*) FROM texts",
 		"SELECT rowid FROM search('needle')", "SELECT count(*) FROM outside('a*')", "SELECT name FROM sqlite_schema ORDER BY 1", "PRAGMA integrity_check",
+		"SELECT rowid, rank FROM f('needle')", "PRAGMA user_version",
 	} {
 		if got, want := r.rows("copy", sql), r.rows("first", sql); got != want {
 			t.Errorf("%s: got %.300s, want %.300s", sql, got, want)

@@ -48,11 +48,32 @@ func newExporter(db *sqlite.DB, request []byte) (*exporter, error) {
 		}
 	}
 	create("table", "index", "view")
-	if !options.NoData {
+	if !options.NoSchema {
+		err = x.planSettings(schema, len(options.Tables) == 0)
+	}
+	if !options.NoData && err == nil {
 		err = x.planData(schema)
 	}
 	create("trigger")
 	return x, err
+}
+
+// planSettings adds what belongs to the schema, but is in no CREATE statement.
+func (x *exporter) planSettings(schema []entry, whole bool) error {
+	for _, e := range schema {
+		if module, _ := e.module(); module == "fts5" {
+			options, err := ftsOptions(x.db, e.name)
+			if err != nil {
+				return err
+			}
+			x.parts = append(x.parts, part{sql: strings.Join(options, "")})
+		}
+	}
+	version, err := texts(x.db, "PRAGMA user_version")
+	if err == nil && whole && version[0][0] != "0" {
+		x.parts = append(x.parts, part{sql: "PRAGMA user_version=" + version[0][0] + ";\n"})
+	}
+	return err
 }
 
 func (x *exporter) planData(schema []entry) error {
@@ -71,10 +92,10 @@ func (x *exporter) planData(schema []entry) error {
 		case module == "fts5vocab":
 			continue
 		case module != "fts5":
-		case content == "''" || content == `""` || content == "," || content == ")":
+		case isContentless(content):
 			return fmt.Errorf("the contentless table %s has no rows to export: name the other tables", name)
 		case content != "": // it only indexes another table
-			last = append(last, part{sql: fmt.Sprintf("INSERT INTO %s (%[1]s) VALUES('rebuild');\n", name)})
+			last = append(last, part{sql: ftsRebuild(name)})
 			continue
 		default:
 			columns = append(columns, "rowid")

@@ -1,28 +1,15 @@
 package d1engine
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "fmt"
 
 // followKeys obeys a PRAGMA foreign_keys until the call ends. Ignored, as it is in
 // any transaction, it would let a migration that rebuilds a table cascade to its children.
 func (t *tally) followKeys(statement string) error {
-	if verb(statement) != "PRAGMA" {
+	name, value := pragma(statement)
+	if value == "" {
 		return nil
 	}
-	var words []string
-	for word, rest := token(strings.ToLower(statement)); word != ""; word, rest = token(rest) {
-		if !slices.Contains([]string{"pragma", "main", ".", "=", "(", ")", ";"}, word) {
-			words = append(words, strings.Trim(word, "'\"`[]"))
-		}
-	}
-	if len(words) < 2 {
-		return nil
-	}
-	on := slices.Contains([]string{"1", "on", "yes", "true"}, words[1])
-	switch words[0] {
+	switch on := isOn(value); name {
 	case "foreign_keys":
 		t.unchecked = t.unchecked || !on
 		return t.db.EnforceForeignKeys(on)

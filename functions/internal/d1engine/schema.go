@@ -135,3 +135,22 @@ func (e entry) counts() bool {
 	}
 	return word != ""
 }
+
+// isContentless reports whether the value of its content option leaves an FTS5 table no text to read back.
+func isContentless(content string) bool {
+	return content == "''" || content == `""` || content == "," || content == ")"
+}
+
+// ftsRebuild returns the statement that indexes the content of an FTS5 table, whose name is quoted.
+func ftsRebuild(name string) string {
+	return fmt.Sprintf("INSERT INTO %s (%[1]s) VALUES('rebuild');\n", name)
+}
+
+// ftsOptions returns the statements that set an FTS5 table's options as they are, such as its ranking.
+func ftsOptions(db *sqlite.DB, table string) (statements []string, _ error) {
+	rows, err := texts(db, "SELECT quote(k), quote(v) FROM "+identifier(table+"_config")+" WHERE k <> 'version'")
+	for _, row := range rows {
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s (%[1]s, rank) VALUES(%s,%s);\n", identifier(table), row[0], row[1]))
+	}
+	return statements, err
+}

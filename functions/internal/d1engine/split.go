@@ -1,6 +1,9 @@
 package d1engine
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // token returns the next word or sign of SQL, in which a quoted text is one, and
 // what follows it. It returns "" at the end.
@@ -47,6 +50,23 @@ func verb(statement string) string {
 	}
 	return strings.ToUpper(word)
 }
+
+// pragma returns, in lower case, the name and any value of a statement that is a PRAGMA.
+func pragma(statement string) (name, value string) {
+	if verb(statement) != "PRAGMA" {
+		return "", ""
+	}
+	var words []string
+	for word, rest := token(strings.ToLower(statement)); word != "" && len(words) < 2; word, rest = token(rest) {
+		if !slices.Contains([]string{"pragma", "main", ".", "=", "(", ")", ";"}, word) {
+			words = append(words, strings.Trim(word, "'\"`[]"))
+		}
+	}
+	words = append(words, "", "")
+	return words[0], words[1]
+}
+
+func isOn(value string) bool { return slices.Contains([]string{"1", "on", "yes", "true"}, value) }
 
 func isTrigger(statement string) bool {
 	for word, rest := token(statement); ; word, rest = token(rest) {
