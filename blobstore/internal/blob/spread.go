@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ledgestore/ledge/internal/drive"
 	"github.com/ledgestore/ledge/kvstore"
@@ -13,7 +14,8 @@ import (
 
 // spreader moves shards until no node has more of a segment than can be lost.
 type spreader struct {
-	due   worklist // sealed segments that the janitor found misplaced
+	mu    sync.Mutex // held through a round
+	due   worklist   // sealed segments that the janitor found misplaced
 	round int
 	later worklist // that could not be spread, and are tried again after a rest
 }
@@ -29,9 +31,11 @@ func (s *Store) crowded(r *segmentRecord) bool {
 	return r.state != condemned && len(s.drives.Crowded(r.Drives)) > 0
 }
 
-// Spread does one round of spreading segments over the nodes. It is for one goroutine.
+// Spread does one round of spreading segments over the nodes.
 func (s *Store) Spread(ctx context.Context) (failed error) {
 	sp := &s.spreader
+	sp.mu.Lock()
+	defer sp.mu.Unlock()
 	if sp.round++; sp.round%restRounds == 0 {
 		for _, id := range sp.later.take() {
 			sp.due.add(id)

@@ -136,6 +136,8 @@ func TestObjectCannotHoardBodies(t *testing.T) {
 		t.Errorf("it holds %d bodies", n)
 	}
 	h.expire(time.Now().Add(limits.UnreadBody + time.Second))
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if _, err := h.find(kept.ID + 1); len(h.handles) != 1 || !errors.Is(err, errBodyGone) {
 		t.Errorf("it holds %d bodies, and the use of another gives %v", len(h.handles), err)
 	}
