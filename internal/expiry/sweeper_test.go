@@ -201,7 +201,8 @@ func TestDamagedRecordsHoldUpNothingElse(t *testing.T) {
 		return keys
 	}
 	// They are a5 to a2, which is more than a page; b6; and the sum of c's versions.
-	damaged := append(records(keyspace.Version)[:4], records(keyspace.Object)[1], records(keyspace.Ledger)[2], records(keyspace.Upload)[0], progressKey(f.bucket()))
+	damaged := records(keyspace.Version)[:4]
+	damaged = append(damaged, records(keyspace.Object)[1], records(keyspace.Ledger)[2], records(keyspace.Upload)[0], progressKey(f.bucket()))
 	var txn kvstore.Txn
 	for _, key := range damaged {
 		txn.Put(key, []byte{0xff})
