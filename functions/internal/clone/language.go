@@ -93,7 +93,7 @@ func viewClass(o *goja.Object) (class, length string) {
 }
 
 func (l language) errorClass(o *goja.Object) string {
-	if l.InstanceOf(o, l.Builtin("DOMException")) {
+	if l.Runtime.InstanceOf(o, l.Builtin("DOMException")) {
 		return "DOMException"
 	}
 	return l.Member(o, "name").String()

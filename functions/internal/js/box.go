@@ -12,7 +12,7 @@ func (*box) Has(string) bool             { return false }
 func (*box) Delete(string) bool          { return true }
 func (*box) Keys() []string              { return nil }
 
-func (r *Realm) box(value any) *goja.Object { return r.NewDynamicObject(&box{value}) }
+func (r *Realm) box(value any) *goja.Object { return r.Runtime.NewDynamicObject(&box{value}) }
 
 func unbox(value goja.Value) any {
 	if object, ok := value.(*goja.Object); ok {

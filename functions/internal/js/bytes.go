@@ -21,7 +21,7 @@ func (r *Realm) Bytes(value goja.Value) (data []byte, ok bool) {
 		return nil, false
 	}
 	if object.Get("byteLength").ToInteger() > 0 { // a detached view has nothing to export
-		r.Must(r.ExportTo(object, &data))
+		r.Must(r.Runtime.ExportTo(object, &data))
 	}
 	return data, true
 }

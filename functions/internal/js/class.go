@@ -31,7 +31,7 @@ func (r *Realm) NeedNew(call goja.ConstructorCall, name string) {
 	if call.NewTarget != nil {
 		return
 	}
-	if frames := r.CaptureCallStack(1, r.frames[:0]); len(frames) == 0 || frames[0].SrcName() == "<native>" {
+	if frames := r.Runtime.CaptureCallStack(1, r.frames[:0]); len(frames) == 0 || frames[0].SrcName() == "<native>" {
 		panic(r.NewTypeError("Failed to construct '%s': Please use the 'new' operator", name))
 	}
 }
@@ -53,7 +53,7 @@ func (c *Class[T]) attach(object *goja.Object, state *T) {
 
 // Wrap makes an instance without running the constructor.
 func (c *Class[T]) Wrap(state *T) *goja.Object {
-	object := c.realm.CreateObject(c.proto)
+	object := c.realm.Runtime.CreateObject(c.proto)
 	c.attach(object, state)
 	return object
 }

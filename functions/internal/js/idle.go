@@ -19,7 +19,7 @@ func (r *Realm) WatchRejections(unhandled, handled func(*goja.Promise)) {
 	reported := func(method string, p *goja.Promise) bool {
 		return r.Invoke(w.reported.Get(method), w.reported, r.ToValue(p)).ToBoolean()
 	}
-	r.SetPromiseRejectionTracker(func(p *goja.Promise, operation goja.PromiseRejectionOperation) {
+	r.Runtime.SetPromiseRejectionTracker(func(p *goja.Promise, operation goja.PromiseRejectionOperation) {
 		switch {
 		case operation == goja.PromiseRejectionReject:
 			w.pending[p] = true

@@ -17,7 +17,7 @@ type Settle func(result func() goja.Value)
 // Promise returns a promise that begin arranges to settle. If begin throws,
 // the promise is rejected.
 func (r *Realm) Promise(begin func(Settle)) goja.Value {
-	promise, resolve, reject := r.NewPromise()
+	promise, resolve, reject := r.Runtime.NewPromise()
 	try := func(fn func()) {
 		if thrown := r.Try(fn); thrown != nil {
 			Check(reject(thrown.Value()))

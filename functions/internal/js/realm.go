@@ -30,7 +30,7 @@ const glue = `({
 
 // Realm is one JavaScript global scope.
 type Realm struct {
-	*goja.Runtime
+	Runtime *goja.Runtime
 
 	state        *goja.Symbol // holds a native object's Go value
 	enter, watch goja.Callable
@@ -47,11 +47,11 @@ type Realm struct {
 // New returns a realm with the standard built-ins, and no way to compile code.
 func New() *Realm {
 	r := &Realm{Runtime: goja.New(), state: goja.NewSymbol("state")}
-	r.SetMaxCallStackSize(limits.CallDepth)
-	r.SetTimeSource(r.Now)
-	r.SetParserOptions(parser.WithDisableSourceMaps) // goja would open the file that a comment names
+	r.Runtime.SetMaxCallStackSize(limits.CallDepth)
+	r.Runtime.SetTimeSource(r.Now)
+	r.Runtime.SetParserOptions(parser.WithDisableSourceMaps) // goja would open the file that a comment names
 
-	value, err := r.RunScript("", glue)
+	value, err := r.Runtime.RunScript("", glue)
 	Check(err)
 	helpers := value.ToObject(r.Runtime)
 	r.enter, _ = goja.AssertFunction(helpers.Get("enter"))
@@ -76,18 +76,18 @@ func (r *Realm) forbidEval(functions goja.Value) {
 		name := proto.Get("constructor").ToObject(r.Runtime).Get("name").String()
 		stub := r.constructor(name, proto, func(goja.ConstructorCall) { refuse(Call{}) })
 		if name == "Function" {
-			Check(r.Set(name, stub))
+			Check(r.Runtime.Set(name, stub))
 		}
 		return true
 	})
-	Check(r.Set("eval", r.Function("eval", refuse)))
+	Check(r.Runtime.Set("eval", r.Function("eval", refuse)))
 }
 
 // Compile returns the function that source evaluates to. Positions in its
 // errors are translated by sourceMap, which may be empty.
 func (r *Realm) Compile(source string, sourceMap []byte) goja.Value {
 	r.sourceMap.text = sourceMap
-	value, err := r.RunScript(programName, source)
+	value, err := r.Runtime.RunScript(programName, source)
 	Check(err)
 	return value
 }
@@ -126,7 +126,7 @@ func (r *Realm) Invoke(fn, this goja.Value, args ...goja.Value) goja.Value {
 
 // Construct is the new operator.
 func (r *Realm) Construct(class goja.Value, args ...goja.Value) *goja.Object {
-	object, err := r.New(class, args...)
+	object, err := r.Runtime.New(class, args...)
 	Check(err)
 	return object
 }

@@ -20,7 +20,7 @@ func (a *api) captureStackTrace(call js.Call) goja.Value {
 	if !ok {
 		panic(a.NewTypeError("captureStackTrace needs an object"))
 	}
-	frames := a.CaptureCallStack(maxFrames, nil)
+	frames := a.Runtime.CaptureCallStack(maxFrames, nil)
 	skip := 1 // this function
 	if above, ok := call.Argument(1).(*goja.Object); ok {
 		name := a.Member(above, "name").String() // which is all that a frame tells of its function

@@ -51,7 +51,7 @@ type Loop struct {
 // New returns a loop with no tasks.
 func New(realm *js.Realm, link *uplink.Link, g *guard.Guard) *Loop {
 	l := &Loop{realm: realm, link: link, guard: g, tasks: map[uint64]*Task{}, handlers: map[wire.Kind]handler{}}
-	realm.SetAsyncContextTracker(tracker{l})
+	realm.Runtime.SetAsyncContextTracker(tracker{l})
 	return l
 }
 
@@ -150,7 +150,7 @@ func (l *Loop) run(t *Task, allowance time.Duration, fn func()) (left time.Durat
 		}
 	})
 	left = l.guard.End()
-	l.realm.ClearInterrupt()
+	l.realm.Runtime.ClearInterrupt()
 	l.owner, l.current, l.context, l.visit = nil, nil, nil, nil
 
 	if js.IsFatal(stopped) {

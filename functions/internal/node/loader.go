@@ -108,7 +108,7 @@ func (n *loader) run(file string) *goja.Object {
 		panic(n.NewTypeError("node:%s: %s", file, result.Errors[0].Text))
 	}
 	// Spreading turns esbuild's getters into plain properties, which are quicker to call.
-	body, err := n.RunScript("node:"+file, `(function (module, require) {"use strict";`+string(result.Code)+"return {...module.exports} })")
+	body, err := n.Runtime.RunScript("node:"+file, `(function (module, require) {"use strict";`+string(result.Code)+"return {...module.exports} })")
 	js.Check(err)
 	require := n.ToValue(func(call js.Call) goja.Value { return n.load(path.Join(path.Dir(file), n.Text(call, 0))) })
 	return n.Invoke(body, nil, n.NewObject(), require).ToObject(n.Runtime)

@@ -50,7 +50,7 @@ func (a *API) bind(base *goja.Object, apply func(js.Call) goja.Value, to callee)
 	if apply != nil {
 		return a.function(base, to, apply)
 	}
-	return a.ToValue(a.NewProxy(base, a.traps(base, to))).ToObject(a.Runtime)
+	return a.ToValue(a.Runtime.NewProxy(base, a.traps(base, to))).ToObject(a.Runtime)
 }
 
 // isBinding reports whether ServiceStub or ObjectStub made an object.
@@ -80,7 +80,7 @@ func (a *API) function(base *goja.Object, to callee, apply func(js.Call) goja.Va
 	traps.PreventExtensions = func(*goja.Object) bool { return false }
 	traps.DefineProperty = func(*goja.Object, string, goja.PropertyDescriptor) bool { return false }
 	traps.DefinePropertySym = func(*goja.Object, *goja.Symbol, goja.PropertyDescriptor) bool { return false }
-	return a.ToValue(a.NewProxy(a.callable(), traps)).ToObject(a.Runtime)
+	return a.ToValue(a.Runtime.NewProxy(a.callable(), traps)).ToObject(a.Runtime)
 }
 
 // traps give the members of base, and take any other name for a property of what to leads to.

@@ -90,7 +90,7 @@ func (a *API) serviceStubClass() *goja.Object {
 
 // IsObjectClass reports whether a class extends DurableObject.
 func (a *API) IsObjectClass(class *goja.Object) bool {
-	return a.InstanceOf(class.Get("prototype"), a.Classes().Get(objectClass).ToObject(a.Runtime))
+	return a.Runtime.InstanceOf(class.Get("prototype"), a.Classes().Get(objectClass).ToObject(a.Runtime))
 }
 
 // extends returns the class of cloudflare:workers that value is an instance of, or "".
@@ -98,7 +98,7 @@ func (a *API) extends(value goja.Value) string {
 	if b := js.As[base](a.Realm, value); b != nil {
 		return b.class
 	}
-	if object, ok := value.(*goja.Object); ok && js.IsProxy(object) && a.InstanceOf(object, a.Classes().Get(targetClass).ToObject(a.Runtime)) {
+	if object, ok := value.(*goja.Object); ok && js.IsProxy(object) && a.Runtime.InstanceOf(object, a.Classes().Get(targetClass).ToObject(a.Runtime)) {
 		return targetClass // by its prototype alone
 	}
 	return ""

@@ -67,7 +67,7 @@ func Main() {
 // prepare does all that it can before the script arrives, while this is a spare.
 func (r *runner) prepare() error {
 	r.guard = guard.New(guard.Hooks{
-		Interrupt: func(reason error) { r.realm.Interrupt(reason) },
+		Interrupt: func(reason error) { r.realm.Runtime.Interrupt(reason) },
 		Busy:      r.sayBusy,
 		Spent:     func(cpu time.Duration) { r.link.Send(wire.Spent, 0, 0, &wire.Cost{CPU: cpu}) },
 		Footprint: func(bytes int64) { r.link.Send(wire.Holding, 0, 0, &wire.Footprint{Bytes: bytes}) },

@@ -43,7 +43,7 @@ type outcome struct {
 }
 
 func (n network) newOutcome() *outcome {
-	promise, resolve, reject := n.NewPromise()
+	promise, resolve, reject := n.Runtime.NewPromise()
 	return &outcome{
 		promise: n.ToValue(promise),
 		resolve: func(value goja.Value) { js.Check(resolve(value)) },

@@ -21,7 +21,7 @@ type promise struct {
 }
 
 func (a *API) pending() *promise {
-	p, fulfil, fail := a.NewPromise()
+	p, fulfil, fail := a.Runtime.NewPromise()
 	return &promise{Value: a.ToValue(p), realm: a.Realm, fulfil: fulfil, fail: fail}
 }
 

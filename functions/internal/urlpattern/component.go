@@ -76,7 +76,7 @@ func (a api) matcher(c int, source string, groups int, ignoreCase bool) func(str
 	if ignoreCase {
 		flags += "i"
 	}
-	regexp, err := a.New(a.Get("RegExp"), a.ToValue(source), a.ToValue(flags))
+	regexp, err := a.Runtime.New(a.Get("RegExp"), a.ToValue(source), a.ToValue(flags))
 	if !js.IsFatal(err) && err != nil {
 		a.mustCompile(c, fmt.Errorf("%.200q is not a valid regular expression", source))
 	}

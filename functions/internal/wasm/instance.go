@@ -50,7 +50,7 @@ func (a *API) instantiate(call js.Call) goja.Value {
 
 func (a *API) newInstance(call js.Call) *instance {
 	m := a.module(call)
-	in := &instance{exports: a.CreateObject(nil), things: map[thing]goja.Value{}}
+	in := &instance{exports: a.Runtime.CreateObject(nil), things: map[thing]goja.Value{}}
 	l := &links{memory: new(memory), keep: in}
 
 	a.enter()

@@ -95,7 +95,7 @@ func random(n int) []byte {
 
 // checkpoint runs an empty program, which is where goja notices an interrupt.
 func (a *api) checkpoint() {
-	_, err := a.RunProgram(a.idle())
+	_, err := a.Runtime.RunProgram(a.idle())
 	js.Check(err)
 }
 

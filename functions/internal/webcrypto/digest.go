@@ -66,7 +66,7 @@ func (a *api) digestStreamClass() *goja.Object {
 }
 
 func (a *api) newDigestStream(writable *goja.Object, h hash.Hash) *goja.Object {
-	digest, resolve, reject := a.NewPromise()
+	digest, resolve, reject := a.Runtime.NewPromise()
 	var written int64
 	sink := a.NewObject()
 	on := func(name string, fn func(argument goja.Value)) {
