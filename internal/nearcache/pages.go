@@ -30,8 +30,14 @@ type Place struct {
 // file does not push out a site. A nil *Cache is a node that is not at the edge.
 type Cache struct {
 	capacity uint64
-	pages    atomic.Pointer[otter.Cache[Place, []byte]]
+	pages    atomic.Pointer[keeper]
 	stop     func()
+}
+
+// keeper is an *otter.Cache. As the type of a field, that would be compiled again
+// in every package that imports this one, directly or not.
+type keeper interface {
+	Get(context.Context, Place, otter.Loader[Place, []byte]) ([]byte, error)
 }
 
 // New returns a cache of capacity bytes, or for zero 256 MiB.
@@ -43,17 +49,18 @@ func New(meta *kvstore.Store, capacity int64) *Cache {
 }
 
 func (c *Cache) empty() {
-	c.pages.Store(otter.Must(&otter.Options[Place, []byte]{
+	var pages keeper = otter.Must(&otter.Options[Place, []byte]{
 		MaximumWeight: c.capacity,
 		Weigher:       func(_ Place, page []byte) uint32 { return uint32(entryBytes + cap(page)) },
 		Logger:        &otter.NoopLogger{},
-	}))
+	})
+	c.pages.Store(&pages)
 }
 
 // Page returns a page, which must not be changed. Readers who miss it together
 // share one call of fetch. A failure is not kept.
 func (c *Cache) Page(ctx context.Context, at Place, fetch func() ([]byte, error)) ([]byte, error) {
-	return c.pages.Load().Get(ctx, at, otter.LoaderFunc[Place, []byte](func(context.Context, Place) ([]byte, error) { return fetch() }))
+	return (*c.pages.Load()).Get(ctx, at, otter.LoaderFunc[Place, []byte](func(context.Context, Place) ([]byte, error) { return fetch() }))
 }
 
 // Close stops following the store.

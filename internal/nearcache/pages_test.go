@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"testing"
+
+	"github.com/maypok86/otter/v2"
 )
 
 func TestPagesStayWithinTheCapacityAndFailuresAreNotKept(t *testing.T) {
@@ -18,7 +20,7 @@ func TestPagesStayWithinTheCapacityAndFailuresAreNotKept(t *testing.T) {
 			t.Fatalf("segment %d: %d bytes, %v", segment, len(page), err)
 		}
 	}
-	pages, held := c.pages.Load(), 0
+	pages, held := (*c.pages.Load()).(*otter.Cache[Place, []byte]), 0
 	pages.CleanUp()
 	for page := range pages.Values() {
 		held += len(page)
