@@ -85,6 +85,10 @@ func wantUpkeep(t *testing.T, files fstest.MapFS) {
 	check(t, err)
 	same(t, "the bucket's configuration", b.Config, decoded[blobstore.BucketConfig](t, []byte(otherConfig)))
 
+	source, _, err := s.scripts.Source(ctx, "ticker")
+	check(t, err)
+	same(t, "the script's source", source.Modules[0].Name+": "+string(source.Modules[0].Content), "script.js: "+tickerScript)
+
 	passKey, gone := "L"+words(b.ID), strings.TrimPrefix(recovered.Keys("Pq")[0], "Pq")
 	same(t, "the latest minute", strings.HasPrefix(string(recovered.Pairs["GT"].Value), `{"minute":"2026-03-04T05:07:00Z","token":"`), true)
 	same(t, "the deleted database has pages", s.count("Pp"+gone) > 0, true)
