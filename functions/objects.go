@@ -81,8 +81,10 @@ func (w world) Object(ref *wire.ObjectRef, call *invoke.Call) (host.Target, erro
 
 // namespace returns the id that a member of env or of ctx.exports leads to.
 func (w world) namespace(binding string) (uint64, error) {
-	if class, own := strings.CutPrefix(binding, wire.LoopbackPrefix); own && w.ownNamespace(class) != 0 {
-		return w.ownNamespace(class), nil
+	if class, own := strings.CutPrefix(binding, wire.LoopbackPrefix); own {
+		if id := w.ownNamespace(class); id != 0 {
+			return id, nil
+		}
 	}
 	for i, b := range w.script.Bindings {
 		switch {

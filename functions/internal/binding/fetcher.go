@@ -17,13 +17,7 @@ type fetcher struct {
 
 func (a *api) fetcherClass() *js.Class[fetcher] {
 	c := js.NewClass[fetcher](a.Realm, "Fetcher", nil)
-	c.Method("fetch", func(f *fetcher, call js.Call) goja.Value {
-		t := a.Task()
-		return a.FetchVia(f.binding, call, func(m *wire.Subrequest, answer *wire.Response, done func(error)) {
-			m.Props = f.props
-			t.Call(wire.CallFetch, m, answer, done)
-		})
-	})
+	c.Method("fetch", func(f *fetcher, call js.Call) goja.Value { return a.Fetch(f.binding, f.props, call) })
 	return c
 }
 

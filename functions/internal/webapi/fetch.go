@@ -31,10 +31,14 @@ type fetching struct {
 	answer    *response
 }
 
-// fetch sends a request to the network. The server decides where it may go.
-func (s *Scope) fetch(call js.Call) goja.Value {
+func (s *Scope) fetch(call js.Call) goja.Value { return s.Fetch("", nil, call) }
+
+// Fetch sends a request, with any props, to a binding, or with the name "" to the
+// network. The server decides where it may go.
+func (s *Scope) Fetch(binding string, props []byte, call js.Call) goja.Value {
 	t := s.Task()
-	return s.FetchVia("", call, func(m *wire.Subrequest, answer *wire.Response, done func(error)) {
+	return s.FetchVia(binding, call, func(m *wire.Subrequest, answer *wire.Response, done func(error)) {
+		m.Props = props
 		t.Call(wire.CallFetch, m, answer, done)
 	})
 }
@@ -48,7 +52,7 @@ type thrower interface {
 	Thrown() goja.Value
 }
 
-// FetchVia sends a request to a binding, or with the name "" to the network.
+// FetchVia is Fetch for a binding that has its own way to the server.
 func (s *Scope) FetchVia(binding string, call js.Call, via Carrier) goja.Value {
 	t := s.Task()
 	return s.Promise(func(settle js.Settle) {
